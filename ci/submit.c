@@ -18,6 +18,20 @@
 #define GPU_REQUEST "gres/gpu:%u"
 #endif
 
+static int release(const submit_response_msg_t *receipt)
+{
+    job_desc_msg_t change;
+
+    slurm_init_job_desc_msg(&change);
+#if SLURM_VERSION_NUMBER < SLURM_VERSION_NUM(25, 11, 0)
+    change.job_id = receipt->job_id;
+#else
+    change.step_id = receipt->step_id;
+#endif
+    change.priority = INFINITE;
+    return slurm_update_job(&change);
+}
+
 static int send_job(job_desc_msg_t *job, const char *kind)
 {
     static char *environment[] = {"PATH=/bin"};
@@ -28,21 +42,23 @@ static int send_job(job_desc_msg_t *job, const char *kind)
         job->immediate = 1;
         return slurm_allocate_resources(job, &allocation);
     }
-    if (strcmp(kind, "hold") == 0)
-        job->priority = 0;
+    /* Held, then released: the controller compares any other new job with the whole queue. */
+    job->priority = 0;
     job->script = "#!/bin/sh\n";
     job->environment = environment;
     job->env_size = 1;
-    return slurm_submit_batch_job(job, &receipt);
+    if (slurm_submit_batch_job(job, &receipt))
+        return SLURM_ERROR;
+    return strcmp(kind, "hold") == 0 ? SLURM_SUCCESS : release(receipt);
 }
 
 int main(void)
 {
-    char kind[8], partition[32], hostlist[128], gres[32], name[32];
+    char kind[8], partition[32], hostlist[8192], gres[32], name[32];
     unsigned nodes, cpus, gpus, minutes, line = 0;
 
     slurm_init(NULL);
-    while (scanf("%7s %31s %127s %u %u %u %u", kind, partition, hostlist, &nodes, &cpus, &gpus, &minutes) == 7) {
+    while (scanf("%7s %31s %8191s %u %u %u %u", kind, partition, hostlist, &nodes, &cpus, &gpus, &minutes) == 7) {
         job_desc_msg_t job;
 
         snprintf(name, sizeof name, "simulation-%u", ++line);
