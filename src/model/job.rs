@@ -1,0 +1,200 @@
+//! A job, or the tasks of an array that have not yet started.
+
+use std::fmt;
+
+use jiff::Timestamp;
+
+use super::{NameList, Resources, Text, hostlist::Hostlist, time::Limit};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Job {
+    /// Unique to this record, even within an array.
+    pub number: u32,
+    pub id: JobId,
+    pub name: Text,
+    pub user: Text,
+    pub uid: Option<u32>,
+    pub account: Option<Text>,
+    pub qos: Option<Text>,
+    /// While it is pending, every partition that it may run in.
+    pub partitions: NameList,
+    pub state: JobState,
+    pub slurm_state: Text,
+    /// As scontrol shows it: with `_` for white space.
+    pub reason: Option<Text>,
+    pub submit_time: Option<Timestamp>,
+    /// For a pending job, Slurm's estimate.
+    pub start_time: Option<Timestamp>,
+    pub end_time: Option<Timestamp>,
+    pub time_limit: Option<Limit>,
+    /// Allocated, or else asked for.
+    pub node_count: u32,
+    pub nodes: Hostlist,
+    /// Where backfill means to start it.
+    pub planned_nodes: Hostlist,
+    pub requested: Resources,
+    pub allocated: Option<Resources>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum JobId {
+    Plain,
+    /// One task, or all that are still pending, such as `5-99:2%10`.
+    Array { parent: u32, tasks: Text },
+    Heterogeneous { leader: u32, offset: u32 },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum JobState {
+    Running,
+    Suspended,
+    Completing,
+    /// Pending for want of resources, priority or a first scheduling pass.
+    Queued,
+    /// Pending for a reason that free nodes would not cure.
+    Blocked,
+    Finished,
+}
+
+/// How the reasons of queued jobs begin. Any other reason blocks a pending job.
+const QUEUED_REASONS: [&str; 6] = [
+    "None",
+    "Priority",
+    "Resources",
+    "NodeDown",
+    "ReqNodeNotAvail",
+    "Nodes_required_for_job_are_DOWN",
+];
+
+impl JobState {
+    pub const ALL: [Self; 6] = [
+        Self::Running,
+        Self::Suspended,
+        Self::Completing,
+        Self::Queued,
+        Self::Blocked,
+        Self::Finished,
+    ];
+
+    /// Decides from the words that Slurm displays, so that every source agrees.
+    pub fn of(slurm_state: &str, reason: Option<&str>) -> Self {
+        let head = reason.and_then(|reason| reason.split(',').next());
+        match slurm_state {
+            "PENDING" | "REQUEUED" | "REQUEUE_FED" | "EXPEDITING" => {
+                if head.is_none_or(|head| QUEUED_REASONS.contains(&head)) {
+                    Self::Queued
+                } else {
+                    Self::Blocked
+                }
+            }
+            "RUNNING" | "CONFIGURING" | "RESIZING" | "SIGNALING" | "STOPPED" => Self::Running,
+            "SUSPENDED" => Self::Suspended,
+            "COMPLETING" | "STAGE_OUT" => Self::Completing,
+            "COMPLETED" | "CANCELLED" | "FAILED" | "TIMEOUT" | "NODE_FAIL" | "PREEMPTED"
+            | "BOOT_FAIL" | "DEADLINE" | "OUT_OF_MEMORY" | "REVOKED" => Self::Finished,
+            _ => Self::Blocked,
+        }
+    }
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Running => "Running",
+            Self::Suspended => "Suspended",
+            Self::Completing => "Completing",
+            Self::Queued => "Queued",
+            Self::Blocked => "Blocked",
+            Self::Finished => "Finished",
+        }
+    }
+
+    pub fn is_pending(self) -> bool {
+        matches!(self, Self::Queued | Self::Blocked)
+    }
+
+    pub fn holds_nodes(self) -> bool {
+        self <= Self::Completing
+    }
+
+    /// A job that was cancelled while pending is finished too, but lists no nodes.
+    pub fn has_started(self, nodes: &Hostlist) -> bool {
+        self.holds_nodes() || (self == Self::Finished && nodes.len() > 0)
+    }
+}
+
+impl Job {
+    /// How many jobs this record stands for; `None` if Slurm cut the list of tasks short.
+    pub fn count(&self) -> Option<u64> {
+        let JobId::Array { tasks, .. } = &self.id else {
+            return Some(1);
+        };
+        task_ranges(tasks).map(|range| range.map(|(first, last, step)| u64::from((last - first) / step) + 1)).sum()
+    }
+
+    /// Whether `wanted` names this record: `7`, a task `7_3` or a component `7+1`.
+    pub fn has_id(&self, wanted: &str) -> bool {
+        let (number, part) = wanted.split_once(['_', '+']).unwrap_or((wanted, ""));
+        let (number, part) = (number.parse().ok(), part.parse::<u32>().ok());
+        match (&self.id, part) {
+            (_, None) if number == Some(self.number) => true,
+            (JobId::Array { parent, tasks }, _) if number == Some(*parent) => part.is_none_or(|task| {
+                let holds = |(first, last, step)| (first..=last).contains(&task) && (task - first) % step == 0;
+                task_ranges(tasks).flatten().any(holds)
+            }),
+            (JobId::Heterogeneous { leader, offset }, _) if number == Some(*leader) => {
+                part.is_none_or(|part| part == *offset)
+            }
+            _ => false,
+        }
+    }
+
+    /// When its limit ends it; `None` if it has no limit or has not started.
+    pub fn deadline(&self) -> Option<Timestamp> {
+        let limited = self.time_limit != Some(Limit::Unlimited);
+        self.end_time.filter(|_| limited && !self.state.is_pending())
+    }
+}
+
+/// First, last and step of each range in `1-9:2,12%4`; `None` for one that is cut or malformed.
+fn task_ranges(tasks: &str) -> impl Iterator<Item = Option<(u32, u32, u32)>> {
+    let (ranges, _throttle) = tasks.split_once('%').unwrap_or((tasks, ""));
+    ranges.split(',').map(|range| {
+        let (range, step) = range.split_once(':').unwrap_or((range, "1"));
+        let (first, last) = range.split_once('-').unwrap_or((range, range));
+        let (first, last, step) = (first.parse().ok()?, last.parse().ok()?, step.parse().ok()?);
+        (first <= last && step > 0).then_some((first, last, step))
+    })
+}
+
+/// The id as squeue writes it.
+impl fmt::Display for Job {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match &self.id {
+            JobId::Plain => write!(f, "{}", self.number),
+            JobId::Array { parent, tasks } if tasks.parse::<u32>().is_ok() => {
+                write!(f, "{parent}_{tasks}")
+            }
+            JobId::Array { parent, tasks } => write!(f, "{parent}_[{tasks}]"),
+            JobId::Heterogeneous { leader, offset } => write!(f, "{leader}+{offset}"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_reason_tells_queued_from_blocked() {
+        let state = |reason| JobState::of("PENDING", Some(reason));
+        for reason in [
+            "Resources",
+            "ReqNodeNotAvail,_Reserved_for_maintenance",
+            "Nodes_required_for_job_are_DOWN,_DRAINED_or_reserved_for_jobs_in_higher_priority_partitions",
+        ] {
+            assert_eq!(state(reason), JobState::Queued, "{reason}");
+        }
+        for reason in ["JobHeldUser", "BeginTime", "QOSMaxGRESPerUser", "ResourcesOfTheFuture"] {
+            assert_eq!(state(reason), JobState::Blocked, "{reason}");
+        }
+    }
+}

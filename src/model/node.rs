@@ -1,0 +1,95 @@
+//! One node, and what is left of it.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::{NameList, NodeState, Status, Text, gpu::Gpu};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Node {
+    pub name: Text,
+    pub status: Status,
+    pub partitions: NameList,
+    pub cpus_total: u32,
+    /// What is left for jobs after core specialisation.
+    pub cpus_effective: u32,
+    pub cpus_alloc: u32,
+    pub sockets: Option<u32>,
+    pub cores_per_socket: Option<u32>,
+    pub threads_per_core: Option<u32>,
+    pub mem_total_mib: u64,
+    /// Kept for the system (`MemSpecLimit`), and part of the total.
+    pub mem_system_mib: u64,
+    pub mem_alloc_mib: u64,
+    pub os_free_mib: Option<u64>,
+    pub load_percent: Option<u32>,
+    pub gpus: Arc<[Gpu]>,
+    pub gres: Option<Text>,
+    pub gres_used: Option<Text>,
+    pub features: NameList,
+    pub available_features: NameList,
+    pub arch: Option<Text>,
+    pub boot_time: Option<Timestamp>,
+    pub reason: Option<Arc<Reason>>,
+    pub reservation: Option<Text>,
+    /// The user id that has the node to itself.
+    pub owner: Option<u32>,
+    /// Whether only jobs with one security label may join those on the node.
+    pub has_mcs_label: bool,
+    pub comment: Option<Text>,
+    pub extra: Option<Text>,
+}
+
+/// Why a node was taken out of service.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reason {
+    pub text: Text,
+    pub user: Option<Text>,
+    pub time: Option<Timestamp>,
+}
+
+impl Node {
+    pub fn state(&self) -> NodeState {
+        self.status.state
+    }
+
+    pub fn is_usable(&self) -> bool {
+        self.state().is_usable()
+    }
+
+    pub fn cpus_free(&self) -> u32 {
+        self.cpus_effective.saturating_sub(self.cpus_alloc)
+    }
+
+    /// The most that jobs can hold.
+    pub fn mem_effective_mib(&self) -> u64 {
+        self.mem_total_mib.saturating_sub(self.mem_system_mib)
+    }
+
+    /// What a job can still ask for, whatever the operating system has free.
+    pub fn mem_free_mib(&self) -> u64 {
+        self.mem_effective_mib().saturating_sub(self.mem_alloc_mib)
+    }
+
+    /// Whether no job can start for want of a CPU or of memory.
+    pub fn is_exhausted(&self) -> bool {
+        self.cpus_free() == 0 || self.mem_free_mib() == 0
+    }
+
+    pub fn gpus_total(&self) -> u64 {
+        self.gpus.iter().map(|gpu| u64::from(gpu.total)).sum()
+    }
+
+    pub fn gpus_used(&self) -> Option<u64> {
+        self.gpus.iter().map(|gpu| gpu.used.map(u64::from)).sum()
+    }
+
+    /// A key of the JSON object that an admin may keep in the node's Extra field.
+    pub fn extra_value(&self, key: &str) -> Option<serde_json::Value> {
+        // Read one value, so that text after it, as a one-line record may leave, does no harm.
+        let mut values = serde_json::Deserializer::from_str(self.extra.as_deref()?).into_iter();
+        let mut object: serde_json::Map<_, _> = values.next()?.ok()?;
+        object.remove(key)
+    }
+}

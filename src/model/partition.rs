@@ -1,0 +1,94 @@
+//! A partition and its limits.
+
+use super::{MemoryLimit, NameList, Selection, Text, time::Limit};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Partition {
+    pub name: Text,
+    pub state: PartitionState,
+    pub is_default: bool,
+    pub is_hidden: bool,
+    pub max_time: Limit,
+    pub default_time: Option<Limit>,
+    pub min_nodes: u32,
+    pub max_nodes: Option<u32>,
+    pub max_cpus_per_node: Option<u32>,
+    pub max_cpus_per_socket: Option<u32>,
+    pub default_memory: Option<MemoryLimit>,
+    pub max_memory: Option<MemoryLimit>,
+    /// Replaces the cluster's unit of allocation.
+    pub selection: Option<Selection>,
+    /// Whether `DefCpuPerGPU` or `DefMemPerGPU` is set.
+    pub has_gpu_defaults: bool,
+    pub whole_nodes: bool,
+    /// A node runs one user's jobs at a time.
+    pub exclusive_user: bool,
+    /// Several jobs are put on each CPU (`OverSubscribe=FORCE`).
+    pub oversubscribed: bool,
+    pub root_only: bool,
+    pub needs_reservation: bool,
+    /// The hosts that may submit, where not all may.
+    pub submit_hosts: Option<Text>,
+    pub groups: AccessList,
+    pub accounts: AccessList,
+    pub qos: AccessList,
+    pub total_nodes: Option<u32>,
+    pub total_cpus: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum PartitionState {
+    Up,
+    /// Takes jobs, but starts none.
+    Down,
+    /// Starts the jobs that it has, but takes no more.
+    Drain,
+    Inactive,
+}
+
+impl PartitionState {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Up => "Up",
+            Self::Down => "Down",
+            Self::Drain => "Drain",
+            Self::Inactive => "Inactive",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum AccessList {
+    Everyone,
+    Only(NameList),
+    AllBut(NameList),
+}
+
+impl AccessList {
+    /// As in Slurm, an allow list puts a deny list out of use.
+    pub fn new(allow: Option<Text>, deny: Option<Text>) -> Self {
+        match (allow.filter(|names| !names.eq_ignore_ascii_case("ALL")), deny) {
+            (allow @ Some(_), _) => Self::Only(allow.into()),
+            (None, deny @ Some(_)) => Self::AllBut(deny.into()),
+            (None, None) => Self::Everyone,
+        }
+    }
+
+    pub fn admits(&self, name: &str) -> bool {
+        let lists = |names: &NameList| names.iter().any(|own| own.eq_ignore_ascii_case(name));
+        match self {
+            Self::Everyone => true,
+            Self::Only(names) => lists(names),
+            Self::AllBut(names) => !lists(names),
+        }
+    }
+
+    /// Such as "accounts a,b" or "accounts but c"; `None` if it admits everyone.
+    pub fn describe(&self, noun: &str) -> Option<String> {
+        match self {
+            Self::Everyone => None,
+            Self::Only(names) => Some(format!("{noun} {}", names.as_str())),
+            Self::AllBut(names) => Some(format!("{noun} other than {}", names.as_str())),
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! Trackable resources, such as `cpu=8,mem=1.50G,gres/gpu=2,gres/gpu:a100=2`.
+
+use super::gres::{self, Entry};
+
+pub fn count(tres: &str, key: &str) -> Option<u64> {
+    gres::parse_count(value(tres, key)?)
+}
+
+pub fn memory_mib(tres: &str) -> Option<u64> {
+    parse_mib(value(tres, "mem")?)
+}
+
+/// The generic resources among `tres`. An untyped entry includes the typed ones of its name.
+pub fn generic(tres: &str) -> impl Iterator<Item = Entry<'_>> {
+    tres.split(',')
+        .filter(|pair| pair.starts_with("gres/"))
+        .flat_map(gres::entries)
+}
+
+/// Reads a size such as `500`, `187.50G` or `2GB`. MiB is the default unit.
+pub fn parse_mib(text: &str) -> Option<u64> {
+    let number = text.trim_end_matches(|c: char| c.is_ascii_alphabetic());
+    let unit = text[number.len()..].to_ascii_uppercase();
+    let power = match unit.as_str() {
+        "K" | "KB" => -1,
+        "" | "M" | "MB" => 0,
+        "G" | "GB" => 1,
+        "T" | "TB" => 2,
+        "P" | "PB" => 3,
+        _ => return None,
+    };
+    let plain = number.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
+    let size = number.parse::<f64>().ok().filter(|_| plain)?;
+    Some((size * 1024_f64.powi(power)).ceil() as u64)
+}
+
+fn value<'a>(tres: &'a str, key: &str) -> Option<&'a str> {
+    tres.split(',')
+        .find_map(|pair| pair.strip_prefix(key)?.strip_prefix('='))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_counts_and_sizes() {
+        let tres = "cpu=8,mem=187.50G,node=2,gres/gpumem=4G,gres/gpu=2";
+        assert_eq!(count(tres, "cpu"), Some(8));
+        assert_eq!(memory_mib(tres), Some(192_000));
+        assert_eq!(generic(tres).find(Entry::is_gpu).map(|gpu| gpu.count), Some(2));
+        assert_eq!(parse_mib("1K"), Some(1));
+        assert_eq!(parse_mib("-1G"), None);
+    }
+}

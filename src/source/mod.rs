@@ -1,0 +1,95 @@
+//! From a request to a [`Cluster`].
+
+#[cfg(libslurm)]
+#[allow(unsafe_code)]
+mod libslurm;
+mod live;
+mod saved;
+mod scontrol;
+pub mod users;
+mod wait;
+
+use std::{path::PathBuf, time::Duration};
+
+use jiff::Timestamp;
+
+pub use live::{Backend, backends};
+
+use crate::{diagnostics::trace, error::Result, model::Cluster};
+
+/// Where the records come from.
+#[derive(Clone, Debug)]
+pub enum Input {
+    Live(LiveOptions),
+    Saved(SavedOptions),
+}
+
+#[derive(Clone, Debug)]
+pub struct LiveOptions {
+    pub backend: Backend,
+    pub timeout: Duration,
+    /// Give libslurm the configuration as it stands.
+    #[cfg_attr(not(libslurm), expect(dead_code))]
+    pub full_config: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct SavedOptions {
+    /// With none, the demo cluster.
+    pub files: Vec<PathBuf>,
+    pub now: Option<Timestamp>,
+}
+
+/// The records that a view needs; a live source asks for no others.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Needs {
+    /// These come with the names of their partitions.
+    pub nodes: bool,
+    pub partitions: bool,
+    pub jobs: Option<JobScope>,
+    pub reservations: bool,
+    /// The controller's settings, and the name and groups of whoever is asking.
+    pub policy: bool,
+    /// Hidden and group-restricted partitions too, with their nodes and jobs.
+    pub all: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum JobScope {
+    /// Those that squeue would list.
+    Listed,
+    /// Those of hidden partitions too, as they also hold nodes.
+    Everywhere,
+    /// At least those of one user id.
+    User(u32),
+}
+
+pub enum Source {
+    Live(live::Live),
+    Saved(SavedOptions),
+}
+
+impl Source {
+    /// Call this before starting any thread: libslurm needs changes to the environment.
+    pub fn open(input: Input) -> Result<Self> {
+        match input {
+            Input::Live(options) => live::Live::open(&options).map(Self::Live),
+            Input::Saved(options) => {
+                let demo = options.files.is_empty();
+                trace(if demo { "source: demo, as --demo asks" } else { "source: file, as --from asks" });
+                Ok(Self::Saved(options))
+            }
+        }
+    }
+
+    /// With `announce`, a terminal is told what a slow read is waiting for.
+    pub fn read(&mut self, needs: Needs, announce: bool) -> Result<Cluster> {
+        let mut cluster = match self {
+            Self::Live(live) => live.read(needs, announce),
+            Self::Saved(options) => saved::read(options, needs),
+        }?;
+        let order = |a: &str, b: &str| crate::model::natural::compare(a, b);
+        cluster.nodes.sort_unstable_by(|a, b| order(&a.name, &b.name));
+        Ok(cluster)
+    }
+}

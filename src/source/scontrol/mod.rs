@@ -1,0 +1,16 @@
+//! scontrol's text, from 20.02 on, and running scontrol to get it.
+
+mod config;
+mod fields;
+mod job;
+mod node;
+mod parser;
+mod partition;
+mod records;
+mod reservation;
+#[cfg(feature = "scontrol")]
+mod run;
+
+pub use parser::Parser;
+#[cfg(feature = "scontrol")]
+pub use run::Scontrol;

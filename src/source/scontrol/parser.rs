@@ -1,0 +1,212 @@
+//! Gathers the records of one or more texts into a [`Cluster`].
+
+use std::{collections::hash_map::Entry, hash::Hash};
+
+use foldhash::{HashMap, HashSet};
+use jiff::{Timestamp, tz::TimeZone};
+
+use super::{
+    config,
+    fields::{Context, Parsed},
+    job, node, partition,
+    records::{self, Kind, Record},
+    reservation,
+};
+use crate::{
+    error::{Error, Result},
+    model::{
+        Cluster, Config, Interner, Job, Node, Origin, Partition, Reservation, Text, gpu,
+        hostlist::Hostlist,
+    },
+};
+
+/// How many doubtful job records are named one by one.
+const MAX_JOB_WARNINGS: usize = 5;
+
+pub struct Parser {
+    context: Context,
+    gpus: gpu::Counter,
+    nodes: Distinct<Text, Node>,
+    partitions: Distinct<Text, (Partition, Hostlist)>,
+    jobs: Distinct<u32, Job>,
+    reservations: Distinct<Text, Reservation>,
+    config: Option<Config>,
+    /// Ids that more than one record claims.
+    disputed_jobs: HashSet<u32>,
+    job_warnings: Vec<String>,
+}
+
+impl Parser {
+    /// `zone` is that of the times in the text.
+    pub fn new(zone: TimeZone) -> Self {
+        Self {
+            context: Context {
+                zone,
+                strings: Interner::default(),
+                met_odd_time: false,
+                hostlist_names: 0,
+            },
+            gpus: gpu::Counter::default(),
+            nodes: Distinct::default(),
+            partitions: Distinct::default(),
+            jobs: Distinct::default(),
+            reservations: Distinct::default(),
+            config: None,
+            disputed_jobs: HashSet::default(),
+            job_warnings: Vec::new(),
+        }
+    }
+
+    /// Adds the records of `text`, which messages call `name`. `only` is their kind, if known.
+    pub fn parse(&mut self, name: &str, text: &str, only: Option<Kind>) -> Result<()> {
+        let fail = |line: usize, cause: &str| Error::Read(format!("{name}, line {line}: {cause}"));
+        let records = records::split(text, only).map_err(|fault| fail(fault.line, fault.cause))?;
+        if records.is_empty() {
+            let cause = match text.trim() {
+                "" => "the input is empty",
+                _ => "no scontrol record is here or below (sinfo output and JSON are not read)",
+            };
+            return Err(fail(1, &format!("{cause}; expected the output of `scontrol -d show node`")));
+        }
+        for record in &records {
+            let describe = |problem| {
+                let first: String = record.text.chars().take_while(|c| !c.is_whitespace()).take(80).collect();
+                format!("the {} record {first} cannot be used: {problem}", record.kind.noun())
+            };
+            match self.add(record).map_err(describe) {
+                Ok(()) => {}
+                // One user's job name must not keep everyone else from an answer.
+                Err(problem) if record.kind == Kind::Job && (only.is_some() || !record.is_last) => {
+                    self.job_warnings.push(format!("{name}, line {}: {problem}", record.line));
+                }
+                Err(problem) => {
+                    let advice = "Save the whole output of one run of scontrol.";
+                    return Err(fail(record.line, &format!("{problem}\n  {advice}")));
+                }
+            }
+            self.context.check_limits().map_err(|cause| fail(record.line, &cause))?;
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, record: &Record) -> Parsed<()> {
+        let context = &mut self.context;
+        let has_none = record.text.is_empty();
+        match record.kind {
+            Kind::Node if has_none => self.nodes.expect(),
+            Kind::Partition if has_none => self.partitions.expect(),
+            Kind::Job if has_none => self.jobs.expect(),
+            Kind::Reservation if has_none => self.reservations.expect(),
+            Kind::Node => {
+                let node = node::parse(record, context, &mut self.gpus)?;
+                self.nodes.add(node.name.clone(), node, record.line)?;
+            }
+            Kind::Partition => {
+                let listed = partition::parse(record, context)?;
+                self.partitions.add(listed.0.name.clone(), listed, record.line)?;
+            }
+            Kind::Job => {
+                self.jobs.expect();
+                let job = job::parse(record, context)?;
+                let number = job.number;
+                let added = self.jobs.add(number, job, record.line);
+                added.inspect_err(|_| _ = self.disputed_jobs.insert(number))?;
+            }
+            Kind::Reservation => {
+                let reservation = reservation::parse(record, context)?;
+                self.reservations.add(reservation.name.clone(), reservation, record.line)?;
+            }
+            Kind::Setting => config::apply(record.text.trim_end(), self.config.get_or_insert_default())?,
+        }
+        Ok(())
+    }
+
+    pub fn finish(self, origin: Origin, now: Timestamp) -> Cluster {
+        let mut cluster = Cluster::new(origin, now);
+        cluster.nodes = self.nodes.items.unwrap_or_default();
+        cluster.partitions = self.partitions.items.map(|listed| {
+            name_partitions(&mut cluster.nodes, &listed);
+            listed.into_iter().map(|(partition, _)| partition).collect()
+        });
+        cluster.jobs = self.jobs.items;
+        if let Some(jobs) = &mut cluster.jobs {
+            jobs.retain(|job| !self.disputed_jobs.contains(&job.number));
+        }
+        cluster.reservations = self.reservations.items;
+        cluster.config = self.config;
+
+        let doubtful = self.job_warnings.len();
+        cluster.warnings.extend(self.job_warnings.into_iter().take(MAX_JOB_WARNINGS));
+        if doubtful > 0 {
+            cluster.warnings.push(format!(
+                "jobs are left out, so counts may be low (doubtful records: {doubtful}); \
+                 in scontrol's text a job name with newlines can imitate a record"
+            ));
+        }
+        if self.context.met_odd_time {
+            let advice = "some times are unknown; save the text again without SLURM_TIME_FORMAT";
+            cluster.warnings.push(advice.to_owned());
+        }
+        cluster
+    }
+}
+
+/// Gives the nodes whose own record names no partition those that list them.
+fn name_partitions(nodes: &mut [Node], partitions: &[(Partition, Hostlist)]) {
+    let unplaced = nodes.iter().filter(|node| node.partitions.is_empty());
+    let mut names: HashMap<Text, Vec<&str>> = unplaced.map(|node| (node.name.clone(), Vec::new())).collect();
+    if names.is_empty() {
+        return;
+    }
+    for (partition, members) in partitions {
+        members.for_each(|node| {
+            if let Some(names) = names.get_mut(node).filter(|names| names.last() != Some(&&*partition.name)) {
+                names.push(&partition.name);
+            }
+        });
+    }
+    for node in nodes {
+        if let Some(names) = names.remove(&node.name) {
+            node.partitions = names.into_iter().collect();
+        }
+    }
+}
+
+/// Records by name. One that is repeated identically counts once.
+struct Distinct<K, T> {
+    /// `None` until the input speaks of this kind.
+    items: Option<Vec<T>>,
+    /// Each one's position, and its line.
+    seen: HashMap<K, (usize, usize)>,
+}
+
+impl<K, T> Default for Distinct<K, T> {
+    fn default() -> Self {
+        Self {
+            items: None,
+            seen: HashMap::default(),
+        }
+    }
+}
+
+impl<K: Hash + Eq, T: PartialEq> Distinct<K, T> {
+    fn expect(&mut self) {
+        self.items.get_or_insert_default();
+    }
+
+    fn add(&mut self, key: K, item: T, line: usize) -> Parsed<()> {
+        let items = self.items.get_or_insert_default();
+        match self.seen.entry(key) {
+            Entry::Vacant(entry) => {
+                entry.insert((items.len(), line));
+                items.push(item);
+                Ok(())
+            }
+            Entry::Occupied(entry) if items[entry.get().0] == item => Ok(()),
+            Entry::Occupied(entry) => Err(format!(
+                "it is repeated, and differs from the earlier one at line {}",
+                entry.get().1
+            )),
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! The back end that runs scontrol.
+
+use std::{
+    env, io,
+    os::unix::process::CommandExt,
+    path::PathBuf,
+    process::{Command, Output, Stdio},
+    sync::mpsc::{self, Sender},
+    thread,
+};
+
+use jiff::{Timestamp, tz::TimeZone};
+use nix::{
+    sys::signal::{Signal, killpg},
+    unistd::Pid,
+};
+
+use super::{Parser, records::Kind};
+use crate::{
+    cleanup::Guard,
+    diagnostics::timed,
+    error::{Error, Result},
+    model::{Cluster, Origin},
+    source::{
+        JobScope, Needs,
+        live::{Reader, WITHOUT_SLURM},
+        wait::Wait,
+    },
+};
+
+pub struct Scontrol {
+    program: PathBuf,
+}
+
+impl Scontrol {
+    pub fn find() -> Result<Self, String> {
+        let program = which::which("scontrol").map_err(|_| "no such program on PATH")?;
+        Ok(Self { program })
+    }
+
+    fn command(&self, kind: Kind, needs: Needs) -> Command {
+        let mut command = Command::new(&self.program);
+        command.arg("--local");
+        if needs.all || (kind == Kind::Job && needs.jobs == Some(JobScope::Everywhere)) {
+            command.arg("-a");
+        }
+        if matches!(kind, Kind::Node | Kind::Job) {
+            command.arg("-d");
+        }
+        command.args(["show", kind.noun()]);
+        for (name, _) in env::vars_os() {
+            if name.as_encoded_bytes().starts_with(b"SCONTROL_") {
+                command.env_remove(name);
+            }
+        }
+        command
+            .env_remove("SLURM_CLUSTERS")
+            .env_remove("SLURM_TIME_FORMAT")
+            .envs([("TZ", "UTC0"), ("LC_ALL", "C"), ("SLURM_BITSTR_LEN", "0")]);
+        command
+    }
+
+    /// Starts one run. Dropping the guard ends it, with whatever a wrapper script has started.
+    fn start(&self, kind: Kind, needs: Needs, done: Sender<(Kind, io::Result<Output>)>) -> Result<Guard> {
+        let mut command = self.command(kind, needs);
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let child = command.process_group(0).spawn().map_err(|error| {
+            Error::Read(format!("cannot run {}: {error}\n{WITHOUT_SLURM}", self.program.display()))
+        })?;
+        let group = Pid::from_raw(child.id().cast_signed());
+        thread::spawn(move || done.send((kind, timed(title(kind), || child.wait_with_output()))));
+        Ok(Guard::new(move || _ = killpg(group, Signal::SIGKILL)))
+    }
+}
+
+impl Reader for Scontrol {
+    fn read(&mut self, needs: Needs, wait: &Wait) -> Result<Cluster> {
+        let wanted = [
+            (Kind::Node, needs.nodes),
+            (Kind::Partition, needs.partitions),
+            (Kind::Job, needs.jobs.is_some()),
+            (Kind::Reservation, needs.reservations),
+            // Only the configuration tells whether the jobs shown are all the jobs.
+            (Kind::Setting, needs.policy || needs.jobs.is_some()),
+        ];
+        let (done, finished) = mpsc::channel();
+        let mut running = Vec::new();
+        for (kind, _) in wanted.into_iter().filter(|&(_, wanted)| wanted) {
+            running.push((kind, self.start(kind, needs, done.clone())?));
+        }
+        let mut parser = Parser::new(TimeZone::UTC);
+        while let Some(&(oldest, _)) = running.first() {
+            let (kind, output) = wait.receive(&finished, || format!("`{}`", title(oldest)))?;
+            running.retain(|&(other, _)| other != kind);
+            let title = title(kind);
+            let bytes = whole_output(output).map_err(|why| Error::Read(format!("`{title}` {why}")))?;
+            let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+            timed(format_args!("parse {title}"), || parser.parse(&title, &text, Some(kind)))?;
+        }
+        Ok(parser.finish(Origin::Scontrol, Timestamp::now()))
+    }
+}
+
+fn title(kind: Kind) -> String {
+    format!("scontrol show {}", kind.noun())
+}
+
+/// What a run printed, if it succeeded: part of a table would pass for a smaller cluster.
+fn whole_output(output: io::Result<Output>) -> Result<Vec<u8>, String> {
+    let output = output.map_err(|error| format!("could not be read: {error}"))?;
+    if output.status.success() {
+        return Ok(output.stdout);
+    }
+    let words = String::from_utf8_lossy(&output.stderr);
+    let quoted: String = words.lines().take(10).flat_map(|line| ["\n  ", line]).collect();
+    let advice = if words.contains("permission denied") {
+        "The site keeps these records private (PrivateData); ask an admin.".to_owned()
+    } else {
+        format!("Check the controller with `scontrol ping`.\n{WITHOUT_SLURM}")
+    };
+    Err(format!("failed ({}){quoted}\n{advice}", output.status))
+}

@@ -1,0 +1,12 @@
+//! What the unit tests share.
+
+use proptest::test_runner::{Config, RngSeed};
+
+/// The same cases on every run.
+pub fn seeded() -> Config {
+    Config {
+        rng_seed: RngSeed::Fixed(2205),
+        failure_persistence: None,
+        ..Config::default()
+    }
+}
