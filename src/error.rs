@@ -11,6 +11,8 @@ pub enum Error {
     Read(String),
     #[error("{0}")]
     Usage(String),
+    #[error("{0}")]
+    NoMatch(String),
     #[error("cannot write the output: {0}")]
     Write(#[from] io::Error),
 }
@@ -24,12 +26,28 @@ pub enum Exit {
 }
 
 impl Error {
+    /// A name that the user got wrong, with the likeliest of the `known` ones.
+    pub fn unknown<'a>(
+        what: &str,
+        name: &str,
+        known: impl IntoIterator<Item = &'a str>,
+        advice: &str,
+    ) -> Self {
+        let likeness =
+            |other: &str| strsim::jaro_winkler(&name.to_lowercase(), &other.to_lowercase());
+        let scored = known.into_iter().map(|other| (likeness(other), other));
+        let best = scored.filter(|&(score, _)| score > 0.8).min_by(|a, b| b.0.total_cmp(&a.0));
+        let guess = best.map(|(_, other)| format!("; did you mean '{other}'?")).unwrap_or_default();
+        Self::Usage(format!("unknown {what} '{name}'{guess}\n  {advice}"))
+    }
+
     pub fn exit(&self) -> Exit {
         match self {
             // The reader has what it wanted, as in `cinfo | head`.
             Self::Write(error) if error.kind() == io::ErrorKind::BrokenPipe => Exit::Done,
             Self::Read(_) | Self::Write(_) => Exit::Failed,
             Self::Usage(_) => Exit::Usage,
+            Self::NoMatch(_) => Exit::NoMatch,
         }
     }
 }

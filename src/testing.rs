@@ -4,9 +4,5 @@ use proptest::test_runner::{Config, RngSeed};
 
 /// The same cases on every run.
 pub fn seeded() -> Config {
-    Config {
-        rng_seed: RngSeed::Fixed(2205),
-        failure_persistence: None,
-        ..Config::default()
-    }
+    Config { rng_seed: RngSeed::Fixed(2205), failure_persistence: None, ..Config::default() }
 }

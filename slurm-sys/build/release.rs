@@ -50,9 +50,7 @@ impl Release {
 /// Decodes `#define SLURM_VERSION_NUMBER 0x180b05` to "24.11".
 fn series(include_dir: &Path) -> Option<String> {
     let header = fs::read_to_string(include_dir.join("slurm/slurm_version.h")).ok()?;
-    let hex = header
-        .lines()
-        .find_map(|line| line.strip_prefix("#define SLURM_VERSION_NUMBER"))?;
+    let hex = header.lines().find_map(|line| line.strip_prefix("#define SLURM_VERSION_NUMBER"))?;
     let number = u32::from_str_radix(hex.trim().strip_prefix("0x")?, 16).ok()?;
     let [_, major, minor, _] = number.to_be_bytes();
     Some(format!("{major}.{minor:02}"))

@@ -42,13 +42,9 @@ pub fn installation() -> Result<Installation, Problem> {
         ));
     }
 
-    let package = pkg_config::Config::new()
-        .cargo_metadata(false)
-        .probe("slurm")
-        .ok();
-    let (package_includes, package_libs) = package
-        .map(|package| (package.include_paths, package.link_paths))
-        .unwrap_or_default();
+    let package = pkg_config::Config::new().cargo_metadata(false).probe("slurm").ok();
+    let (package_includes, package_libs) =
+        package.map(|package| (package.include_paths, package.link_paths)).unwrap_or_default();
     let include_dir = include_override.or_else(|| find_headers(package_includes));
     let include_dir = match (include_dir, clang_sys::load().is_ok()) {
         (Some(dir), true) => dir,
@@ -72,11 +68,7 @@ pub fn installation() -> Result<Installation, Problem> {
             beside.into_iter().chain(package_libs).find(holds_library)
         }
     };
-    Ok(Installation {
-        include_dir,
-        lib_dir,
-        release,
-    })
+    Ok(Installation { include_dir, lib_dir, release })
 }
 
 fn variable(name: &str) -> Option<OsString> {

@@ -113,7 +113,8 @@ impl Cluster {
     /// The one rule for whether a node's unallocated GPUs are available.
     /// `through` limits the partitions that count; empty allows any.
     pub fn offers_gpus(&self, node: &Node, through: &[impl AsRef<str>]) -> bool {
-        let counts = |name: &&str| through.is_empty() || through.iter().any(|own| own.as_ref() == *name);
+        let counts =
+            |name: &&str| through.is_empty() || through.iter().any(|own| own.as_ref() == *name);
         let is_up = |name| self.partition(name).is_some_and(|own| own.state == PartitionState::Up);
         node.is_usable()
             && !node.is_exhausted()

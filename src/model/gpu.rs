@@ -146,7 +146,8 @@ fn count_from_tres(gpus: &mut [Gpu], gres: &str, allocation: &Allocation) {
     let tracked = |name: &str, kind: Option<&str>| {
         let find = |tres| {
             tres::generic(tres).find(|entry| {
-                entry.name == name && entry.kind.map(str::to_lowercase) == kind.map(str::to_lowercase)
+                entry.name == name
+                    && entry.kind.map(str::to_lowercase) == kind.map(str::to_lowercase)
             })
         };
         let configured = allocation.configured_tres.and_then(find).map(|_| 0);
@@ -181,7 +182,8 @@ fn count_from_tres(gpus: &mut [Gpu], gres: &str, allocation: &Allocation) {
             Some(1) if gpus.len() == 1 => take(gpus, shares.kind, Some(1)),
             Some(_) if gpus.len() == 1 => take(gpus, shares.kind, None),
             _ => {
-                let sharable = gpus.iter_mut().filter(|gpu| shares.kind.is_none() || gpu.is(shares.kind));
+                let sharable =
+                    gpus.iter_mut().filter(|gpu| shares.kind.is_none() || gpu.is(shares.kind));
                 let open = sharable.filter(|gpu| gpu.unallocated() != Some(0));
                 open.for_each(|gpu| gpu.used = None);
             }

@@ -37,18 +37,12 @@ fn parse_entry(entry: &str) -> Entry<'_> {
     // A job's request has a prefix: the first to 23.02, the second from 23.11.
     let prefixed = ["gres:", "gres/"].iter().find_map(|prefix| body.strip_prefix(prefix));
     let body = prefixed.unwrap_or(body);
-    let counted = body
-        .rsplit_once([':', '='])
-        .and_then(|(rest, count)| Some((rest, parse_count(count)?)));
+    let counted =
+        body.rsplit_once([':', '=']).and_then(|(rest, count)| Some((rest, parse_count(count)?)));
     let (body, count) = counted.unwrap_or((body, 1));
     let body = body.strip_suffix(":no_consume").unwrap_or(body);
     let (name, kind) = body.split_once(':').unwrap_or((body, ""));
-    Entry {
-        name,
-        kind: (!matches!(kind, "" | "(null)")).then_some(kind),
-        count,
-        note,
-    }
+    Entry { name, kind: (!matches!(kind, "" | "(null)")).then_some(kind), count, note }
 }
 
 /// Digits with an optional K, M, G, T or P, each a power of 1024.

@@ -1,6 +1,10 @@
 //! Slurm's notation for many names, such as `r[1-2]n[01-16],login1`.
 
-use std::{fmt::Write, ops::RangeInclusive, str::FromStr};
+use std::{
+    fmt::{self, Write},
+    ops::RangeInclusive,
+    str::FromStr,
+};
 
 use super::{gres::split_outside, natural};
 
@@ -85,6 +89,24 @@ fn expand(
     }
 }
 
+/// Writes it as it was given.
+impl fmt::Display for Hostlist {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        for (index, pattern) in self.patterns.iter().enumerate() {
+            f.write_str(if index > 0 { "," } else { "" })?;
+            for (text, ranges) in &pattern.parts {
+                write!(
+                    f,
+                    "{text}[{}]",
+                    ranges.iter().map(write_range).collect::<Vec<_>>().join(",")
+                )?;
+            }
+            f.write_str(&pattern.tail)?;
+        }
+        Ok(())
+    }
+}
+
 impl FromStr for Hostlist {
     type Err = HostlistError;
 
@@ -139,10 +161,9 @@ impl Numbers {
     fn parse(range: &str) -> Result<Self, HostlistError> {
         let (low, high) = range.split_once('-').unwrap_or((range, range));
         match (low.parse(), high.parse()) {
-            (Ok(first), Ok(last)) if first <= last => Ok(Self {
-                values: first..=last,
-                width: low.len(),
-            }),
+            (Ok(first), Ok(last)) if first <= last => {
+                Ok(Self { values: first..=last, width: low.len() })
+            }
             _ => Err(HostlistError::Range(range.to_owned())),
         }
     }

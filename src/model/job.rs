@@ -40,8 +40,14 @@ pub struct Job {
 pub enum JobId {
     Plain,
     /// One task, or all that are still pending, such as `5-99:2%10`.
-    Array { parent: u32, tasks: Text },
-    Heterogeneous { leader: u32, offset: u32 },
+    Array {
+        parent: u32,
+        tasks: Text,
+    },
+    Heterogeneous {
+        leader: u32,
+        offset: u32,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -127,7 +133,9 @@ impl Job {
         let JobId::Array { tasks, .. } = &self.id else {
             return Some(1);
         };
-        task_ranges(tasks).map(|range| range.map(|(first, last, step)| u64::from((last - first) / step) + 1)).sum()
+        task_ranges(tasks)
+            .map(|range| range.map(|(first, last, step)| u64::from((last - first) / step) + 1))
+            .sum()
     }
 
     /// Whether `wanted` names this record: `7`, a task `7_3` or a component `7+1`.
@@ -136,14 +144,27 @@ impl Job {
         let (number, part) = (number.parse().ok(), part.parse::<u32>().ok());
         match (&self.id, part) {
             (_, None) if number == Some(self.number) => true,
-            (JobId::Array { parent, tasks }, _) if number == Some(*parent) => part.is_none_or(|task| {
-                let holds = |(first, last, step)| (first..=last).contains(&task) && (task - first) % step == 0;
-                task_ranges(tasks).flatten().any(holds)
-            }),
+            (JobId::Array { parent, tasks }, _) if number == Some(*parent) => {
+                part.is_none_or(|task| {
+                    let holds = |(first, last, step)| {
+                        (first..=last).contains(&task) && (task - first) % step == 0
+                    };
+                    task_ranges(tasks).flatten().any(holds)
+                })
+            }
             (JobId::Heterogeneous { leader, offset }, _) if number == Some(*leader) => {
                 part.is_none_or(|part| part == *offset)
             }
             _ => false,
+        }
+    }
+
+    /// Orders jobs by id, with the parts of an array or a heterogeneous job together.
+    pub fn place_in_order(&self) -> (u32, u32) {
+        match &self.id {
+            JobId::Plain => (self.number, 0),
+            JobId::Array { parent, tasks } => (*parent, tasks.parse().unwrap_or(u32::MAX)),
+            JobId::Heterogeneous { leader, offset } => (*leader, *offset),
         }
     }
 

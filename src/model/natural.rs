@@ -46,7 +46,15 @@ mod tests {
     #[test]
     fn numbers_compare_by_value_at_any_length() {
         let sorted = [
-            "a40", "a100", "n", "n02", "n2", "n2a", "n10", "n99999999999999999999999", "r1n10",
+            "a40",
+            "a100",
+            "n",
+            "n02",
+            "n2",
+            "n2a",
+            "n10",
+            "n99999999999999999999999",
+            "r1n10",
             "r2n1",
         ];
         assert_eq!(distinct(sorted.iter().rev().chain(&sorted).copied()), sorted);

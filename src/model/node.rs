@@ -85,8 +85,22 @@ impl Node {
         self.gpus.iter().map(|gpu| gpu.used.map(u64::from)).sum()
     }
 
+    pub fn mem_per_cpu_mib(&self) -> Option<u64> {
+        self.mem_effective_mib().checked_div(self.cpus_effective.into())
+    }
+
+    pub fn cpu_model(&self) -> Option<String> {
+        Some(self.extra_value("cpu_model")?.as_str()?.to_owned())
+    }
+
+    pub fn cpu_mhz(&self) -> Option<u64> {
+        let mhz = self.extra_value("cpu_mhz")?;
+        let mhz = mhz.as_f64().or_else(|| mhz.as_str()?.parse().ok())?;
+        (mhz >= 1.0).then_some(mhz.round() as u64)
+    }
+
     /// A key of the JSON object that an admin may keep in the node's Extra field.
-    pub fn extra_value(&self, key: &str) -> Option<serde_json::Value> {
+    fn extra_value(&self, key: &str) -> Option<serde_json::Value> {
         // Read one value, so that text after it, as a one-line record may leave, does no harm.
         let mut values = serde_json::Deserializer::from_str(self.extra.as_deref()?).into_iter();
         let mut object: serde_json::Map<_, _> = values.next()?.ok()?;

@@ -15,11 +15,7 @@ pub struct Resources {
 
 impl Resources {
     fn new(tres: &str, gpus: Option<Gpus>) -> Self {
-        Self {
-            cpus: tres::count(tres, "cpu"),
-            mem_mib: tres::memory_mib(tres),
-            gpus,
-        }
+        Self { cpus: tres::count(tres, "cpu"), mem_mib: tres::memory_mib(tres), gpus }
     }
 
     pub fn gpu_count(&self) -> Option<u64> {
@@ -59,7 +55,10 @@ impl ResourceRecord<'_> {
 
     pub fn allocated(&self) -> Option<Resources> {
         self.has_started.then(|| {
-            let told = self.allocated_gres.and_then(|gres| gpus_in(gres, 1)).or_else(|| tracked_gpus(self.allocated_tres));
+            let told = self
+                .allocated_gres
+                .and_then(|gres| gpus_in(gres, 1))
+                .or_else(|| tracked_gpus(self.allocated_tres));
             let detailed = self.allocated_gres.is_some();
             let as_asked = || self.gpus_on(self.nodes).unwrap_or_default();
             let gpus = told.or_else(|| (detailed || !self.is_exclusive).then(as_asked));
@@ -99,7 +98,8 @@ mod tests {
     use super::*;
 
     fn requested(requested_tres: &str, gres_per_node: &str) -> Gpus {
-        let record = ResourceRecord { requested_tres, gres_per_node, nodes: 3, ..Default::default() };
+        let record =
+            ResourceRecord { requested_tres, gres_per_node, nodes: 3, ..Default::default() };
         record.requested().gpus.unwrap()
     }
 

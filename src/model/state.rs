@@ -151,9 +151,7 @@ impl Status {
 }
 
 /// A node in one of these states is not expected to respond.
-const ASLEEP: Flags = Flags::POWERED_DOWN
-    .union(Flags::POWERING_UP)
-    .union(Flags::POWERING_DOWN);
+const ASLEEP: Flags = Flags::POWERED_DOWN.union(Flags::POWERING_UP).union(Flags::POWERING_DOWN);
 
 impl Base {
     fn of_load(alloc: u32, effective: u32) -> Self {
@@ -220,19 +218,70 @@ mod tests {
     #[test]
     fn each_spelling_has_its_state() {
         let table: [(NodeState, &[&str]); 7] = [
-            (Idle, &["IDLE", "IDLE~", "IDLE+CLOUD+POWER", "IDLE+?", "IDLE+NEW_FLAG", "IDLE+BLOCKED",
-                "IDLE+POWERED_DOWN+NOT_RESPONDING", "IDLE+POWER_UP", "IDLE+EXTERNAL", "COMPLETING"]),
-            (Running, &["MIXED", "MIXED-", "MIXED+POWER_DOWN", "MIXED+REBOOT_REQUESTED", "MIXED#",
-                "MIXED+NOT_RESPONDING+POWERING_UP"]),
+            (
+                Idle,
+                &[
+                    "IDLE",
+                    "IDLE~",
+                    "IDLE+CLOUD+POWER",
+                    "IDLE+?",
+                    "IDLE+NEW_FLAG",
+                    "IDLE+BLOCKED",
+                    "IDLE+POWERED_DOWN+NOT_RESPONDING",
+                    "IDLE+POWER_UP",
+                    "IDLE+EXTERNAL",
+                    "COMPLETING",
+                ],
+            ),
+            (
+                Running,
+                &[
+                    "MIXED",
+                    "MIXED-",
+                    "MIXED+POWER_DOWN",
+                    "MIXED+REBOOT_REQUESTED",
+                    "MIXED#",
+                    "MIXED+NOT_RESPONDING+POWERING_UP",
+                ],
+            ),
             (Busy, &["ALLOCATED", "ALLOCATED+", "ALLOCATED+COMPLETING", "ALLOCATED@"]),
             (Reserved, &["RESERVED", "MIXED+RESERVED"]),
             (Maintenance, &["MAINT", "ALLOCATED$", "IDLE+MAINTENANCE+RESERVED"]),
-            (Offline, &["DOWN+REBOOT_ISSUED", "REBOOT*", "IDLE+DRAIN+MAINTENANCE", "MIXED+FAIL",
-                "IDLE+INVALID_REG", "IDLE%", "IDLE+POWERING_DOWN+NOT_RESPONDING", "IDLE+POWER_DOWN",
-                "RESERVED+DRAIN", "DRAINED", "UNKNOWN", "FUTURE", "INVALID", "NEW_BASE+RESERVED", "",
-                "CLOUD", "NEW_BASE+IDLE"]),
-            (Down, &["DOWN", "ERROR", "DOWN*+DRAIN", "IDLE*", "MAINT*", "DOWN~", "UNKNOWN*",
-                "MIXED+DRAIN+NOT_RESPONDING"]),
+            (
+                Offline,
+                &[
+                    "DOWN+REBOOT_ISSUED",
+                    "REBOOT*",
+                    "IDLE+DRAIN+MAINTENANCE",
+                    "MIXED+FAIL",
+                    "IDLE+INVALID_REG",
+                    "IDLE%",
+                    "IDLE+POWERING_DOWN+NOT_RESPONDING",
+                    "IDLE+POWER_DOWN",
+                    "RESERVED+DRAIN",
+                    "DRAINED",
+                    "UNKNOWN",
+                    "FUTURE",
+                    "INVALID",
+                    "NEW_BASE+RESERVED",
+                    "",
+                    "CLOUD",
+                    "NEW_BASE+IDLE",
+                ],
+            ),
+            (
+                Down,
+                &[
+                    "DOWN",
+                    "ERROR",
+                    "DOWN*+DRAIN",
+                    "IDLE*",
+                    "MAINT*",
+                    "DOWN~",
+                    "UNKNOWN*",
+                    "MIXED+DRAIN+NOT_RESPONDING",
+                ],
+            ),
         ];
         for (state, spellings) in table {
             for &raw in spellings {

@@ -52,6 +52,28 @@ impl Limit {
             Self::Unlimited => Timestamp::MAX,
         }
     }
+
+    /// Such as `2d`, `1d12h30m` or `45s`. From a minute up, seconds are dropped.
+    pub fn briefly(self) -> String {
+        let Self::Seconds(total) = self else {
+            return self.to_string();
+        };
+        let parts = [(total / 86_400, 'd'), (total / 3600 % 24, 'h'), (total / 60 % 60, 'm')];
+        let parts = parts.into_iter().filter(|&(count, _)| count > 0);
+        if total < 60 {
+            format!("{total}s")
+        } else {
+            parts.map(|(count, unit)| format!("{count}{unit}")).collect()
+        }
+    }
+
+    /// As [`Self::briefly`], but from a day up, minutes are dropped too.
+    pub fn roughly(self) -> String {
+        match self {
+            Self::Seconds(total @ 86_400..) => Self::Seconds(total - total % 3600).briefly(),
+            _ => self.briefly(),
+        }
+    }
 }
 
 /// Writes `[D-]HH:MM:SS`, which `sbatch --time` reads.

@@ -12,9 +12,7 @@ pub fn memory_mib(tres: &str) -> Option<u64> {
 
 /// The generic resources among `tres`. An untyped entry includes the typed ones of its name.
 pub fn generic(tres: &str) -> impl Iterator<Item = Entry<'_>> {
-    tres.split(',')
-        .filter(|pair| pair.starts_with("gres/"))
-        .flat_map(gres::entries)
+    tres.split(',').filter(|pair| pair.starts_with("gres/")).flat_map(gres::entries)
 }
 
 /// Reads a size such as `500`, `187.50G` or `2GB`. MiB is the default unit.
@@ -35,8 +33,7 @@ pub fn parse_mib(text: &str) -> Option<u64> {
 }
 
 fn value<'a>(tres: &'a str, key: &str) -> Option<&'a str> {
-    tres.split(',')
-        .find_map(|pair| pair.strip_prefix(key)?.strip_prefix('='))
+    tres.split(',').find_map(|pair| pair.strip_prefix(key)?.strip_prefix('='))
 }
 
 #[cfg(test)]

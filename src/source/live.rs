@@ -6,15 +6,14 @@ use std::{env, path::Path, time::Duration};
 use super::libslurm::Libslurm;
 #[cfg(feature = "scontrol")]
 use super::scontrol::Scontrol;
-use super::{LiveOptions, Needs, users, wait::Wait};
+use super::{LiveOptions, users, wait::Wait};
 use crate::{
     diagnostics::{trace, warn},
     error::{Error, Result},
-    model::Cluster,
+    model::{Cluster, Needs},
 };
 
-pub const WITHOUT_SLURM: &str =
-    "Without a cluster, try `cinfo --demo`, or read saved scontrol output with `cinfo --from FILE`.";
+pub const WITHOUT_SLURM: &str = "Without a cluster, try `cinfo --demo`, or read saved scontrol output with `cinfo --from FILE`.";
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Backend {
@@ -71,7 +70,9 @@ fn choose(options: &LiveOptions) -> Result<Box<dyn Reader>> {
         match attempt {
             Ok(reader) => {
                 match options.backend {
-                    Backend::Auto => trace(format_args!("source: {name}, the first that works{tried}")),
+                    Backend::Auto => {
+                        trace(format_args!("source: {name}, the first that works{tried}"))
+                    }
                     _ => trace(format_args!("source: {name}, as --backend asks")),
                 }
                 return Ok(reader);

@@ -15,7 +15,11 @@ use jiff::Timestamp;
 
 pub use live::{Backend, backends};
 
-use crate::{diagnostics::trace, error::Result, model::Cluster};
+use crate::{
+    diagnostics::trace,
+    error::Result,
+    model::{Cluster, Needs, natural},
+};
 
 /// Where the records come from.
 #[derive(Clone, Debug)]
@@ -40,30 +44,6 @@ pub struct SavedOptions {
     pub now: Option<Timestamp>,
 }
 
-/// The records that a view needs; a live source asks for no others.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Needs {
-    /// These come with the names of their partitions.
-    pub nodes: bool,
-    pub partitions: bool,
-    pub jobs: Option<JobScope>,
-    pub reservations: bool,
-    /// The controller's settings, and the name and groups of whoever is asking.
-    pub policy: bool,
-    /// Hidden and group-restricted partitions too, with their nodes and jobs.
-    pub all: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum JobScope {
-    /// Those that squeue would list.
-    Listed,
-    /// Those of hidden partitions too, as they also hold nodes.
-    Everywhere,
-    /// At least those of one user id.
-    User(u32),
-}
-
 pub enum Source {
     Live(live::Live),
     Saved(SavedOptions),
@@ -76,7 +56,11 @@ impl Source {
             Input::Live(options) => live::Live::open(&options).map(Self::Live),
             Input::Saved(options) => {
                 let demo = options.files.is_empty();
-                trace(if demo { "source: demo, as --demo asks" } else { "source: file, as --from asks" });
+                trace(if demo {
+                    "source: demo, as --demo asks"
+                } else {
+                    "source: file, as --from asks"
+                });
                 Ok(Self::Saved(options))
             }
         }
@@ -88,8 +72,7 @@ impl Source {
             Self::Live(live) => live.read(needs, announce),
             Self::Saved(options) => saved::read(options, needs),
         }?;
-        let order = |a: &str, b: &str| crate::model::natural::compare(a, b);
-        cluster.nodes.sort_unstable_by(|a, b| order(&a.name, &b.name));
+        cluster.nodes.sort_unstable_by(|a, b| natural::compare(&a.name, &b.name));
         Ok(cluster)
     }
 }

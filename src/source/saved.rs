@@ -8,11 +8,11 @@ use std::{
 
 use jiff::{Timestamp, tz::TimeZone};
 
-use super::{Needs, SavedOptions, scontrol::Parser};
+use super::{SavedOptions, scontrol::Parser};
 use crate::{
     diagnostics::timed,
     error::{Error, Result},
-    model::{Cluster, Origin},
+    model::{Cluster, JobScope, Needs, Origin},
 };
 
 /// About five times the text of 100,000 nodes.
@@ -88,8 +88,10 @@ fn leave_out_hidden(cluster: &mut Cluster, needs: Needs) {
         !node.partitions.is_empty()
     });
     if let Some(jobs) = &mut cluster.jobs
-        && needs.jobs != Some(super::JobScope::Everywhere)
+        && needs.jobs != Some(JobScope::Everywhere)
     {
-        jobs.retain(|job| job.partitions.is_empty() || job.partitions.iter().any(|name| is_shown(&name)));
+        jobs.retain(|job| {
+            job.partitions.is_empty() || job.partitions.iter().any(|name| is_shown(&name))
+        });
     }
 }

@@ -28,6 +28,5 @@ pub fn viewer(with_names: bool) -> Viewer {
 fn own_groups() -> Vec<String> {
     let supplementary = rustix::process::getgroups().unwrap_or_default();
     let gids = supplementary.into_iter().chain([rustix::process::getgid()]);
-    gids.filter_map(|gid| Some(Group::from_gid(gid.as_raw().into()).ok()??.name))
-        .collect()
+    gids.filter_map(|gid| Some(Group::from_gid(gid.as_raw().into()).ok()??.name)).collect()
 }

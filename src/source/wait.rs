@@ -19,16 +19,13 @@ pub struct Wait {
 
 impl Wait {
     pub fn new(timeout: Duration, announce: bool) -> Self {
-        Self {
-            start: Instant::now(),
-            timeout,
-            announce,
-        }
+        Self { start: Instant::now(), timeout, announce }
     }
 
     /// The next message. `what` names the work that is outstanding at the time.
     pub fn receive<T>(&self, channel: &Receiver<T>, what: impl Fn() -> String) -> Result<T> {
-        let until = |limit: Duration| channel.recv_timeout(limit.saturating_sub(self.start.elapsed()));
+        let until =
+            |limit: Duration| channel.recv_timeout(limit.saturating_sub(self.start.elapsed()));
         let seconds = self.timeout.as_secs_f64();
         let mut outcome = until(self.timeout.min(PATIENCE));
         if matches!(outcome, Err(RecvTimeoutError::Timeout)) && self.timeout > PATIENCE {

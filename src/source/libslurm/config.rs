@@ -35,7 +35,9 @@ unsafe fn config(library: &Library, raw: &sys::slurm_conf_t) -> Config {
         (text(raw.version), text(raw.select_type), has_gpu_defaults)
     };
     let selection = match plugin {
-        Some(plugin) if plugin.ends_with("linear") => Some(with_unit(AllocationUnit::Node, raw.select_type_param)),
+        Some(plugin) if plugin.ends_with("linear") => {
+            Some(with_unit(AllocationUnit::Node, raw.select_type_param))
+        }
         _ => selection(raw.select_type_param),
     };
     Config {

@@ -25,24 +25,11 @@ use crate::{
 /// Where a configless slurmd or sackd keeps its copy.
 const CACHED_CONF: &str = "/run/slurm/conf/slurm.conf";
 
-static IN_LIBRARY: AtomicBool = AtomicBool::new(false);
+static IS_FORK: AtomicBool = AtomicBool::new(false);
 
-/// Runs `calls`. If libslurm exits during them, a hint follows its last words.
-pub fn explaining_exit<T>(calls: impl FnOnce() -> T) -> T {
-    IN_LIBRARY.store(true, Ordering::Relaxed);
-    IS_CALLER.set(true);
-    let result = calls();
-    IN_LIBRARY.store(false, Ordering::Relaxed);
-    result
-}
-
-thread_local! {
-    /// Tells libslurm's exit from cinfo's own, which may come while a call is stuck.
-    static IS_CALLER: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
-}
-
+/// cinfo leaves without running exit handlers, so an exit that reaches this one is libslurm's.
 extern "C" fn explain_exit() {
-    if IN_LIBRARY.load(Ordering::Relaxed) && IS_CALLER.get() {
+    if !IS_FORK.load(Ordering::Relaxed) {
         say(format_args!(
             "libslurm could not start; its words are above.\n  Run cinfo on a host of the \
              cluster, or set SLURM_CONF or SLURM_CONF_SERVER. After an upgrade of Slurm, \
@@ -53,7 +40,7 @@ extern "C" fn explain_exit() {
 
 /// A configless libslurm forks to fetch its files; that child must not outlive a timeout.
 extern "C" fn die_with_parent() {
-    IN_LIBRARY.store(false, Ordering::Relaxed);
+    IS_FORK.store(true, Ordering::Relaxed);
     // SAFETY: a system call that takes no pointer, and so is safe just after a fork.
     unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL) };
 }
@@ -73,7 +60,10 @@ pub fn once(library: &Library, full_config: bool) {
         };
         match short {
             Ok(short) => {
-                trace(format_args!("configuration: {} without its nodes and partitions", short.original.display()));
+                trace(format_args!(
+                    "configuration: {} without its nodes and partitions",
+                    short.original.display()
+                ));
                 start(library, short.path.as_ptr());
                 // libslurm has pointed this at the copy, but looks for keys beside it.
                 // SAFETY: the only other thread is waiting for this one.
@@ -121,7 +111,9 @@ fn find_conf(library: &Library) -> Result<PathBuf, String> {
         return Ok(path.into());
     }
     // SAFETY: with SLURM_CONF unset, this returns a new string: the name in the compiled-in folder.
-    let default = unsafe { OwnedString::new(library, library.slurm_get_extra_conf_path(c"slurm.conf".as_ptr())) };
+    let default = unsafe {
+        OwnedString::new(library, library.slurm_get_extra_conf_path(c"slurm.conf".as_ptr()))
+    };
     let default = Path::new(OsStr::from_bytes(default.bytes()));
     if !default.is_absolute() {
         return Err("its default path is unknown".to_owned());

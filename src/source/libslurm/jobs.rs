@@ -11,8 +11,7 @@ use super::{
 };
 use crate::{
     diagnostics::timed,
-    model::{Job, JobId, JobState, ResourceRecord, Text, time::Limit},
-    source::JobScope,
+    model::{Job, JobId, JobScope, JobState, ResourceRecord, Text, time::Limit},
 };
 
 pub fn load(library: &Library, scope: JobScope, all: bool) -> Result<Vec<Job>, Failure> {
@@ -26,7 +25,8 @@ pub fn load(library: &Library, scope: JobScope, all: bool) -> Result<Vec<Job>, F
         let message = Message::load(library, "jobs", call, library.slurm_free_job_info_msg)?;
         let mut strings = Strings::default();
         // Id 0 marks a federation's copy of a job that is listed already.
-        let records = array(message.job_array, message.record_count).iter().filter(|raw| raw.job_id != 0);
+        let records =
+            array(message.job_array, message.record_count).iter().filter(|raw| raw.job_id != 0);
         Ok(timed("copy the jobs", || records.map(|raw| job(library, raw, &mut strings)).collect()))
     }
 }
@@ -36,7 +36,8 @@ pub fn load(library: &Library, scope: JobScope, all: bool) -> Result<Vec<Job>, F
 unsafe fn job(library: &Library, raw: &sys::slurm_job_info_t, strings: &mut Strings) -> Job {
     // SAFETY: each pointer in a reply is null or valid, and Slurm's words are static strings.
     unsafe {
-        let slurm_state = strings.share(library.slurm_job_state_string(raw.job_state)).unwrap_or_default();
+        let slurm_state =
+            strings.share(library.slurm_job_state_string(raw.job_state)).unwrap_or_default();
         let reason = match text(raw.state_desc) {
             Some(words) => Some(Text::from(words.replace(char::is_whitespace, "_"))),
             None => strings.share(reason_word(library, raw)).filter(|word| &**word != "None"),
@@ -59,7 +60,11 @@ unsafe fn job(library: &Library, raw: &sys::slurm_job_info_t, strings: &mut Stri
             gres_per_socket: &string(raw.tres_per_socket),
             gres_per_task: &string(raw.tres_per_task),
             nodes: node_count.into(),
-            sockets_per_node: if raw.sockets_per_node < sys::NO_VAL16 { raw.sockets_per_node.into() } else { 0 },
+            sockets_per_node: if raw.sockets_per_node < sys::NO_VAL16 {
+                raw.sockets_per_node.into()
+            } else {
+                0
+            },
             tasks: finite(raw.num_tasks).unwrap_or(0).into(),
         };
         let time_limit = minutes(raw.time_limit);

@@ -1,6 +1,11 @@
 //! A reply from the controller, and the ways a call can fail.
 
-use std::{ffi::c_int, io, ops::Deref, ptr::{self, NonNull}};
+use std::{
+    ffi::c_int,
+    io,
+    ops::Deref,
+    ptr::{self, NonNull},
+};
 
 use slurm_sys as sys;
 

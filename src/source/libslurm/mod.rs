@@ -22,11 +22,11 @@ use std::{
 use jiff::Timestamp;
 use slurm_sys::Slurm;
 
-use super::{Needs, live::Reader, wait::Wait};
+use super::{live::Reader, wait::Wait};
 use crate::{
     diagnostics::timed,
     error::Result,
-    model::{Cluster, Origin},
+    model::{Cluster, Needs, Origin},
 };
 
 /// The open library. It is never closed: its plugins keep pointers into it.
@@ -71,14 +71,14 @@ impl Libslurm {
         // Without this, libslurm cuts the list of an array's tasks short.
         // SAFETY: no other thread exists to read the environment.
         unsafe { env::set_var("SLURM_BITSTR_LEN", "0") };
-        Ok(Self {
-            library: Box::leak(Box::new(Library(slurm))),
-            full_config,
-            overdue: None,
-        })
+        Ok(Self { library: Box::leak(Box::new(Library(slurm))), full_config, overdue: None })
     }
 
-    fn collect(&mut self, reply: Receiver<Result<Cluster>>, wait: &Wait) -> Result<Result<Cluster>> {
+    fn collect(
+        &mut self,
+        reply: Receiver<Result<Cluster>>,
+        wait: &Wait,
+    ) -> Result<Result<Cluster>> {
         let outcome = wait.receive(&reply, || waiting_for().to_string());
         self.overdue = outcome.is_err().then_some(reply);
         outcome
@@ -94,13 +94,10 @@ impl Reader for Libslurm {
         let (library, full_config) = (self.library, self.full_config);
         let (done, reply) = mpsc::channel();
         thread::spawn(move || {
-            let cluster = init::explaining_exit(|| {
-                *waiting_for() = "libslurm to load its configuration";
-                init::once(library, full_config);
-                *waiting_for() = "the Slurm controller to answer";
-                load(library, needs)
-            });
-            done.send(cluster).ok()
+            *waiting_for() = "libslurm to load its configuration";
+            init::once(library, full_config);
+            *waiting_for() = "the Slurm controller to answer";
+            done.send(load(library, needs)).ok()
         });
         self.collect(reply, wait)?
     }
@@ -111,8 +108,10 @@ impl Reader for Libslurm {
 fn load(library: &Library, needs: Needs) -> Result<Cluster> {
     let mut cluster = Cluster::new(Origin::Libslurm, Timestamp::now());
     thread::scope(|scope| {
-        let partitions = (needs.nodes || needs.partitions).then(|| scope.spawn(|| partitions::load(library, needs.all)));
-        let jobs = needs.jobs.map(|which| scope.spawn(move || jobs::load(library, which, needs.all)));
+        let partitions = (needs.nodes || needs.partitions)
+            .then(|| scope.spawn(|| partitions::load(library, needs.all)));
+        let jobs =
+            needs.jobs.map(|which| scope.spawn(move || jobs::load(library, which, needs.all)));
         let reservations = needs.reservations.then(|| scope.spawn(|| reservations::load(library)));
         let config = needs.policy.then(|| scope.spawn(|| config::load(library)));
         let mut slots = if needs.nodes { nodes::load(library, needs.all)? } else { Vec::new() };
@@ -120,11 +119,13 @@ fn load(library: &Library, needs: Needs) -> Result<Cluster> {
         match joined(partitions) {
             Ok(Some(listed)) => {
                 partitions::place_nodes(&listed, &mut slots);
-                cluster.partitions = Some(listed.into_iter().map(|listed| listed.partition).collect());
+                cluster.partitions =
+                    Some(listed.into_iter().map(|listed| listed.partition).collect());
             }
             Ok(None) => {}
             Err(failure) if failure.is_denial() => {
-                let warning = "partitions are private on this cluster (PrivateData), so they are not shown";
+                let warning =
+                    "partitions are private on this cluster (PrivateData), so they are not shown";
                 cluster.warnings.push(warning.to_owned());
             }
             Err(failure) => return Err(failure),
@@ -142,6 +143,8 @@ fn load(library: &Library, needs: Needs) -> Result<Cluster> {
 }
 
 fn joined<T, E>(thread: Option<ScopedJoinHandle<Result<T, E>>>) -> Result<Option<T>, E> {
-    let join = |thread: ScopedJoinHandle<_>| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+    let join = |thread: ScopedJoinHandle<_>| {
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    };
     thread.map(join).transpose()
 }

@@ -54,7 +54,8 @@ impl<'l> Copier<'l> {
         unsafe {
             let name = text(raw.name)?;
             let (cpus_alloc, mem_alloc_mib) = allocated(self.library, raw);
-            let (gres, gres_used) = (self.strings.share(raw.gres), self.strings.share(raw.gres_used));
+            let (gres, gres_used) =
+                (self.strings.share(raw.gres), self.strings.share(raw.gres_used));
             // GresUsed is always sent, and tells more than TRES can.
             let allocation = gpu::Allocation {
                 is_empty: cpus_alloc == 0 && mem_alloc_mib == 0,
@@ -106,7 +107,9 @@ impl<'l> Copier<'l> {
         let library = self.library;
         let status = self.statuses.entry(state).or_insert_with(|| {
             // SAFETY: it takes any state, and returns a new string.
-            let words = unsafe { OwnedString::new(library, library.slurm_node_state_string_complete(state)) };
+            let words = unsafe {
+                OwnedString::new(library, library.slurm_node_state_string_complete(state))
+            };
             // These words always start with the base, so the CPU counts are not needed.
             Status::parse(words.text().into(), 0, 0)
         });
@@ -136,7 +139,14 @@ unsafe fn allocated(library: &Library, raw: &sys::node_info_t) -> (u16, u64) {
     ];
     for (kind, target) in targets {
         // SAFETY: the plugins write 16 bits of CPUs and, whatever slurm.h says, 64 of memory.
-        unsafe { library.slurm_get_select_nodeinfo(raw.select_nodeinfo, kind, sys::NODE_STATE_ALLOCATED, target) };
+        unsafe {
+            library.slurm_get_select_nodeinfo(
+                raw.select_nodeinfo,
+                kind,
+                sys::NODE_STATE_ALLOCATED,
+                target,
+            )
+        };
     }
     (cpus, mib)
 }

@@ -22,7 +22,8 @@ pub fn load(library: &Library, all: bool) -> Result<Vec<Listed>, Failure> {
     // SAFETY: the call and its partner; the reply holds `record_count` partitions and their parts.
     unsafe {
         let call = |reply| library.slurm_load_partitions(0, reply, show_flags(all));
-        let message = Message::load(library, "partitions", call, library.slurm_free_partition_info_msg)?;
+        let message =
+            Message::load(library, "partitions", call, library.slurm_free_partition_info_msg)?;
         let mut strings = Strings::default();
         let records = array(message.partition_array, message.record_count).iter();
         Ok(records.filter_map(|raw| listed(library, raw, &mut strings)).collect())
@@ -47,7 +48,11 @@ pub fn place_nodes(partitions: &[Listed], slots: &mut [Option<Node>]) {
 
 /// # Safety
 /// `raw` must be part of a reply.
-unsafe fn listed(library: &Library, raw: &sys::partition_info_t, strings: &mut Strings) -> Option<Listed> {
+unsafe fn listed(
+    library: &Library,
+    raw: &sys::partition_info_t,
+    strings: &mut Strings,
+) -> Option<Listed> {
     #[cfg_attr(slurm_since = "24.05", expect(clippy::useless_conversion))]
     let has = |flag: u32| u32::from(raw.flags) & flag != 0;
     let jobs_per_cpu = raw.max_share & !sys::SHARED_FORCE;
@@ -75,7 +80,8 @@ unsafe fn listed(library: &Library, raw: &sys::partition_info_t, strings: &mut S
             default_memory: memory_limit(raw.def_mem_per_cpu),
             max_memory: memory_limit(raw.max_mem_per_cpu),
             selection: config::selection(raw.cr_type),
-            has_gpu_defaults: !raw.job_defaults_list.is_null() && library.slurm_list_count(raw.job_defaults_list) > 0,
+            has_gpu_defaults: !raw.job_defaults_list.is_null()
+                && library.slurm_list_count(raw.job_defaults_list) > 0,
             whole_nodes: jobs_per_cpu == 0 || has(sys::PART_FLAG_EXCLUSIVE_TOPO),
             exclusive_user: has(sys::PART_FLAG_EXCLUSIVE_USER),
             oversubscribed: jobs_per_cpu > 1 && jobs_per_cpu != raw.max_share,
@@ -83,7 +89,10 @@ unsafe fn listed(library: &Library, raw: &sys::partition_info_t, strings: &mut S
             needs_reservation: has(sys::PART_FLAG_REQ_RESV),
             submit_hosts: strings.share(raw.allow_alloc_nodes),
             groups: AccessList::new(strings.share(raw.allow_groups), None),
-            accounts: AccessList::new(strings.share(raw.allow_accounts), strings.share(raw.deny_accounts)),
+            accounts: AccessList::new(
+                strings.share(raw.allow_accounts),
+                strings.share(raw.deny_accounts),
+            ),
             qos: AccessList::new(strings.share(raw.allow_qos), strings.share(raw.deny_qos)),
             total_nodes: Some(raw.total_nodes),
             total_cpus: Some(raw.total_cpus),

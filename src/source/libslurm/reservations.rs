@@ -14,7 +14,8 @@ pub fn load(library: &Library) -> Result<Vec<Reservation>, Failure> {
     // SAFETY: the call and its partner; the reply holds `record_count` reservations and their parts.
     unsafe {
         let call = |reply| library.slurm_load_reservations(0, reply);
-        let message = Message::load(library, "reservations", call, library.slurm_free_reservation_info_msg)?;
+        let message =
+            Message::load(library, "reservations", call, library.slurm_free_reservation_info_msg)?;
         let mut strings = Strings::default();
         let records = array(message.reservation_array, message.record_count).iter();
         Ok(records.filter_map(|raw| reservation(raw, &mut strings)).collect())

@@ -4,12 +4,7 @@
 //! none of them. This follows `src/common/parse_config.c`; at anything that releases read
 //! differently, or that could make the file's place matter, it gives up with the reason.
 
-use std::{
-    fs,
-    ffi::OsStr,
-    os::unix::ffi::OsStrExt,
-    path::Path,
-};
+use std::{ffi::OsStr, fs, os::unix::ffi::OsStrExt, path::Path};
 
 const UNUSED_KEYS: [&[u8]; 4] = [b"NodeName", b"NodeSet", b"PartitionName", b"DownNodes"];
 const MAX_INCLUDE_DEPTH: usize = 8;
@@ -34,11 +29,13 @@ fn append(file: &Path, main_folder: &Path, depth: usize, kept: &mut Vec<u8>) -> 
 
     let (mut rest, mut line) = (text.as_slice(), Vec::new());
     while !rest.is_empty() {
-        let length = logical_line(rest, &mut line).ok_or_else(|| refuse("it ends in a continuation"))?;
+        let length =
+            logical_line(rest, &mut line).ok_or_else(|| refuse("it ends in a continuation"))?;
         let raw;
         (raw, rest) = rest.split_at(length);
         if let Some(argument) = include_argument(&line) {
-            let name = include_name(argument).ok_or_else(|| refuse("an Include is of an unusual form"))?;
+            let name =
+                include_name(argument).ok_or_else(|| refuse("an Include is of an unusual form"))?;
             // To 22.05 a relative name starts from the including file; later, from slurm.conf.
             if name.is_relative() && file.parent() != Some(main_folder) {
                 return Err(refuse("a relative Include is in another folder"));
@@ -70,10 +67,13 @@ fn logical_line(text: &[u8], line: &mut Vec<u8>) -> Option<usize> {
         let rest = text.get(length..).filter(|rest| !rest.is_empty())?;
         let physical = &rest[..memchr::memchr(b'\n', rest).map_or(rest.len(), |end| end + 1)];
         length += physical.len();
-        let comment = memchr::memchr_iter(b'#', physical).find(|&at| !ends_in_escape(&physical[..at]));
+        let comment =
+            memchr::memchr_iter(b'#', physical).find(|&at| !ends_in_escape(&physical[..at]));
         let code = &physical[..comment.unwrap_or(physical.len())];
         match code.trim_ascii_end() {
-            continued @ [joined @ .., _] if ends_in_escape(continued) => line.extend_from_slice(joined),
+            continued @ [joined @ .., _] if ends_in_escape(continued) => {
+                line.extend_from_slice(joined)
+            }
             _ => break line.extend_from_slice(code),
         }
     }
@@ -101,8 +101,10 @@ fn include_argument(line: &[u8]) -> Option<&[u8]> {
 fn include_name(argument: &[u8]) -> Option<&Path> {
     let name = argument.trim_ascii();
     let is_plain = |byte: &u8| byte.is_ascii_graphic() && !b"%*\"\\".contains(byte);
-    let is_spaced = argument.first()?.is_ascii_whitespace() && argument.last()?.is_ascii_whitespace();
-    (is_spaced && !name.is_empty() && name.iter().all(is_plain)).then(|| Path::new(OsStr::from_bytes(name)))
+    let is_spaced =
+        argument.first()?.is_ascii_whitespace() && argument.last()?.is_ascii_whitespace();
+    (is_spaced && !name.is_empty() && name.iter().all(is_plain))
+        .then(|| Path::new(OsStr::from_bytes(name)))
 }
 
 #[cfg(test)]

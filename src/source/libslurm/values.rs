@@ -23,7 +23,8 @@ use crate::{
 /// `string` must be null, or a C string that lives for `'a`.
 pub unsafe fn text<'a>(string: *const c_char) -> Option<Cow<'a, str>> {
     // SAFETY: it is not null, and the caller vouches for the rest.
-    let bytes = (!string.is_null()).then(|| unsafe { CStr::from_ptr(string) }.to_bytes().trim_ascii())?;
+    let bytes =
+        (!string.is_null()).then(|| unsafe { CStr::from_ptr(string) }.to_bytes().trim_ascii())?;
     (!bytes.is_empty()).then(|| String::from_utf8_lossy(bytes))
 }
 

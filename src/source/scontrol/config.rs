@@ -22,8 +22,12 @@ pub fn apply(line: &str, config: &mut Config) -> Parsed<()> {
     };
     match key {
         "AccountingStorageEnforce" => config.enforces_accounts = lists("associations"),
-        "DefMemPerCPU" | "DefMemPerNode" => config.default_memory = memory("DefMemPerCPU", "DefMemPerNode")?,
-        "MaxMemPerCPU" | "MaxMemPerNode" => config.max_memory = memory("MaxMemPerCPU", "MaxMemPerNode")?,
+        "DefMemPerCPU" | "DefMemPerNode" => {
+            config.default_memory = memory("DefMemPerCPU", "DefMemPerNode")?
+        }
+        "MaxMemPerCPU" | "MaxMemPerNode" => {
+            config.max_memory = memory("MaxMemPerCPU", "MaxMemPerNode")?
+        }
         "JobDefaults" => config.has_gpu_defaults = value.contains("GPU"),
         "PrivateData" => {
             config.private_jobs = lists("jobs");

@@ -91,7 +91,8 @@ impl<'a> Field<'a> {
     }
 
     pub fn limit(self) -> Parsed<Option<Limit>> {
-        let text = self.get().filter(|text| !matches!(*text, "NONE" | "Partition_Limit" | "INVALID"));
+        let text =
+            self.get().filter(|text| !matches!(*text, "NONE" | "Partition_Limit" | "INVALID"));
         let parse = |text| Limit::parse(text).ok_or_else(|| self.invalid("not a length of time"));
         text.map(parse).transpose()
     }
@@ -173,11 +174,7 @@ pub struct Pairs<'a> {
 
 impl<'a> Pairs<'a> {
     pub fn new(record: &'a str) -> Self {
-        Self {
-            line: "",
-            later_lines: record,
-            at_start: true,
-        }
+        Self { line: "", later_lines: record, at_start: true }
     }
 
     /// Goes on from `rest`, the end of the current line, for free text runs past white space.
@@ -194,7 +191,8 @@ impl<'a> Pairs<'a> {
     fn take_line(&mut self) -> &'a str {
         let end = memchr::memchr(b'\n', self.later_lines.as_bytes());
         let line;
-        (line, self.later_lines) = self.later_lines.split_at(end.map_or(self.later_lines.len(), |end| end + 1));
+        (line, self.later_lines) =
+            self.later_lines.split_at(end.map_or(self.later_lines.len(), |end| end + 1));
         line
     }
 }

@@ -149,9 +149,11 @@ fn scan(text: &str) -> Parsed<(Fields<'_>, &str)> {
 /// Where the real `UserId=` starts, in the text that follows `JobName=`.
 fn end_of_name(rest: &str) -> Parsed<usize> {
     let found = memchr::memmem::find_iter(rest.as_bytes(), "UserId=");
-    let starts: Vec<usize> = found.filter(|&at| rest[..at].ends_with(char::is_whitespace)).collect();
+    let starts: Vec<usize> =
+        found.filter(|&at| rest[..at].ends_with(char::is_whitespace)).collect();
     let leads_line = |at: &usize| rest[..*at].trim_end_matches([' ', '\t']).ends_with('\n');
-    let imitated = || Err("it repeats UserId and other keys; a job's name may imitate them".to_owned());
+    let imitated =
+        || Err("it repeats UserId and other keys; a job's name may imitate them".to_owned());
     let mut leading = starts.iter().copied().filter(leads_line);
     match (starts.as_slice(), leading.next(), leading.next()) {
         ([], ..) => Err("it is cut off: it lacks UserId".to_owned()),
@@ -174,7 +176,9 @@ fn end_of_name(rest: &str) -> Parsed<usize> {
 
 fn known_keys(text: &str) -> usize {
     let mut fields = Fields::new();
-    let is_new = |pair: &super::fields::Pair| fields.slot(pair.key).is_some_and(|field| field.fill("").is_ok());
+    let is_new = |pair: &super::fields::Pair| {
+        fields.slot(pair.key).is_some_and(|field| field.fill("").is_ok())
+    };
     Pairs::new(text).filter(is_new).count()
 }
 

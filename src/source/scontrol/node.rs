@@ -154,7 +154,11 @@ fn free_text<'a>(pair: &Pair<'a>, not_before: usize) -> (&'a str, &'a str) {
     (value.trim_end(), rest)
 }
 
-fn read_reason<'a>(pair: &Pair<'a>, pairs: &mut Pairs<'a>, context: &mut Context) -> Option<Reason> {
+fn read_reason<'a>(
+    pair: &Pair<'a>,
+    pairs: &mut Pairs<'a>,
+    context: &mut Context,
+) -> Option<Reason> {
     let line = pair.rest_of_line;
     let stamp = Stamp::find(line, pair.leads_line);
     let (value, rest) = free_text(pair, stamp.as_ref().map_or(0, |stamp| stamp.end));
@@ -167,7 +171,9 @@ fn read_reason<'a>(pair: &Pair<'a>, pairs: &mut Pairs<'a>, context: &mut Context
         Some(more) => pairs.resume(&line[value.len() - more.len()..]),
         None => pairs.resume(rest),
     }
-    lines.extend(std::iter::from_fn(|| pairs.indented_line(REASON_INDENT)).filter(|_| pair.leads_line));
+    lines.extend(
+        std::iter::from_fn(|| pairs.indented_line(REASON_INDENT)).filter(|_| pair.leads_line),
+    );
     let text = lines.join("\n");
     let text = Some(text.trim()).filter(|text| !matches!(*text, "" | "(null)"))?;
     Some(Reason {
@@ -213,7 +219,9 @@ impl<'a> Stamp<'a> {
 /// Input that stops in mid-line may have cut `IDLE+DRAIN` to `IDLE`, or the GPUs off AllocTRES.
 /// scontrol always prints these keys in pairs, one before such a value and one after it.
 fn check_ending(fields: &Fields) -> Parsed<()> {
-    for (before, after) in [(fields.boards, fields.threads_per_core), (fields.boot_time, fields.watts)] {
+    for (before, after) in
+        [(fields.boards, fields.threads_per_core), (fields.boot_time, fields.watts)]
+    {
         if before.raw.is_some() {
             after.present()?;
         }

@@ -66,11 +66,15 @@ impl Parser {
                 "" => "the input is empty",
                 _ => "no scontrol record is here or below (sinfo output and JSON are not read)",
             };
-            return Err(fail(1, &format!("{cause}; expected the output of `scontrol -d show node`")));
+            return Err(fail(
+                1,
+                &format!("{cause}; expected the output of `scontrol -d show node`"),
+            ));
         }
         for record in &records {
             let describe = |problem| {
-                let first: String = record.text.chars().take_while(|c| !c.is_whitespace()).take(80).collect();
+                let first: String =
+                    record.text.chars().take_while(|c| !c.is_whitespace()).take(80).collect();
                 format!("the {} record {first} cannot be used: {problem}", record.kind.noun())
             };
             match self.add(record).map_err(describe) {
@@ -116,7 +120,9 @@ impl Parser {
                 let reservation = reservation::parse(record, context)?;
                 self.reservations.add(reservation.name.clone(), reservation, record.line)?;
             }
-            Kind::Setting => config::apply(record.text.trim_end(), self.config.get_or_insert_default())?,
+            Kind::Setting => {
+                config::apply(record.text.trim_end(), self.config.get_or_insert_default())?
+            }
         }
         Ok(())
     }
@@ -154,13 +160,16 @@ impl Parser {
 /// Gives the nodes whose own record names no partition those that list them.
 fn name_partitions(nodes: &mut [Node], partitions: &[(Partition, Hostlist)]) {
     let unplaced = nodes.iter().filter(|node| node.partitions.is_empty());
-    let mut names: HashMap<Text, Vec<&str>> = unplaced.map(|node| (node.name.clone(), Vec::new())).collect();
+    let mut names: HashMap<Text, Vec<&str>> =
+        unplaced.map(|node| (node.name.clone(), Vec::new())).collect();
     if names.is_empty() {
         return;
     }
     for (partition, members) in partitions {
         members.for_each(|node| {
-            if let Some(names) = names.get_mut(node).filter(|names| names.last() != Some(&&*partition.name)) {
+            if let Some(names) =
+                names.get_mut(node).filter(|names| names.last() != Some(&&*partition.name))
+            {
                 names.push(&partition.name);
             }
         });
@@ -182,10 +191,7 @@ struct Distinct<K, T> {
 
 impl<K, T> Default for Distinct<K, T> {
     fn default() -> Self {
-        Self {
-            items: None,
-            seen: HashMap::default(),
-        }
+        Self { items: None, seen: HashMap::default() }
     }
 }
 

@@ -82,7 +82,10 @@ pub fn parse(record: &Record, context: &mut Context) -> Parsed<(Partition, Hostl
         needs_reservation: fields.needs_reservation.is("YES"),
         submit_hosts: context.text(fields.submit_hosts).filter(|hosts| &**hosts != "ALL"),
         groups: AccessList::new(context.text(fields.allow_groups), None),
-        accounts: AccessList::new(context.text(fields.allow_accounts), context.text(fields.deny_accounts)),
+        accounts: AccessList::new(
+            context.text(fields.allow_accounts),
+            context.text(fields.deny_accounts),
+        ),
         qos: AccessList::new(context.text(fields.allow_qos), context.text(fields.deny_qos)),
         total_nodes: fields.total_nodes.parse()?,
         total_cpus: fields.total_cpus.parse()?,

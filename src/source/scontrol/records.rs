@@ -52,10 +52,13 @@ pub fn split(text: &str, only: Option<Kind>) -> Result<Vec<Record<'_>>, Fault> {
         let unindented = unindent(raw);
         let line = unindented.trim_end();
         let indent = raw.len() - unindented.len();
-        let open = records.last_mut().filter(|open| open.kind != Kind::Setting && !open.text.is_empty());
+        let open =
+            records.last_mut().filter(|open| open.kind != Kind::Setting && !open.text.is_empty());
         // The later lines of a node's reason are indented further than any key.
-        let in_reason = open.as_ref().is_some_and(|open| open.kind == Kind::Node) && indent >= record_indent + 10;
-        let start = start_of(line).filter(|&(kind, _)| !in_reason && only.is_none_or(|only| only == kind));
+        let in_reason = open.as_ref().is_some_and(|open| open.kind == Kind::Node)
+            && indent >= record_indent + 10;
+        let start =
+            start_of(line).filter(|&(kind, _)| !in_reason && only.is_none_or(|only| only == kind));
         if let Some((kind, has_text)) = start {
             (record_start, record_indent) = (end - unindented.len(), indent);
             records.push(Record {
@@ -67,7 +70,9 @@ pub fn split(text: &str, only: Option<Kind>) -> Result<Vec<Record<'_>>, Fault> {
             continue;
         }
         let cause = match &open {
-            None if leading_key(line).is_some() && (indent > 0 || line.matches('=').count() > 2) => {
+            None if leading_key(line).is_some()
+                && (indent > 0 || line.matches('=').count() > 2) =>
+            {
                 Some("this is the middle of a record whose start is cut off; save the whole output")
             }
             None => foreign(line),

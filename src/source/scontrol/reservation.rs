@@ -25,7 +25,9 @@ pub fn parse(record: &Record, context: &mut Context) -> Parsed<Reservation> {
     for pair in Pairs::new(record.text).take_while(|pair| pair.key != "Comment") {
         match pair.key {
             "NodeName" => node = pair.value,
-            "CoreIDs" => cores.push((node.into(), hostlist::count_numbers(pair.value).unwrap_or(0))),
+            "CoreIDs" => {
+                cores.push((node.into(), hostlist::count_numbers(pair.value).unwrap_or(0)))
+            }
             key => fields.slot(key).map_or(Ok(()), |field| field.fill(pair.value))?,
         }
     }

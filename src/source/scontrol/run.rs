@@ -20,9 +20,8 @@ use crate::{
     cleanup::Guard,
     diagnostics::timed,
     error::{Error, Result},
-    model::{Cluster, Origin},
+    model::{Cluster, JobScope, Needs, Origin},
     source::{
-        JobScope, Needs,
         live::{Reader, WITHOUT_SLURM},
         wait::Wait,
     },
@@ -53,15 +52,21 @@ impl Scontrol {
                 command.env_remove(name);
             }
         }
-        command
-            .env_remove("SLURM_CLUSTERS")
-            .env_remove("SLURM_TIME_FORMAT")
-            .envs([("TZ", "UTC0"), ("LC_ALL", "C"), ("SLURM_BITSTR_LEN", "0")]);
+        command.env_remove("SLURM_CLUSTERS").env_remove("SLURM_TIME_FORMAT").envs([
+            ("TZ", "UTC0"),
+            ("LC_ALL", "C"),
+            ("SLURM_BITSTR_LEN", "0"),
+        ]);
         command
     }
 
     /// Starts one run. Dropping the guard ends it, with whatever a wrapper script has started.
-    fn start(&self, kind: Kind, needs: Needs, done: Sender<(Kind, io::Result<Output>)>) -> Result<Guard> {
+    fn start(
+        &self,
+        kind: Kind,
+        needs: Needs,
+        done: Sender<(Kind, io::Result<Output>)>,
+    ) -> Result<Guard> {
         let mut command = self.command(kind, needs);
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let child = command.process_group(0).spawn().map_err(|error| {
@@ -93,7 +98,8 @@ impl Reader for Scontrol {
             let (kind, output) = wait.receive(&finished, || format!("`{}`", title(oldest)))?;
             running.retain(|&(other, _)| other != kind);
             let title = title(kind);
-            let bytes = whole_output(output).map_err(|why| Error::Read(format!("`{title}` {why}")))?;
+            let bytes =
+                whole_output(output).map_err(|why| Error::Read(format!("`{title}` {why}")))?;
             let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
             timed(format_args!("parse {title}"), || parser.parse(&title, &text, Some(kind)))?;
         }

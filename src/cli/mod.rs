@@ -1,0 +1,173 @@
+//! From the arguments as typed to one resolved request.
+
+mod filters;
+mod options;
+mod respell;
+mod views;
+
+use std::{ffi::OsString, time::Duration};
+
+use clap::{ColorChoice, CommandFactory, FromArgMatches, builder::PossibleValuesParser};
+use clap_complete::Shell;
+
+use self::{
+    options::FormatArgs,
+    views::{FilteredArgs, JobsArgs, NodeArgs, NodesArgs},
+};
+use crate::{
+    error::Result,
+    report::{
+        View, catalog, gpus::Gpus, layout::Format, partition_stats::PartitionStats,
+        partitions::Partitions, problems::Problems,
+    },
+    source::{self, Input},
+};
+
+pub enum Request {
+    Show(Show),
+    Fields { key: String, format: Format, colour: ColorChoice },
+    Schema,
+    Probe,
+    Completions(Shell),
+    Man,
+}
+
+/// A view of a cluster.
+pub struct Show {
+    pub view: Box<dyn View>,
+    pub input: Input,
+    pub all: bool,
+    pub format: Format,
+    pub colour: ColorChoice,
+    pub watch: Option<Duration>,
+    pub verbose: bool,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  cinfo -sort gpu -p gpu             the nodes with the most free GPUs first
+  cinfo gpus                         free, used and wanted GPUs by type
+  cinfo fit -G a100:2 -t 4:00:00     where this job can start
+  cinfo jobs --me --watch            your jobs, kept up to date
+  cinfo -o name,cpus_free --csv      chosen fields, for a spreadsheet
+  cinfo --demo                       try it without a cluster";
+
+/// What is free, what is broken and where a job can start on a Slurm cluster
+///
+/// Without a command, cinfo prints the nodes and a summary. -no-nodes, -no-summary, -sort,
+/// -partition, -strudel and -help also work with one dash. Exit codes: 0 done, 1 could not read,
+/// 2 wrong usage, 3 nothing matched.
+#[derive(clap::Parser)]
+#[command(
+    name = "cinfo",
+    version = format!("{}\nback ends: {}", env!("CARGO_PKG_VERSION"), source::backends()),
+    args_conflicts_with_subcommands = true,
+    args_override_self = true,
+    disable_help_subcommand = true,
+    disable_help_flag = true,
+    max_term_width = 100,
+    after_help = EXAMPLES
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+
+    /// Print help
+    // One short form for -h and --help, so that it fits on two screens.
+    #[arg(short, long, global = true, action = clap::ArgAction::HelpShort, display_order = 1000)]
+    help: Option<bool>,
+
+    #[command(flatten)]
+    nodes: NodesArgs,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Every field of some nodes, and their jobs
+    Node(NodeArgs),
+    /// GPUs by type: free, in use, stranded and queued for
+    Gpus(FilteredArgs),
+    /// Limits, free resources and jobs of each partition
+    Partitions(FilteredArgs),
+    /// Jobs and nodes by node type and walltime
+    PartitionStats(FilteredArgs),
+    /// Jobs, with what they asked for beside what they got
+    Jobs(JobsArgs),
+    /// Nodes that are out of service, and upcoming maintenance
+    Problems(FilteredArgs),
+    /// The fields that -o, --sort, JSON and CSV use
+    Fields {
+        /// The view, or the JSON key of its rows
+        #[arg(default_value = "nodes", value_parser = catalog_keys())]
+        view: String,
+        #[command(flatten)]
+        format: FormatArgs,
+    },
+    /// The JSON Schema of --json
+    Schema,
+    /// This host's CPU model and speed, for a node's Extra field
+    Probe,
+    /// A completion script for a shell
+    Completions { shell: Shell },
+    /// The manual page, as roff
+    Man,
+}
+
+fn catalog_keys() -> PossibleValuesParser {
+    let value = |entry: catalog::Entry| {
+        clap::builder::PossibleValue::new(entry.key)
+            .aliases((entry.key == "nodes").then_some("node"))
+    };
+    PossibleValuesParser::new(catalog::entries().into_iter().map(value))
+}
+
+pub fn command() -> clap::Command {
+    Cli::command()
+}
+
+/// The outer error is clap's, which may also be a request for help or the version.
+pub fn parse(
+    arguments: impl IntoIterator<Item = OsString>,
+) -> Result<Result<Request>, clap::Error> {
+    let command = command();
+    let arguments = respell::for_clap(&command, arguments);
+    let cli = Cli::from_arg_matches_mut(&mut command.try_get_matches_from(arguments)?)?;
+    Ok(cli.resolve())
+}
+
+impl Cli {
+    fn resolve(self) -> Result<Request> {
+        let show = match self.command {
+            None => self.nodes.resolve(),
+            Some(Command::Node(args)) => args.resolve(),
+            Some(Command::Gpus(args)) => args.resolve(|filter, layout| Gpus { filter, layout }),
+            Some(Command::Partitions(args)) => {
+                args.resolve(|filter, layout| Partitions { filter, layout })
+            }
+            Some(Command::PartitionStats(args)) => {
+                args.resolve(|filter, layout| PartitionStats { filter, layout })
+            }
+            Some(Command::Jobs(args)) => args.resolve(),
+            Some(Command::Problems(args)) => {
+                args.resolve(|filter, layout| Problems { filter, layout })
+            }
+            Some(Command::Fields { view, format }) => {
+                let key = if view == "node" { "nodes".to_owned() } else { view };
+                return Ok(Request::Fields { key, format: format.format(), colour: format.color });
+            }
+            Some(Command::Schema) => return Ok(Request::Schema),
+            Some(Command::Probe) => return Ok(Request::Probe),
+            Some(Command::Completions { shell }) => return Ok(Request::Completions(shell)),
+            Some(Command::Man) => return Ok(Request::Man),
+        };
+        show.map(Request::Show)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_definitions_are_consistent() {
+        super::command().debug_assert();
+    }
+}

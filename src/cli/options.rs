@@ -1,0 +1,217 @@
+//! The options that every view takes: where to read, and how to print.
+
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use clap::{ColorChoice, builder::FalseyValueParser};
+use jiff::{Timestamp, tz::TimeZone};
+
+use super::Show;
+use crate::{
+    error::{Error, Result},
+    model::time,
+    report::{
+        View,
+        field::Row,
+        layout::{Format, Layout},
+    },
+    source::{Backend, Input, LiveOptions, SavedOptions},
+};
+
+/// More frequent reads would burden the controller.
+const MIN_WATCH: Duration = Duration::from_secs(2);
+
+#[derive(clap::Args)]
+pub struct CommonArgs {
+    #[command(flatten)]
+    output: OutputArgs,
+    #[command(flatten)]
+    source: SourceArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Output")]
+struct OutputArgs {
+    /// Show these fields, or add them with +FIELD (see `cinfo fields`)
+    #[arg(short = 'o', long, value_name = "FIELDS", value_delimiter = ',', conflicts_with_all = ["names", "hostlist"])]
+    fields: Vec<String>,
+
+    /// Sort by fields; nodes also by cpu, memory or gpu (most free first)
+    #[arg(long, value_name = "FIELDS", value_delimiter = ',')]
+    sort: Vec<String>,
+
+    /// Reverse the order
+    #[arg(short, long)]
+    reverse: bool,
+
+    #[command(flatten)]
+    format: FormatArgs,
+
+    /// Print only the names, one a line
+    #[arg(long, group = "format")]
+    names: bool,
+
+    /// Print the nodes as one hostlist; exit 3 if there are none
+    #[arg(long, group = "format")]
+    hostlist: bool,
+
+    /// Redraw every 10 seconds, or as given (2 or more)
+    #[arg(
+        long,
+        value_name = "SECONDS",
+        num_args = 0..=1,
+        require_equals = true,
+        default_missing_value = "10",
+        value_parser = watch_interval,
+        conflicts_with_all = ["names", "hostlist", "csv"]
+    )]
+    watch: Option<Duration>,
+}
+
+#[derive(clap::Args)]
+pub struct FormatArgs {
+    /// Print JSON
+    #[arg(long, group = "format")]
+    json: bool,
+
+    /// Print CSV
+    #[arg(long, group = "format")]
+    csv: bool,
+
+    /// Print the rows alone, without headings or summary
+    #[arg(long, alias = "noheader")]
+    no_header: bool,
+
+    /// Use colour: auto, always or never
+    #[arg(
+        long,
+        value_name = "WHEN",
+        default_value = "auto",
+        hide_default_value = true,
+        hide_possible_values = true
+    )]
+    pub color: ColorChoice,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Source")]
+struct SourceArgs {
+    /// Include hidden and group-restricted partitions
+    #[arg(short, long)]
+    all: bool,
+
+    /// Read saved scontrol output; - is standard input (repeatable)
+    #[arg(long, value_name = "FILE", group = "saved")]
+    from: Vec<PathBuf>,
+
+    /// Show a built-in example cluster
+    #[arg(long, group = "saved")]
+    demo: bool,
+
+    /// When the saved output was taken, as 2026-03-10T09:00:00
+    #[arg(long, value_name = "TIME", requires = "saved", value_parser = moment)]
+    now: Option<Timestamp>,
+
+    /// Read the cluster through: auto, libslurm or scontrol
+    #[arg(
+        long,
+        value_name = "NAME",
+        default_value = "auto",
+        hide_default_value = true,
+        hide_possible_values = true
+    )]
+    backend: Backend,
+
+    /// Give up on the cluster after this long
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
+    timeout: Duration,
+
+    /// Give libslurm all of slurm.conf (or set CINFO_FULL_CONFIG=1)
+    #[arg(long, env = "CINFO_FULL_CONFIG", hide_env = true, value_parser = FalseyValueParser::new())]
+    full_config: bool,
+
+    /// Say which source is used, and how long each phase takes
+    #[arg(short, long)]
+    verbose: bool,
+}
+
+impl FormatArgs {
+    pub fn format(&self) -> Format {
+        match self {
+            Self { json: true, .. } => Format::Json,
+            Self { csv: true, .. } => Format::Csv { header: !self.no_header },
+            Self { no_header: true, .. } => Format::BareTable,
+            _ => Format::Table,
+        }
+    }
+}
+
+impl CommonArgs {
+    pub fn format(&self) -> Format {
+        match &self.output {
+            OutputArgs { names: true, .. } => Format::Names,
+            OutputArgs { hostlist: true, .. } => Format::Hostlist,
+            output => output.format.format(),
+        }
+    }
+
+    pub fn is_live(&self) -> bool {
+        self.source.from.is_empty() && !self.source.demo
+    }
+
+    pub fn layout<R: Row>(&self) -> Result<Layout<R>> {
+        self.customise(Layout::new(self.format()))
+    }
+
+    pub fn customise<R: Row>(&self, layout: Layout<R>) -> Result<Layout<R>> {
+        layout.choose(&self.output.fields)?.sorted(&self.output.sort, self.output.reverse)
+    }
+
+    pub fn show(self, view: impl View + 'static) -> Result<Show> {
+        let (format, is_live) = (self.format(), self.is_live());
+        let Self { output, source } = self;
+        if output.watch.is_some() && source.from.iter().any(|path| path == Path::new("-")) {
+            return Err(Error::Usage(
+                "--watch cannot read standard input again; give --from a file".to_owned(),
+            ));
+        }
+        let input = if is_live {
+            Input::Live(LiveOptions {
+                backend: source.backend,
+                timeout: source.timeout,
+                full_config: source.full_config,
+            })
+        } else {
+            Input::Saved(SavedOptions { files: source.from, now: source.now })
+        };
+        Ok(Show {
+            view: Box::new(view),
+            input,
+            all: source.all,
+            format,
+            colour: output.format.color,
+            watch: output.watch,
+            verbose: source.verbose,
+        })
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    let is_sane =
+        |duration: &Duration| !duration.is_zero() && duration.as_secs() <= u32::MAX.into();
+    duration.filter(is_sane).ok_or("expected a number of seconds above 0")
+}
+
+fn watch_interval(text: &str) -> Result<Duration, &'static str> {
+    Some(seconds(text)?)
+        .filter(|&interval| interval >= MIN_WATCH)
+        .ok_or("the least is 2, to spare the controller")
+}
+
+fn moment(text: &str) -> Result<Timestamp, &'static str> {
+    let time = text.parse().ok().or_else(|| time::parse_local(text, &TimeZone::system()));
+    time.ok_or("expected a local time such as 2026-03-10T09:00:00, or one with Z or an offset")
+}

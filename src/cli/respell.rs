@@ -1,0 +1,77 @@
+//! The two habits that clap cannot read: long options with one dash, and options before a command.
+
+use std::ffi::OsString;
+
+use clap::{Arg, Command};
+
+const SINGLE_DASH: [&str; 6] =
+    ["-no-nodes", "-no-summary", "-sort", "-partition", "-strudel", "-help"];
+
+pub fn for_clap(root: &Command, arguments: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
+    let mut arguments: Vec<OsString> = arguments.into_iter().collect();
+    let mut subcommand = None;
+    let mut index = 1;
+    while let Some(argument) = arguments.get(index) {
+        let mut word = argument.to_string_lossy().into_owned();
+        if word == "--" {
+            break;
+        }
+        if SINGLE_DASH.contains(&word.split('=').next().unwrap_or_default()) {
+            word.insert(0, '-');
+            arguments[index] = word.clone().into();
+        }
+        if subcommand.is_none()
+            && let Some(named) = root.find_subcommand(&word)
+        {
+            subcommand = Some(named);
+            arguments[1..=index].rotate_right(1);
+        }
+        // Until the command is known, the option may belong to any of them.
+        let others = root.get_subcommands().filter(|_| subcommand.is_none());
+        let mut commands = [subcommand.unwrap_or(root)].into_iter().chain(others);
+        index += 1 + usize::from(
+            commands.find_map(|command| takes_next(command, &word)).unwrap_or(false),
+        );
+    }
+    arguments
+}
+
+/// Whether the word after `word` is its value; `None` if `command` has no such option.
+fn takes_next(command: &Command, word: &str) -> Option<bool> {
+    let wants_value =
+        |option: &Arg| option.get_action().takes_values() && !option.is_require_equals_set();
+    if let Some(long) = word.strip_prefix("--") {
+        let is_named = |option: &&Arg| {
+            option.get_long_and_visible_aliases().is_some_and(|names| names.contains(&long))
+        };
+        return command.get_arguments().find(is_named).map(wants_value);
+    }
+    let mut letters = word.strip_prefix('-')?.chars();
+    while let Some(letter) = letters.next() {
+        if wants_value(command.get_arguments().find(|option| option.get_short() == Some(letter))?) {
+            return Some(letters.as_str().is_empty());
+        }
+    }
+    Some(false)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn changes_only_what_it_must() {
+        for (typed, expected) in [
+            ("-sort cpu -no-summary -partition=a,b", "--sort cpu --no-summary --partition=a,b"),
+            ("-pgpu -partitions -sorted", "-pgpu -partitions -sorted"),
+            ("--from -sort -- -help", "--from -sort -- -help"),
+            ("--demo -p gpus --watch jobs 7", "jobs --demo -p gpus --watch 7"),
+            ("-u gpus jobs -sort id", "jobs -u gpus --sort id"),
+            ("node gpus", "node gpus"),
+        ] {
+            let arguments = ["cinfo"].into_iter().chain(typed.split(' ')).map(OsString::from);
+            let respelt = for_clap(&crate::cli::command(), arguments);
+            assert_eq!(respelt[1..].join(" ".as_ref()), expected);
+        }
+    }
+}

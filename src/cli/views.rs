@@ -1,0 +1,118 @@
+//! The arguments of each view.
+
+use super::{
+    Show,
+    filters::{JobFilterArgs, NodeFilterArgs, hostlist},
+    options::CommonArgs,
+};
+use crate::{
+    error::Result,
+    model::hostlist::Hostlist,
+    report::{
+        View,
+        field::Row,
+        filter::{HostSet, NodeFilter},
+        gpus::Strudel,
+        jobs::Jobs,
+        layout::{Format, Layout},
+        node_detail::NodeDetail,
+        nodes::Nodes,
+    },
+};
+
+const STRUDEL_PARTITION: &str = "desktop";
+
+#[derive(clap::Args)]
+pub struct NodesArgs {
+    /// Leave out the node table
+    #[arg(long, conflicts_with_all = ["names", "hostlist"])]
+    no_nodes: bool,
+
+    /// Leave out the summary
+    #[arg(long)]
+    no_summary: bool,
+
+    /// Print available and used GPUs as JSON, for the partition desktop or -p
+    #[arg(long, conflicts_with_all = ["csv", "names", "hostlist", "fields"])]
+    strudel: bool,
+
+    #[command(flatten)]
+    filter: NodeFilterArgs,
+
+    #[command(flatten)]
+    common: CommonArgs,
+}
+
+impl NodesArgs {
+    pub fn resolve(self) -> Result<Show> {
+        let (mut filter, layout) = (self.filter.resolve(), self.common.layout()?);
+        if self.strudel {
+            if !filter.partitions.is_set() {
+                filter.partitions.0.push(STRUDEL_PARTITION.to_owned());
+            }
+            return Ok(Show { format: Format::Json, ..self.common.show(Strudel { filter })? });
+        }
+        self.common.show(Nodes {
+            filter,
+            layout,
+            shows_nodes: !self.no_nodes,
+            shows_summary: !self.no_summary,
+        })
+    }
+}
+
+#[derive(clap::Args)]
+pub struct NodeArgs {
+    /// The nodes, such as g01 or g[01-04]
+    #[arg(value_name = "HOSTLIST", required = true, value_parser = hostlist)]
+    hosts: Vec<Hostlist>,
+
+    #[command(flatten)]
+    common: CommonArgs,
+}
+
+impl NodeArgs {
+    pub fn resolve(self) -> Result<Show> {
+        let layout = self.common.customise(Layout::of_every_field(self.common.format()))?;
+        self.common.show(NodeDetail { hosts: HostSet::new(&self.hosts), layout })
+    }
+}
+
+/// The arguments of any view that adds up the chosen nodes.
+#[derive(clap::Args)]
+pub struct FilteredArgs {
+    #[command(flatten)]
+    filter: NodeFilterArgs,
+
+    #[command(flatten)]
+    common: CommonArgs,
+}
+
+impl FilteredArgs {
+    pub fn resolve<R: Row, V: View + 'static>(
+        self,
+        view: fn(NodeFilter, Layout<R>) -> V,
+    ) -> Result<Show> {
+        let view = view(self.filter.resolve(), self.common.layout()?);
+        self.common.show(view)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct JobsArgs {
+    #[command(flatten)]
+    filter: JobFilterArgs,
+
+    #[command(flatten)]
+    common: CommonArgs,
+}
+
+impl JobsArgs {
+    pub fn resolve(self) -> Result<Show> {
+        let view = Jobs {
+            filter: self.filter.resolve(self.common.is_live())?,
+            layout: self.common.layout()?,
+        };
+        self.common.show(view)
+    }
+}

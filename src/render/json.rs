@@ -1,0 +1,103 @@
+//! A report as one line of JSON.
+
+use std::io::{self, Write};
+
+use serde::{Serialize, Serializer, ser::SerializeMap};
+use serde_json::ser::Formatter;
+
+use super::text::{is_plain_ascii, is_unsafe};
+use crate::{
+    model::{Origin, gpu::Gpu, time::Limit},
+    report::{
+        Report, Section, schema,
+        table::Table,
+        value::{Value, word_as_key},
+    },
+};
+
+pub fn write(out: &mut impl Write, report: &Report, origin: Option<Origin>) -> io::Result<()> {
+    let mut json = serde_json::Serializer::with_formatter(&mut *out, TerminalSafe);
+    if let [Section::Document(value)] = report.sections.as_slice() {
+        value.serialize(&mut json)?;
+    } else {
+        let mut envelope = json.serialize_map(None)?;
+        envelope.serialize_entry("schema_version", &schema::VERSION)?;
+        if let Some(origin) = origin {
+            envelope.serialize_entry("source", origin.name())?;
+        }
+        for section in &report.sections {
+            match section {
+                Section::Rows(key, table) => envelope.serialize_entry(key, table)?,
+                Section::Key(key, value) => envelope.serialize_entry(key, value)?,
+                _ => {}
+            }
+        }
+        envelope.end()?;
+    }
+    writeln!(out)
+}
+
+impl Serialize for Table<'_> {
+    fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
+        json.collect_seq((0..self.rows.count()).map(|row| Row(self, row)))
+    }
+}
+
+struct Row<'t, 'a>(&'t Table<'a>, usize);
+
+impl Serialize for Row<'_, '_> {
+    fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
+        json.collect_map(self.0.row(self.1).map(|(column, value)| (&column.name, value)))
+    }
+}
+
+impl Serialize for Value<'_> {
+    fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Empty | Self::Unknown | Self::Duration(Limit::Unlimited) => json.serialize_none(),
+            Self::Flag(flag) => json.serialize_bool(*flag),
+            Self::Count(number)
+            | Self::Withheld(number)
+            | Self::Bar(number)
+            | Self::Duration(Limit::Seconds(number)) => json.serialize_u64(*number),
+            Self::Hundredths(number) => json.serialize_f64(f64::from(*number) / 100.0),
+            Self::Text(text) => json.serialize_str(text),
+            Self::Word(word, _) => json.serialize_str(&word_as_key(word)),
+            Self::Names(names) => json.collect_seq(names.iter()),
+            Self::Time(time) => json.collect_str(time),
+            Self::Gpus(gpus) => json.collect_seq(gpus.iter()),
+            Self::Object(entries) => {
+                json.collect_map(entries.iter().map(|(key, value)| (&**key, value)))
+            }
+        }
+    }
+}
+
+impl Serialize for Gpu {
+    fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
+        let used = Value::or_unknown(self.used);
+        json.collect_map([
+            ("type", (&self.kind).into()),
+            ("total", self.total.into()),
+            ("used", used),
+        ])
+    }
+}
+
+/// JSON escapes only the ASCII controls, but terminals act on more.
+struct TerminalSafe;
+
+impl Formatter for TerminalSafe {
+    fn write_string_fragment<W: Write + ?Sized>(
+        &mut self,
+        out: &mut W,
+        text: &str,
+    ) -> io::Result<()> {
+        if is_plain_ascii(text) {
+            return out.write_all(text.as_bytes());
+        }
+        text.chars().try_for_each(|c| {
+            if is_unsafe(c) { write!(out, "\\u{:04x}", u32::from(c)) } else { write!(out, "{c}") }
+        })
+    }
+}

@@ -1,0 +1,76 @@
+//! Every kind of row, for `cinfo fields` and the schema.
+
+use super::{
+    Report, Section,
+    field::{About, Row, Unit},
+    gpus::Supply,
+    partition_stats::Cell,
+    partitions::Overview,
+    problems::{Maintenance, Problem},
+    summary::Tally,
+    table::{Column, Table},
+    value::Value,
+};
+use crate::model::{Job, Node};
+
+pub struct Entry {
+    pub key: &'static str,
+    pub fields: Vec<&'static About>,
+}
+
+pub fn entries() -> Vec<Entry> {
+    fn entry<R: Row>() -> Entry {
+        Entry { key: R::KEY, fields: R::FIELDS.iter().map(|field| &field.about).collect() }
+    }
+    vec![
+        entry::<Node>(),
+        entry::<Tally>(),
+        entry::<Supply>(),
+        entry::<Overview>(),
+        entry::<Cell>(),
+        entry::<Job>(),
+        entry::<Problem>(),
+        entry::<Maintenance>(),
+    ]
+}
+
+/// What `cinfo fields` shows for the rows that JSON puts under `key`.
+pub fn report(key: &str) -> Report<'static> {
+    let columns = ["name", "unit", "meaning", "aliases"].map(|name| Column::new(name, Unit::Name));
+    let row = |about: &About| {
+        let aliases = (!about.aliases.is_empty()).then(|| about.aliases.join(", "));
+        vec![about.name.into(), about.unit.label().into(), about.meaning.into(), aliases.into()]
+    };
+    let fields =
+        entries().into_iter().filter(|entry| entry.key == key).flat_map(|entry| entry.fields);
+    let rows: Vec<Vec<Value>> = fields.map(row).collect();
+    Report {
+        sections: vec![Section::Rows("fields", Table::new(columns.into(), rows))],
+        ..Report::default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_field_is_regular_explained_and_distinct() {
+        for Entry { key, fields } in entries() {
+            let mut seen = Vec::new();
+            for about in fields {
+                let name = about.name;
+                assert!(
+                    name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_'),
+                    "{key}.{name}"
+                );
+                assert!(!about.meaning.is_empty(), "{key}.{name} has no meaning");
+                assert_eq!(name.ends_with("_mib"), about.unit == Unit::Mib, "{key}.{name}");
+                for spelling in about.spellings().map(str::to_lowercase) {
+                    assert!(!seen.contains(&spelling), "{key} has two fields called {spelling}");
+                    seen.push(spelling);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! A field: the one definition behind `-o`, `--sort`, JSON, CSV, the schema and the docs.
+
+use super::value::Value;
+use crate::model::Cluster;
+
+/// A kind of row, with its table of fields.
+pub trait Row: Sized + 'static {
+    /// Where the rows stand in JSON.
+    const KEY: &'static str;
+    /// The first is the one that `--names` prints.
+    const FIELDS: &'static [Field<Self>];
+    /// The columns of the table when `-o` does not choose.
+    const COLUMNS: &'static [&'static str];
+    /// Words that `--sort` takes before it tries names and aliases, each with its field.
+    const SORT_KEYS: &'static [(&'static str, &'static str)] = &[];
+
+    /// The nodes that `--hostlist` prints for this row.
+    fn hosts(&self) -> Vec<String>;
+}
+
+/// What a field may consult besides its row.
+#[derive(Clone, Copy)]
+pub struct Scope<'a> {
+    pub cluster: &'a Cluster,
+    /// The partitions that the user chose; with none, all count.
+    pub partitions: &'a [String],
+}
+
+pub type Getter<R> = for<'a> fn(&'a R, Scope<'a>) -> Value<'a>;
+
+pub struct Field<R> {
+    pub about: About,
+    pub value: Getter<R>,
+}
+
+#[derive(Clone, Copy)]
+pub struct About {
+    pub name: &'static str,
+    pub unit: Unit,
+    pub meaning: &'static str,
+    /// A `\n` marks where it folds on a narrow terminal. Without one, the name serves.
+    pub heading: Option<&'static str>,
+    pub aliases: &'static [&'static str],
+    pub is_nullable: bool,
+    /// It puts other fields in one cell for people; programs get it only if they ask.
+    pub is_composite: bool,
+    pub needs_partitions: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Unit {
+    /// Text that is never shortened.
+    Name,
+    Text,
+    List,
+    Word(&'static [&'static str]),
+    Flag,
+    Count,
+    Mib,
+    Gb,
+    Mhz,
+    Load,
+    Seconds,
+    Time,
+    Percent,
+    /// Numbers within text, such as `2 of 4`.
+    Figures,
+    GpuList,
+    CountByType,
+}
+
+impl Unit {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Name | Self::Text | Self::Figures => "text",
+            Self::List | Self::GpuList => "list",
+            Self::Word(_) => "word",
+            Self::Flag => "yes/no",
+            Self::Count | Self::CountByType => "count",
+            Self::Mib => "MiB",
+            Self::Gb => "GB",
+            Self::Mhz => "MHz",
+            Self::Load => "CPUs",
+            Self::Seconds => "seconds",
+            Self::Time => "time",
+            Self::Percent => "percent",
+        }
+    }
+}
+
+impl<R> Field<R> {
+    pub const fn new(name: &'static str, unit: Unit, value: Getter<R>) -> Self {
+        let about = About {
+            name,
+            unit,
+            meaning: "",
+            heading: None,
+            aliases: &[],
+            is_nullable: false,
+            is_composite: false,
+            needs_partitions: false,
+        };
+        Self { about, value }
+    }
+
+    pub const fn means(mut self, meaning: &'static str) -> Self {
+        self.about.meaning = meaning;
+        self
+    }
+
+    pub const fn heading(mut self, heading: &'static str) -> Self {
+        self.about.heading = Some(heading);
+        self
+    }
+
+    pub const fn aliases(mut self, aliases: &'static [&'static str]) -> Self {
+        self.about.aliases = aliases;
+        self
+    }
+
+    pub const fn nullable(mut self) -> Self {
+        self.about.is_nullable = true;
+        self
+    }
+
+    pub const fn composite(mut self, heading: &'static str) -> Self {
+        self.about.is_composite = true;
+        self.nullable().heading(heading)
+    }
+
+    pub const fn needs_partitions(mut self) -> Self {
+        self.about.needs_partitions = true;
+        self
+    }
+}
+
+impl About {
+    /// The name, then the aliases.
+    pub fn spellings(&self) -> impl Iterator<Item = &'static str> + use<> {
+        [self.name].into_iter().chain(self.aliases.iter().copied())
+    }
+}

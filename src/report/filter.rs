@@ -1,0 +1,114 @@
+//! Which nodes a view is about.
+
+use foldhash::HashSet;
+
+use super::field::Scope;
+use crate::{
+    error::{Error, Result},
+    model::{Cluster, NameList, Node, NodeState, constraint::Constraint, hostlist::Hostlist},
+};
+
+/// A node must pass every part that is set.
+#[derive(Default)]
+pub struct NodeFilter {
+    pub hosts: Option<HostSet>,
+    pub partitions: PartitionFilter,
+    pub states: Vec<NodeState>,
+    pub gpu_types: Vec<String>,
+    pub constraint: Option<Constraint>,
+    pub usable: bool,
+}
+
+impl NodeFilter {
+    pub fn select<'a>(&self, cluster: &'a Cluster) -> Result<Vec<&'a Node>> {
+        self.partitions.check(cluster)?;
+        Ok(cluster.nodes.iter().filter(|node| self.admits(node)).collect())
+    }
+
+    pub fn admits(&self, node: &Node) -> bool {
+        self.partitions.admits_any(&node.partitions)
+            && self.hosts.as_ref().is_none_or(|hosts| hosts.contains(&node.name))
+            && (self.states.is_empty() || self.states.contains(&node.state()))
+            && (self.gpu_types.is_empty() || node.gpus.iter().any(|gpu| self.admits_gpu(&gpu.kind)))
+            && self
+                .constraint
+                .as_ref()
+                .is_none_or(|wanted| wanted.matches(&node.available_features))
+            && (!self.usable || node.is_usable())
+    }
+
+    pub fn admits_gpu(&self, kind: &str) -> bool {
+        self.gpu_types.is_empty() || self.gpu_types.iter().any(|own| own.eq_ignore_ascii_case(kind))
+    }
+
+    /// Whether it asks anything of a node besides its partitions.
+    pub fn judges_nodes(&self) -> bool {
+        let has_lists = !self.states.is_empty() || !self.gpu_types.is_empty();
+        has_lists || self.hosts.is_some() || self.constraint.is_some() || self.usable
+    }
+}
+
+/// Partitions by exact name; with none, all pass.
+#[derive(Default)]
+pub struct PartitionFilter(pub Vec<String>);
+
+impl PartitionFilter {
+    pub fn is_set(&self) -> bool {
+        !self.0.is_empty()
+    }
+
+    pub fn admits(&self, name: &str) -> bool {
+        !self.is_set() || self.0.iter().any(|own| own == name)
+    }
+
+    pub fn admits_any(&self, names: &NameList) -> bool {
+        !self.is_set() || names.iter().any(|name| self.admits(name))
+    }
+
+    pub fn scope<'a>(&'a self, cluster: &'a Cluster) -> Scope<'a> {
+        Scope { cluster, partitions: &self.0 }
+    }
+
+    /// A misspelt partition must not pass for an empty one.
+    pub fn check(&self, cluster: &Cluster) -> Result<()> {
+        let known = if self.is_set() { cluster.partition_names() } else { Vec::new() };
+        let Some(name) = self.0.iter().find(|name| !known.contains(&name.as_str())) else {
+            return Ok(());
+        };
+        let advice = match known.as_slice() {
+            [] => "No partition is visible.".to_owned(),
+            known => format!("Valid: {}", known.join(", ")),
+        };
+        let advice = format!("{advice}\n  Hidden partitions need --all.");
+        Err(Error::unknown("partition", name, known, &advice))
+    }
+}
+
+/// Node names, in any letter case.
+#[derive(Clone)]
+pub struct HostSet(HashSet<String>);
+
+impl HostSet {
+    pub fn new(lists: &[Hostlist]) -> Self {
+        Self(lists.iter().flat_map(Hostlist::names).map(|name| name.to_ascii_lowercase()).collect())
+    }
+
+    pub fn contains(&self, name: &str) -> bool {
+        self.0.contains(&name.to_ascii_lowercase())
+    }
+
+    pub fn meets(&self, list: &Hostlist) -> bool {
+        let mut found = false;
+        list.for_each(|name| found = found || self.contains(name));
+        found
+    }
+
+    /// Its names that none of `nodes` has.
+    pub fn missing_from(&self, nodes: &[&Node]) -> HashSet<String> {
+        let mut missing = self.0.clone();
+        for node in nodes {
+            missing.remove(&node.name.to_ascii_lowercase());
+        }
+        missing
+    }
+}

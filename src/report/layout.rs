@@ -1,0 +1,152 @@
+//! Which fields of a view are shown, in what order of rows, and for whom.
+
+use std::{borrow::Borrow, cmp::Ordering};
+
+use super::{
+    Section,
+    field::{Field, Row, Scope},
+    table::{Rows, Table},
+    value::Value,
+};
+use crate::error::{Error, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Format {
+    Table,
+    /// The main table's rows and nothing else.
+    BareTable,
+    Json,
+    Csv {
+        header: bool,
+    },
+    Names,
+    Hostlist,
+}
+
+pub struct Layout<R: Row> {
+    pub format: Format,
+    /// Whether the user chose fields or an order.
+    pub is_custom: bool,
+    fields: Vec<&'static Field<R>>,
+    sort: Vec<&'static Field<R>>,
+    reverse: bool,
+}
+
+impl<R: Row> Layout<R> {
+    /// The default columns for people, and every plain field for programs.
+    pub fn new(format: Format) -> Self {
+        match format {
+            Format::Json | Format::Csv { .. } => Self::of_every_field(format),
+            _ => Self::of_fields(format, R::COLUMNS),
+        }
+    }
+
+    pub fn of_every_field(format: Format) -> Self {
+        let fields = R::FIELDS.iter().filter(|field| !field.about.is_composite).collect();
+        Self { format, is_custom: false, fields, sort: Vec::new(), reverse: false }
+    }
+
+    pub(super) fn of_fields(format: Format, names: &[&str]) -> Self {
+        let field = |name: &&str| find(name).expect("a view's own columns are among its fields");
+        Self { fields: names.iter().map(field).collect(), ..Self::of_every_field(format) }
+    }
+
+    /// Replaces the fields with `names`, or adds those if the first starts with `+`.
+    pub fn choose(mut self, names: &[String]) -> Result<Self> {
+        if names.first().is_some_and(|first| !first.starts_with('+')) {
+            self.fields.clear();
+        }
+        for name in names {
+            let name = name.trim().trim_start_matches('+');
+            let field = find(name).ok_or_else(|| unknown::<R>("field", name, &[]))?;
+            if self.fields.iter().all(|shown| shown.about.name != field.about.name) {
+                self.fields.push(field);
+            }
+            self.is_custom = true;
+        }
+        Ok(self)
+    }
+
+    pub fn sorted(mut self, keys: &[String], reverse: bool) -> Result<Self> {
+        for key in keys.iter().map(|key| key.trim()) {
+            let fixed = R::SORT_KEYS.iter().find(|(word, _)| word.eq_ignore_ascii_case(key));
+            let field = find(fixed.map_or(key, |(_, name)| name));
+            self.sort.push(field.ok_or_else(|| unknown::<R>("sort key", key, R::SORT_KEYS))?);
+        }
+        self.reverse = reverse;
+        self.is_custom |= reverse || !keys.is_empty();
+        Ok(self)
+    }
+
+    pub fn needs_partitions(&self) -> bool {
+        self.fields.iter().chain(&self.sort).any(|field| field.about.needs_partitions)
+    }
+
+    /// `rows` in the form that the format prints. Rows that tie keep their order.
+    pub fn section<'a>(&'a self, rows: Vec<impl Borrow<R> + 'a>, scope: Scope<'a>) -> Section<'a> {
+        let name = |row: &R| (R::FIELDS[0].value)(row, scope).as_str().to_owned();
+        match self.format {
+            Format::Names => Section::Names(
+                self.order(&rows, scope).into_iter().map(|row| name(rows[row].borrow())).collect(),
+            ),
+            Format::Hostlist => {
+                Section::Names(rows.iter().flat_map(|row| row.borrow().hosts()).collect())
+            }
+            _ => Section::Rows(R::KEY, self.table(rows, scope)),
+        }
+    }
+
+    pub fn table<'a>(&self, rows: Vec<impl Borrow<R> + 'a>, scope: Scope<'a>) -> Table<'a> {
+        let columns = self.fields.iter().map(|field| (&field.about).into()).collect();
+        let order = self.order(&rows, scope);
+        Table::new(columns, Listed { fields: self.fields.clone(), rows, order, scope })
+    }
+
+    /// The positions of `rows`, sorted.
+    pub fn order(&self, rows: &[impl Borrow<R>], scope: Scope) -> Vec<usize> {
+        let mut order: Vec<usize> = (0..rows.len()).collect();
+        let values =
+            |field: &&Field<R>| rows.iter().map(|row| (field.value)(row.borrow(), scope)).collect();
+        let keys: Vec<Vec<Value>> = self.sort.iter().map(values).collect();
+        if !keys.is_empty() {
+            order.sort_by(|&a, &b| {
+                let mut orders = keys.iter().map(|key| key[a].compare(&key[b], self.reverse));
+                orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+            });
+        } else if self.reverse {
+            order.reverse();
+        }
+        order
+    }
+}
+
+fn find<R: Row>(name: &str) -> Option<&'static Field<R>> {
+    R::FIELDS.iter().find(|field| field.about.spellings().any(|own| own.eq_ignore_ascii_case(name)))
+}
+
+fn unknown<R: Row>(what: &str, name: &str, first: &[(&'static str, &str)]) -> Error {
+    let words = first.iter().map(|&(word, _)| word);
+    let names = R::FIELDS.iter().map(|field| field.about.name);
+    let valid: Vec<&str> =
+        words.clone().chain(names.filter(|name| words.clone().all(|word| word != *name))).collect();
+    let aliases = R::FIELDS.iter().flat_map(|field| field.about.aliases.iter().copied());
+    let advice = format!("Valid: {}\n  `cinfo fields {}` explains them.", valid.join(", "), R::KEY);
+    Error::unknown(what, name, valid.into_iter().chain(aliases), &advice)
+}
+
+struct Listed<'a, R: Row, B> {
+    fields: Vec<&'static Field<R>>,
+    rows: Vec<B>,
+    order: Vec<usize>,
+    scope: Scope<'a>,
+}
+
+impl<R: Row, B: Borrow<R>> Rows for Listed<'_, R, B> {
+    fn count(&self) -> usize {
+        self.rows.len()
+    }
+
+    fn value(&self, row: usize, column: usize) -> Value<'_> {
+        (self.fields[column].value)(self.rows[self.order[row]].borrow(), self.scope)
+    }
+}

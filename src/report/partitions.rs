@@ -1,0 +1,340 @@
+//! `cinfo partitions`: supply and demand in each partition.
+
+use std::slice;
+
+use foldhash::HashMap;
+
+use super::{
+    Report, View,
+    field::{Field, Row, Unit},
+    filter::NodeFilter,
+    layout::Layout,
+    value::{Tone, Value},
+};
+use crate::{
+    error::Result,
+    model::{
+        Cluster, Job, JobScope, JobState, MemoryLimit, Needs, Node, NodeState, Partition,
+        PartitionState, Text,
+    },
+};
+
+pub struct Partitions {
+    pub filter: NodeFilter,
+    pub layout: Layout<Overview>,
+}
+
+/// A part is `None` where the input lacks the records for it.
+pub struct Overview {
+    name: Text,
+    record: Option<Partition>,
+    nodes: Option<NodeTotals>,
+    jobs: Option<JobTotals>,
+}
+
+#[derive(Default)]
+struct NodeTotals {
+    names: Vec<Text>,
+    idle: u64,
+    cpus: u64,
+    cpus_alloc: u64,
+    cpus_free: u64,
+    gpus: u64,
+    gpus_free: u64,
+    gpus_unknown: u64,
+    mem_per_cpu_mib: Option<u64>,
+}
+
+#[derive(Clone, Copy)]
+struct JobTotals {
+    running: u64,
+    queued: u64,
+    blocked: u64,
+}
+
+type F = Field<Overview>;
+
+impl Row for Overview {
+    const KEY: &'static str = "partitions";
+
+    const COLUMNS: &'static [&'static str] = &[
+        "label",
+        "state",
+        "time_limit",
+        "nodes",
+        "cpus",
+        "gpus",
+        "mem_per_cpu_gb",
+        "jobs_running",
+        "jobs_queued",
+        "jobs_blocked",
+        "usage",
+        "restrictions",
+    ];
+
+    const FIELDS: &'static [F] = &[
+        F::new("name", Unit::Name, |row, _| (&row.name).into())
+            .means("The partition's name")
+            .heading("PARTITION")
+            .aliases(&["partition", "PartitionName"]),
+        F::new("label", Unit::Name, |row, _| match &row.record {
+            Some(record) if record.is_default => format!("{}*", row.name).into(),
+            _ => (&row.name).into(),
+        })
+        .means("The name, with * for the default partition")
+        .composite("PARTITION"),
+        F::new("state", Unit::Word(&["up", "down", "drain", "inactive"]), |row, _| {
+            row.recorded(|record| match record.state {
+                PartitionState::Up => Value::Word(record.state.label(), Tone::Good),
+                _ => Value::Word(record.state.label(), Tone::Bad),
+            })
+        })
+        .means("Only an Up partition takes and starts jobs")
+        .aliases(&["Available"])
+        .nullable(),
+        F::new("default", Unit::Flag, |row, _| row.recorded(|record| record.is_default))
+            .means("Whether jobs that name none go here")
+            .nullable(),
+        F::new("time_limit", Unit::Seconds, |row, _| row.recorded(|record| record.max_time))
+            .means("The longest walltime; null if unlimited")
+            .heading("TIME\nLIMIT")
+            .aliases(&["MaxTime", "TimeLimit"])
+            .nullable(),
+        F::new("time_default", Unit::Seconds, |row, _| row.recorded(|record| record.default_time))
+            .means("The walltime of a job that gives none")
+            .aliases(&["DefaultTime"])
+            .nullable(),
+        F::new("nodes_idle", Unit::Count, |row, _| row.free(|nodes| nodes.idle))
+            .means("Nodes in the state Idle")
+            .nullable(),
+        F::new("nodes_total", Unit::Count, |row, _| row.nodes_total())
+            .means("Nodes in any state")
+            .aliases(&["TotalNodes"])
+            .nullable(),
+        F::new("nodes", Unit::Figures, |row, _| {
+            Value::pair(row.free(|nodes| nodes.idle), row.nodes_total())
+        })
+        .means("Idle and total nodes")
+        .composite("NODES\nidle"),
+        F::new("cpus_free", Unit::Count, |row, _| row.free(|nodes| nodes.cpus_free))
+            .means("Free CPUs on usable nodes")
+            .nullable(),
+        F::new("cpus_alloc", Unit::Count, |row, _| row.counted(|nodes| nodes.cpus_alloc))
+            .means("CPUs that jobs of any partition hold")
+            .nullable(),
+        F::new("cpus_total", Unit::Count, |row, _| row.cpus_total())
+            .means("Configured CPUs")
+            .aliases(&["TotalCPUs"])
+            .nullable(),
+        F::new("cpus", Unit::Figures, |row, _| {
+            Value::pair(row.free(|nodes| nodes.cpus_free), row.cpus_total())
+        })
+        .means("Free and total CPUs")
+        .composite("CPUS\nfree"),
+        F::new("gpus_free", Unit::Count, |row, _| row.counted(|nodes| nodes.gpus_free))
+            .means("GPUs known to be available through it")
+            .nullable(),
+        F::new("gpus_unknown", Unit::Count, |row, _| row.counted(|nodes| nodes.gpus_unknown))
+            .means("GPUs whose use the records do not tell")
+            .nullable(),
+        F::new("gpus_total", Unit::Count, |row, _| row.counted(|nodes| nodes.gpus))
+            .means("GPUs of all types")
+            .nullable(),
+        F::new("gpus", Unit::Figures, |row, _| row.counted(NodeTotals::gpu_cell))
+            .means("Free and total GPUs; +? if some are unknown")
+            .composite("GPUS\nfree"),
+        F::new("mem_per_cpu_mib", Unit::Mib, |row, _| row.counted(|nodes| nodes.mem_per_cpu_mib))
+            .means("The least memory per CPU of its nodes")
+            .nullable(),
+        F::new("mem_per_cpu_gb", Unit::Figures, |row, _| {
+            row.counted(|nodes| {
+                nodes
+                    .mem_per_cpu_mib
+                    .map(|mib| format!("{}.{}", mib / 1024, mib % 1024 * 10 / 1024))
+            })
+        })
+        .means("The same in GB, rounded down to a tenth")
+        .composite("GB per\nCPU"),
+        F::new("mem_per_cpu_default_mib", Unit::Mib, |row, _| {
+            row.recorded(|record| per_cpu(record.default_memory))
+        })
+        .means("Its own default memory per CPU")
+        .aliases(&["DefMemPerCPU"])
+        .nullable(),
+        F::new("mem_per_cpu_max_mib", Unit::Mib, |row, _| {
+            row.recorded(|record| per_cpu(record.max_memory))
+        })
+        .means("Its own limit on memory per CPU")
+        .aliases(&["MaxMemPerCPU"])
+        .nullable(),
+        F::new("jobs_running", Unit::Count, |row, _| {
+            Value::or_unknown(row.jobs.map(|jobs| jobs.running))
+        })
+        .means("Running jobs")
+        .heading("RUN")
+        .aliases(&["running"])
+        .nullable(),
+        F::new("jobs_queued", Unit::Count, |row, _| {
+            Value::or_unknown(row.jobs.map(|jobs| jobs.queued))
+        })
+        .means("Queued jobs that list it")
+        .heading("QUEUED")
+        .aliases(&["queued"])
+        .nullable(),
+        F::new("jobs_blocked", Unit::Count, |row, _| {
+            Value::or_unknown(row.jobs.map(|jobs| jobs.blocked))
+        })
+        .means("Blocked jobs that list it")
+        .heading("BLOCKED")
+        .aliases(&["blocked"])
+        .nullable(),
+        F::new("usage", Unit::Percent, |row, _| {
+            row.counted(|nodes| Value::bar(nodes.cpus_alloc, nodes.cpus))
+        })
+        .means("The share of CPUs that is allocated, as a bar")
+        .composite("CPU USAGE"),
+        F::new("restrictions", Unit::Text, |row, _| row.recorded(restrictions))
+            .means("The accounts, QOS and groups that may use it")
+            .heading("ONLY FOR")
+            .nullable(),
+    ];
+
+    fn hosts(&self) -> Vec<String> {
+        self.nodes.iter().flat_map(|nodes| &nodes.names).map(ToString::to_string).collect()
+    }
+}
+
+impl Overview {
+    fn recorded<'a, T: Into<Value<'a>>>(&'a self, get: impl Fn(&'a Partition) -> T) -> Value<'a> {
+        Value::or_unknown(self.record.as_ref().map(get))
+    }
+
+    fn counted<'a, T: Into<Value<'a>>>(&'a self, get: impl Fn(&'a NodeTotals) -> T) -> Value<'a> {
+        Value::or_unknown(self.nodes.as_ref().map(get))
+    }
+
+    fn free(&self, get: fn(&NodeTotals) -> u64) -> Value<'_> {
+        let is_up = self.record.as_ref().is_none_or(|record| record.state == PartitionState::Up);
+        self.counted(|nodes| Value::free(get(nodes), is_up))
+    }
+
+    fn nodes_total(&self) -> Value<'_> {
+        match &self.nodes {
+            Some(nodes) => nodes.names.len().into(),
+            None => self.recorded(|record| Value::or_unknown(record.total_nodes)),
+        }
+    }
+
+    fn cpus_total(&self) -> Value<'_> {
+        match &self.nodes {
+            Some(nodes) => nodes.cpus.into(),
+            None => self.recorded(|record| Value::or_unknown(record.total_cpus)),
+        }
+    }
+}
+
+impl NodeTotals {
+    fn add(&mut self, node: &Node, partition: &str, cluster: &Cluster) {
+        self.names.push(node.name.clone());
+        self.idle += u64::from(node.state() == NodeState::Idle);
+        self.cpus += u64::from(node.cpus_total);
+        self.cpus_alloc += u64::from(node.cpus_alloc);
+        self.cpus_free += if node.is_usable() { node.cpus_free().into() } else { 0 };
+        self.mem_per_cpu_mib =
+            [self.mem_per_cpu_mib, node.mem_per_cpu_mib()].into_iter().flatten().min();
+        let is_offered =
+            !node.gpus.is_empty() && cluster.offers_gpus(node, slice::from_ref(&partition));
+        for gpu in node.gpus.iter() {
+            self.gpus += u64::from(gpu.total);
+            match gpu.unallocated() {
+                Some(count) if is_offered => self.gpus_free += u64::from(count),
+                Some(_) => {}
+                None => self.gpus_unknown += u64::from(gpu.total),
+            }
+        }
+    }
+
+    fn gpu_cell(&self) -> Option<String> {
+        let doubt = if self.gpus_unknown > 0 { "+?" } else { "" };
+        (self.gpus > 0).then(|| format!("{}{doubt}/{}", self.gpus_free, self.gpus))
+    }
+}
+
+fn per_cpu(limit: Option<MemoryLimit>) -> Option<u64> {
+    match limit? {
+        MemoryLimit::PerCpu(mib) => Some(mib),
+        MemoryLimit::PerNode(_) => None,
+    }
+}
+
+fn restrictions(record: &Partition) -> Option<String> {
+    let parts = [
+        record.accounts.describe("accounts"),
+        record.qos.describe("QOS"),
+        record.groups.describe("groups"),
+        record.root_only.then(|| "root".to_owned()),
+        record.needs_reservation.then(|| "reservations".to_owned()),
+    ];
+    let parts: Vec<String> = parts.into_iter().flatten().collect();
+    (!parts.is_empty()).then(|| parts.join("; "))
+}
+
+fn count_job(totals: Option<JobTotals>, job: &Job) -> Option<JobTotals> {
+    let mut totals = totals?;
+    match job.state {
+        JobState::Running => totals.running += job.count()?,
+        JobState::Queued => totals.queued += job.count()?,
+        JobState::Blocked => totals.blocked += job.count()?,
+        JobState::Suspended | JobState::Completing | JobState::Finished => {}
+    }
+    Some(totals)
+}
+
+impl View for Partitions {
+    fn needs(&self) -> Needs {
+        Needs { nodes: true, partitions: true, jobs: Some(JobScope::Listed), ..Needs::default() }
+    }
+
+    fn report<'a>(&'a self, cluster: &'a Cluster) -> Result<Report<'a>> {
+        let mut report = Report::default();
+        let nodes = self.filter.select(cluster)?;
+        let jobs = report.all_jobs(cluster, "job counts are");
+        if cluster.partitions.is_none() && cluster.viewer.is_none() {
+            let advice =
+                "states and limits are unknown: add the output of `scontrol show partition`";
+            report.warnings.push(advice.to_owned());
+        }
+
+        let mut names = cluster.partition_names();
+        // A job may also list a partition that is hidden from the viewer.
+        let is_shown = |name: &str| {
+            cluster.viewer.is_none()
+                || cluster.partitions.is_none()
+                || cluster.partition(name).is_some()
+        };
+        names.retain(|name| self.filter.partitions.admits(name) && is_shown(name));
+        let positions: HashMap<&str, usize> = names.iter().copied().zip(0..).collect();
+        let blank = |&name: &&str| Overview {
+            name: name.into(),
+            record: cluster.partition(name).cloned(),
+            nodes: (!cluster.nodes.is_empty()).then(NodeTotals::default),
+            jobs: jobs.map(|_| JobTotals { running: 0, queued: 0, blocked: 0 }),
+        };
+        let mut rows: Vec<Overview> = names.iter().map(blank).collect();
+        for node in nodes {
+            for &position in node.partitions.iter().filter_map(|name| positions.get(name)) {
+                rows[position].nodes.get_or_insert_default().add(node, names[position], cluster);
+            }
+        }
+        for job in jobs.into_iter().flatten() {
+            for &position in job.partitions.iter().filter_map(|name| positions.get(name)) {
+                rows[position].jobs = count_job(rows[position].jobs, job);
+            }
+        }
+        if self.filter.judges_nodes() {
+            rows.retain(|row| row.nodes.as_ref().is_some_and(|nodes| !nodes.names.is_empty()));
+        }
+        report.add(self.layout.section(rows, self.filter.partitions.scope(cluster)));
+        Ok(report)
+    }
+}

@@ -1,0 +1,70 @@
+//! The JSON Schema of `--json`, made from the tables of fields.
+
+use serde_json::{Map, Value, json};
+
+use super::{
+    catalog,
+    field::{About, Unit},
+    gpus::QUEUED_UNTYPED,
+};
+
+pub const VERSION: u64 = 1;
+
+pub fn schema() -> Value {
+    let mut properties = json!({
+        "schema_version": {"const": VERSION},
+        "source": {"enum": ["libslurm", "scontrol", "file", "demo"]},
+        QUEUED_UNTYPED: {
+            "description": "GPUs of no particular type that queued jobs ask for",
+            "type": ["integer", "null"],
+        },
+    });
+    for entry in catalog::entries() {
+        let fields: Map<_, _> =
+            entry.fields.iter().map(|about| (about.name.to_owned(), field(about))).collect();
+        properties[entry.key] = json!({
+            "type": ["array", "null"],
+            "items": {"type": "object", "properties": fields},
+        });
+    }
+    json!({
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "cinfo --json",
+        "description": "Each view writes some of these keys, and -o chooses among those of a row. \
+                        Rows are null when they are unknown. Later releases may add keys.",
+        "type": "object",
+        "required": ["schema_version", "source"],
+        "properties": properties,
+    })
+}
+
+fn field(about: &About) -> Value {
+    let count = json!({"type": "integer", "minimum": 0});
+    let mut schema = match about.unit {
+        Unit::Name | Unit::Text | Unit::Figures => json!({"type": "string"}),
+        Unit::List => json!({"type": "array", "items": {"type": "string"}}),
+        Unit::Word(words) => json!({"type": "string", "enum": words}),
+        Unit::Flag => json!({"type": "boolean"}),
+        Unit::Count | Unit::Mib | Unit::Gb | Unit::Mhz | Unit::Seconds | Unit::Percent => count,
+        Unit::Load => json!({"type": "number", "minimum": 0}),
+        Unit::Time => json!({"type": "string", "format": "date-time"}),
+        Unit::CountByType => json!({"type": "object", "additionalProperties": count}),
+        Unit::GpuList => json!({"type": "array", "items": {
+            "type": "object",
+            "required": ["type", "total", "used"],
+            "properties": {
+                "type": {"type": "string"},
+                "total": count,
+                "used": {"type": ["integer", "null"], "minimum": 0},
+            },
+        }}),
+    };
+    if about.is_nullable {
+        schema["type"] = json!([schema["type"], "null"]);
+        if let Some(Value::Array(words)) = schema.get_mut("enum") {
+            words.push(Value::Null);
+        }
+    }
+    schema["description"] = about.meaning.into();
+    schema
+}

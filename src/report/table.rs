@@ -1,0 +1,66 @@
+//! Columns and rows, whatever kind of row they came from.
+
+use super::{
+    field::{About, Unit},
+    value::Value,
+};
+
+pub struct Table<'a> {
+    pub columns: Vec<Column>,
+    pub rows: Box<dyn Rows + 'a>,
+}
+
+#[derive(Clone)]
+pub struct Column {
+    pub name: String,
+    pub heading: String,
+    pub unit: Unit,
+}
+
+/// Values are worked out on demand, so a long table is never held twice.
+pub trait Rows {
+    fn count(&self) -> usize;
+
+    fn value(&self, row: usize, column: usize) -> Value<'_>;
+}
+
+impl<'a> Table<'a> {
+    pub fn new(columns: Vec<Column>, rows: impl Rows + 'a) -> Self {
+        Self { columns, rows: Box::new(rows) }
+    }
+
+    pub fn row(&self, row: usize) -> impl Iterator<Item = (&Column, Value<'_>)> {
+        let columns = self.columns.iter().enumerate();
+        columns.map(move |(index, column)| (column, self.rows.value(row, index)))
+    }
+}
+
+impl Rows for Vec<Vec<Value<'_>>> {
+    fn count(&self) -> usize {
+        self.len()
+    }
+
+    fn value(&self, row: usize, column: usize) -> Value<'_> {
+        self[row][column].clone()
+    }
+}
+
+impl Column {
+    pub fn new(name: &str, unit: Unit) -> Self {
+        Self { name: name.to_owned(), heading: name.to_ascii_uppercase(), unit }
+    }
+
+    pub fn headed(self, heading: &str) -> Self {
+        Self { heading: heading.to_owned(), ..self }
+    }
+}
+
+impl From<&About> for Column {
+    fn from(about: &About) -> Self {
+        let column = Self::new(about.name, about.unit);
+        match about.heading {
+            Some(heading) => column.headed(heading),
+            None => column,
+        }
+    }
+}

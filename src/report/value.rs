@@ -1,0 +1,183 @@
+//! What a cell holds, before any format has its way with it.
+
+use std::{borrow::Cow, cmp::Ordering};
+
+use jiff::Timestamp;
+
+use crate::model::{JobState, NameList, NodeState, Text, gpu::Gpu, natural, time::Limit};
+
+#[derive(Clone, Debug)]
+pub enum Value<'a> {
+    /// There is no such thing here.
+    Empty,
+    /// There may be, but the records do not tell.
+    Unknown,
+    Flag(bool),
+    Count(u64),
+    /// A free amount that no job can have.
+    Withheld(u64),
+    Hundredths(u32),
+    Text(Cow<'a, str>),
+    /// One of a fixed set. Programs get it in lower case, with `_` for a space.
+    Word(&'static str, Tone),
+    Names(&'a NameList),
+    Time(Timestamp),
+    Duration(Limit),
+    Gpus(&'a [Gpu]),
+    Object(Vec<(Text, Value<'a>)>),
+    /// A percentage, drawn for people.
+    Bar(u64),
+}
+
+/// What a colour stands for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Tone {
+    Plain,
+    Good,
+    Active,
+    Full,
+    Special,
+    Warning,
+    Bad,
+    Faint,
+    Strong,
+}
+
+impl<'a> Value<'a> {
+    pub fn or_unknown(value: Option<impl Into<Self>>) -> Self {
+        value.map_or(Self::Unknown, Into::into)
+    }
+
+    pub fn free(amount: impl Into<u64>, is_usable: bool) -> Self {
+        if is_usable { Self::Count(amount.into()) } else { Self::Withheld(amount.into()) }
+    }
+
+    /// Rounds down, so that a full bar means that nothing is left.
+    pub fn bar(part: u64, whole: u64) -> Self {
+        part.saturating_mul(100)
+            .checked_div(whole)
+            .map_or(Self::Empty, |share| Self::Bar(share.min(100)))
+    }
+
+    /// Two counts in one cell, as `3/8`.
+    pub fn pair(first: Self, second: Self) -> Self {
+        let side = |value| match value {
+            Self::Count(count) => count.to_string(),
+            Self::Withheld(count) => format!("({count})"),
+            Self::Empty => "-".to_owned(),
+            _ => "?".to_owned(),
+        };
+        format!("{}/{}", side(first), side(second)).into()
+    }
+
+    pub fn tone(&self) -> Tone {
+        match self {
+            Self::Word(_, tone) => *tone,
+            Self::Empty | Self::Withheld(_) => Tone::Faint,
+            Self::Unknown => Tone::Warning,
+            _ => Tone::Plain,
+        }
+    }
+
+    /// Numbers come largest first, text in natural order and times earliest first.
+    /// What is unknown, withheld or empty comes last, even in `reverse`.
+    pub fn compare(&self, other: &Self, reverse: bool) -> Ordering {
+        let order = match (self, other) {
+            (Self::Count(a), Self::Count(b))
+            | (Self::Withheld(a), Self::Withheld(b))
+            | (Self::Bar(a), Self::Bar(b)) => b.cmp(a),
+            (Self::Flag(a), Self::Flag(b)) => b.cmp(a),
+            (Self::Hundredths(a), Self::Hundredths(b)) => b.cmp(a),
+            (Self::Duration(a), Self::Duration(b)) => b.cmp(a),
+            (Self::Time(a), Self::Time(b)) => a.cmp(b),
+            (Self::Gpus(a), Self::Gpus(b)) => {
+                let total = |gpus: &[Gpu]| gpus.iter().map(|gpu| u64::from(gpu.total)).sum::<u64>();
+                total(b).cmp(&total(a))
+            }
+            _ => natural::compare(self.as_str(), other.as_str()),
+        };
+        self.rank().cmp(&other.rank()).then(if reverse { order.reverse() } else { order })
+    }
+
+    fn rank(&self) -> u8 {
+        match self {
+            Self::Unknown => 1,
+            Self::Withheld(_) => 2,
+            Self::Empty => 3,
+            Self::Names(names) if names.is_empty() => 3,
+            Self::Text(text) if text.is_empty() => 3,
+            _ => 0,
+        }
+    }
+
+    /// The text of a value that is text; otherwise nothing.
+    pub fn as_str(&self) -> &str {
+        match self {
+            Self::Text(text) => text,
+            Self::Word(word, _) => word,
+            Self::Names(names) => names.as_str(),
+            _ => "",
+        }
+    }
+}
+
+/// How programs see a [`Value::Word`].
+pub fn word_as_key(word: &str) -> String {
+    word.to_ascii_lowercase().replace(' ', "_")
+}
+
+macro_rules! conversions {
+    ($($type:ty => $convert:expr,)*) => {$(
+        impl<'a> From<$type> for Value<'a> {
+            fn from(value: $type) -> Self {
+                $convert(value)
+            }
+        }
+    )*};
+}
+
+conversions! {
+    bool => Self::Flag,
+    u64 => Self::Count,
+    u32 => |count| Self::Count(u64::from(count)),
+    usize => |count| Self::Count(count as u64),
+    String => |text| Self::Text(Cow::Owned(text)),
+    &'a str => |text| Self::Text(Cow::Borrowed(text)),
+    &'a Text => |text: &'a Text| Self::Text(Cow::Borrowed(text)),
+    &'a NameList => Self::Names,
+    Timestamp => Self::Time,
+    Limit => Self::Duration,
+}
+
+impl<'a, T: Into<Value<'a>>> From<Option<T>> for Value<'a> {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Empty, Into::into)
+    }
+}
+
+impl From<NodeState> for Value<'_> {
+    fn from(state: NodeState) -> Self {
+        let tone = match state {
+            NodeState::Idle => Tone::Good,
+            NodeState::Running => Tone::Active,
+            NodeState::Busy => Tone::Full,
+            NodeState::Reserved => Tone::Special,
+            NodeState::Maintenance => Tone::Warning,
+            NodeState::Offline | NodeState::Down => Tone::Bad,
+        };
+        Self::Word(state.label(), tone)
+    }
+}
+
+impl From<JobState> for Value<'_> {
+    fn from(state: JobState) -> Self {
+        let tone = match state {
+            JobState::Running => Tone::Good,
+            JobState::Suspended | JobState::Completing => Tone::Special,
+            JobState::Queued => Tone::Active,
+            JobState::Blocked => Tone::Warning,
+            JobState::Finished => Tone::Faint,
+        };
+        Self::Word(state.label(), tone)
+    }
+}

@@ -1,0 +1,25 @@
+//! Standard output, and what it can show.
+
+use std::io::{self, BufWriter, Write};
+
+use clap::ColorChoice;
+
+use crate::render::Style;
+
+/// What a pipe holds, so that each write fills it once.
+const BUFFER_BYTES: usize = 64 * 1024;
+
+pub fn buffered() -> impl Write {
+    BufWriter::with_capacity(BUFFER_BYTES, io::stdout())
+}
+
+pub fn style(colour: ColorChoice) -> Style {
+    let colour = match colour {
+        ColorChoice::Auto => {
+            anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
+        }
+        choice => choice == ColorChoice::Always,
+    };
+    let width = terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
+    Style { colour, width }
+}
