@@ -60,7 +60,7 @@ fn squeezed(
         |&index: &usize| matches!(columns[index].unit, Unit::Text | Unit::List | Unit::GpuList);
     let text: Vec<usize> = (0..columns.len()).filter(is_text).collect();
     for &index in &text {
-        fit.widths[index] = fit.widths[index].min(Some(room));
+        fit.widths[index] = fit.widths[index].min(Some(room.max(squeeze.least_text)));
     }
     for _ in room..fit.total() {
         // Of two that are as wide, the earlier gives way.

@@ -1,0 +1,74 @@
+//! The cluster that `ci/cluster` starts, lent to one test at a time.
+
+use std::{
+    env,
+    process::Command,
+    sync::{Mutex, MutexGuard, PoisonError},
+};
+
+use crate::common::Ran;
+
+/// Whether the cluster is up with the standard workload, untouched.
+static IS_PRISTINE: Mutex<bool> = Mutex::new(false);
+
+pub struct Cluster {
+    pub release: String,
+    is_pristine: MutexGuard<'static, bool>,
+}
+
+impl Cluster {
+    /// The cluster with the workload of `ci/bin/workload`, for a test that changes nothing.
+    pub fn loaded() -> Self {
+        let mut cluster = Self::take();
+        if !*cluster.is_pristine {
+            cluster.manage("up", &[]).text();
+            *cluster.is_pristine = true;
+        }
+        cluster
+    }
+
+    /// The same, for a test that changes it. The next test gets a new one.
+    pub fn to_change() -> Self {
+        let mut cluster = Self::loaded();
+        *cluster.is_pristine = false;
+        cluster
+    }
+
+    /// A new cluster, started with these options of `ci/cluster up`.
+    pub fn new(options: &[&str]) -> Self {
+        let mut cluster = Self::take();
+        *cluster.is_pristine = false;
+        cluster.manage("up", options).text();
+        cluster
+    }
+
+    fn take() -> Self {
+        let release =
+            env::var("CINFO_RELEASE").expect("no cluster: set CINFO_RELEASE, or run ci/test");
+        Self { release, is_pristine: IS_PRISTINE.lock().unwrap_or_else(PoisonError::into_inner) }
+    }
+
+    /// Runs `ci/cluster ACTION RELEASE ARGUMENTS`.
+    pub fn manage(&self, action: &str, arguments: &[&str]) -> Ran {
+        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/ci/cluster");
+        Ran::of(Command::new(script).args([action, &self.release]).args(arguments))
+    }
+
+    /// Runs a bash script on the login host as user1.
+    pub fn user(&self, script: &str) -> Ran {
+        self.run("login", "user1", script)
+    }
+
+    /// Runs a bash script on the login host as root, which must succeed.
+    #[track_caller]
+    pub fn admin(&self, script: &str) -> String {
+        self.run("login", "root", script).text()
+    }
+
+    pub fn run(&self, host: &str, user: &str, script: &str) -> Ran {
+        let prefix = env::var("CINFO_CLUSTER").unwrap_or_else(|_| "cinfo".to_owned());
+        let container = format!("{prefix}-{}-{host}", self.release);
+        let exec = ["exec", "--user", user, "--workdir", "/tmp", &container];
+        Ran::of(Command::new("docker").args(exec).args(["bash", "-eo", "pipefail", "-c", script]))
+    }
+}
