@@ -13,7 +13,7 @@ use search::{Installation, Problem};
 
 const FUNCTIONS: &str = "slurm_(api_version|init|strerror|xfree|get_extra_conf_path\
     |load_(node|partitions|jobs|job_user|reservations|ctl_conf)\
-    |free_((node|partition|job|reservation)_info_msg|ctl_conf)\
+    |free_((node|partition|job|reservation)_info_msg|(ctl_)?conf)\
     |get_select_nodeinfo|list_count|node_state_string_complete\
     |job_state_string|job_(state_)?reason_string)";
 

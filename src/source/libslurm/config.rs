@@ -11,10 +11,14 @@ use crate::model::{AllocationUnit, Config, Selection};
 
 /// The settings that the controller is running with.
 pub fn load(library: &Library) -> Result<Config, Failure> {
+    #[cfg(slurm_since = "26.05")]
+    let free = library.slurm_free_conf;
+    #[cfg(not(slurm_since = "26.05"))]
+    let free = library.slurm_free_ctl_conf;
     // SAFETY: the call and its partner; the reply is a whole configuration.
     unsafe {
         let call = |reply| library.slurm_load_ctl_conf(0, reply);
-        let message = Message::load(library, "configuration", call, library.slurm_free_ctl_conf)?;
+        let message = Message::load(library, "configuration", call, free)?;
         Ok(config(library, &message))
     }
 }
