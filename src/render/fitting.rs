@@ -18,15 +18,17 @@ struct Squeeze {
     least_text: usize,
     folded: bool,
     gap: usize,
-    /// A bar only repeats the figures beside it.
-    keeps_bars: bool,
+    keeps_all: bool,
 }
 
+/// Room for the largest job id, and some of its tasks.
+const LEAST_ID: usize = 13;
+
 const SQUEEZES: [Squeeze; 4] = [
-    Squeeze { least_text: 32, folded: false, gap: 2, keeps_bars: true },
-    Squeeze { least_text: 16, folded: true, gap: 2, keeps_bars: true },
-    Squeeze { least_text: 12, folded: true, gap: 2, keeps_bars: false },
-    Squeeze { least_text: 3, folded: true, gap: 1, keeps_bars: false },
+    Squeeze { least_text: 32, folded: false, gap: 2, keeps_all: true },
+    Squeeze { least_text: 16, folded: true, gap: 2, keeps_all: true },
+    Squeeze { least_text: 12, folded: true, gap: 2, keeps_all: false },
+    Squeeze { least_text: 3, folded: true, gap: 1, keeps_all: false },
 ];
 
 /// The gentlest layout that fits in `room`, or else the tightest: names and numbers are never cut.
@@ -51,26 +53,32 @@ fn squeezed(
     let natural = |(column, &cells): (&Column, &usize)| {
         let lines = heading_lines(&column.heading, squeeze.folded).map(|line| width(&line));
         let heading = if has_header { lines[0].max(lines[1]) } else { 0 };
-        (squeeze.keeps_bars || column.unit != Unit::Percent || columns.len() == 1)
-            .then_some(cells.max(heading))
+        let most = least(column, squeeze).map_or(usize::MAX, |least| least.max(room));
+        (squeeze.keeps_all || !column.is_dispensable).then_some(cells.max(heading).min(most))
     };
     let widths = columns.iter().zip(cells).map(natural).collect();
     let mut fit = Fit { widths, gap: squeeze.gap, folded: squeeze.folded };
-    let is_text =
-        |&index: &usize| matches!(columns[index].unit, Unit::Text | Unit::List | Unit::GpuList);
-    let text: Vec<usize> = (0..columns.len()).filter(is_text).collect();
-    for &index in &text {
-        fit.widths[index] = fit.widths[index].min(Some(room.max(squeeze.least_text)));
-    }
     for _ in room..fit.total() {
+        let can_give = columns.iter().zip(&mut fit.widths).filter_map(|(column, width)| {
+            let least = least(column, squeeze)?;
+            width.as_mut().filter(|width| **width > least)
+        });
         // Of two that are as wide, the earlier gives way.
-        let widest = text.iter().rev().copied().max_by_key(|&index| fit.widths[index]);
-        match widest.and_then(|index| fit.widths[index].as_mut()) {
-            Some(width) if *width > squeeze.least_text => *width -= 1,
-            _ => break,
+        match can_give.rev().max_by_key(|width| **width) {
+            Some(widest) => *widest -= 1,
+            None => break,
         }
     }
     fit
+}
+
+/// How narrow a column may be cut; `None` if it is never cut.
+fn least(column: &Column, squeeze: Squeeze) -> Option<usize> {
+    match column.unit {
+        Unit::Text | Unit::List | Unit::GpuList => Some(squeeze.least_text),
+        Unit::Id => Some(squeeze.least_text.max(LEAST_ID)),
+        _ => None,
+    }
 }
 
 impl Fit {

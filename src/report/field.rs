@@ -11,6 +11,8 @@ pub trait Row: Sized + 'static {
     const FIELDS: &'static [Field<Self>];
     /// The columns of the table when `-o` does not choose.
     const COLUMNS: &'static [&'static str];
+    /// Those of them that a narrow terminal does without.
+    const DISPENSABLE: &'static [&'static str] = &[];
     /// Words that `--sort` takes before it tries names and aliases, each with its field.
     const SORT_KEYS: &'static [(&'static str, &'static str)] = &[];
 
@@ -51,6 +53,8 @@ pub struct About {
 pub enum Unit {
     /// Text that is never shortened.
     Name,
+    /// Text that is shortened only when it is far longer than usual.
+    Id,
     Text,
     List,
     Word(&'static [&'static str]),
@@ -72,7 +76,7 @@ pub enum Unit {
 impl Unit {
     pub fn label(self) -> &'static str {
         match self {
-            Self::Name | Self::Text | Self::Figures => "text",
+            Self::Name | Self::Id | Self::Text | Self::Figures => "text",
             Self::List | Self::GpuList => "list",
             Self::Word(_) => "word",
             Self::Flag => "yes/no",

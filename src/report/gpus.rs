@@ -54,6 +54,8 @@ impl Row for Supply {
         "usage",
     ];
 
+    const DISPENSABLE: &'static [&'static str] = &["usage"];
+
     const FIELDS: &'static [F] = &[
         F::new("type", Unit::Text, |supply, _| (&supply.kind).into())
             .means("The GPU type, or gpu for those without one"),

@@ -28,8 +28,10 @@ impl Row for Job {
         "name",
     ];
 
+    const DISPENSABLE: &'static [&'static str] = &["name"];
+
     const FIELDS: &'static [F] = &[
-        F::new("id", Unit::Name, |job, _| job.to_string().into())
+        F::new("id", Unit::Id, |job, _| job.to_string().into())
             .means("As squeue writes it: 7, 7_3, 7_[4-9] or 7+1")
             .heading("JOB")
             .aliases(&["JobId", "job"]),

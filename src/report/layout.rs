@@ -5,7 +5,7 @@ use std::{borrow::Borrow, cmp::Ordering};
 use super::{
     Section,
     field::{Field, Row, Scope},
-    table::{Rows, Table},
+    table::{Column, Rows, Table},
     value::Value,
 };
 use crate::error::{Error, Result};
@@ -25,8 +25,7 @@ pub enum Format {
 
 pub struct Layout<R: Row> {
     pub format: Format,
-    /// Whether the user chose fields or an order.
-    pub is_custom: bool,
+    has_chosen_fields: bool,
     fields: Vec<&'static Field<R>>,
     sort: Vec<&'static Field<R>>,
     reverse: bool,
@@ -43,7 +42,7 @@ impl<R: Row> Layout<R> {
 
     pub fn of_every_field(format: Format) -> Self {
         let fields = R::FIELDS.iter().filter(|field| !field.about.is_composite).collect();
-        Self { format, is_custom: false, fields, sort: Vec::new(), reverse: false }
+        Self { format, has_chosen_fields: false, fields, sort: Vec::new(), reverse: false }
     }
 
     pub(super) fn of_fields(format: Format, names: &[&str]) -> Self {
@@ -62,7 +61,7 @@ impl<R: Row> Layout<R> {
             if self.fields.iter().all(|shown| shown.about.name != field.about.name) {
                 self.fields.push(field);
             }
-            self.is_custom = true;
+            self.has_chosen_fields = true;
         }
         Ok(self)
     }
@@ -74,8 +73,12 @@ impl<R: Row> Layout<R> {
             self.sort.push(field.ok_or_else(|| unknown::<R>("sort key", key, R::SORT_KEYS))?);
         }
         self.reverse = reverse;
-        self.is_custom |= reverse || !keys.is_empty();
         Ok(self)
+    }
+
+    /// Whether the user chose fields or an order.
+    pub fn is_custom(&self) -> bool {
+        self.has_chosen_fields || self.reverse || !self.sort.is_empty()
     }
 
     pub fn needs_partitions(&self) -> bool {
@@ -97,7 +100,11 @@ impl<R: Row> Layout<R> {
     }
 
     pub fn table<'a>(&self, rows: Vec<impl Borrow<R> + 'a>, scope: Scope<'a>) -> Table<'a> {
-        let columns = self.fields.iter().map(|field| (&field.about).into()).collect();
+        let column = |Field { about, .. }: &Field<R>| Column {
+            is_dispensable: !self.has_chosen_fields && R::DISPENSABLE.contains(&about.name),
+            ..about.into()
+        };
+        let columns = self.fields.iter().copied().map(column).collect();
         let order = self.order(&rows, scope);
         Table::new(columns, Listed { fields: self.fields.clone(), rows, order, scope })
     }

@@ -199,7 +199,7 @@ impl View for PartitionStats {
             *count = count.zip(job.count()).map(|(sum, more)| sum + more);
         }
 
-        if self.layout.format == Format::Table && !self.layout.is_custom {
+        if self.layout.format == Format::Table && !self.layout.is_custom() {
             report.sections.extend(blocks(&cells, &limits));
         } else {
             report.add(self.layout.section(cells, self.filter.partitions.scope(cluster)));

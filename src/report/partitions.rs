@@ -72,6 +72,8 @@ impl Row for Overview {
         "restrictions",
     ];
 
+    const DISPENSABLE: &'static [&'static str] = &["usage"];
+
     const FIELDS: &'static [F] = &[
         F::new("name", Unit::Name, |row, _| (&row.name).into())
             .means("The partition's name")

@@ -15,6 +15,8 @@ pub struct Column {
     pub name: String,
     pub heading: String,
     pub unit: Unit,
+    /// A narrow terminal does without it.
+    pub is_dispensable: bool,
 }
 
 /// Values are worked out on demand, so a long table is never held twice.
@@ -47,7 +49,12 @@ impl Rows for Vec<Vec<Value<'_>>> {
 
 impl Column {
     pub fn new(name: &str, unit: Unit) -> Self {
-        Self { name: name.to_owned(), heading: name.to_ascii_uppercase(), unit }
+        Self {
+            name: name.to_owned(),
+            heading: name.to_ascii_uppercase(),
+            unit,
+            is_dispensable: false,
+        }
     }
 
     pub fn headed(self, heading: &str) -> Self {

@@ -1,5 +1,19 @@
 //! The real binary, on saved text and the demo cluster.
 
+mod captures;
+mod cases;
 #[path = "../common/mod.rs"]
 mod common;
+mod docs;
+mod filters;
+mod formats;
+mod gpus;
 mod harness;
+mod input;
+mod jobs;
+mod nodes;
+mod partitions;
+mod problems;
+mod properties;
+mod usage;
+mod watch;

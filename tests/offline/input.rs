@@ -1,0 +1,133 @@
+//! `--from`: text as people save it, and text that must be refused.
+
+use std::fs::{self, File};
+
+use serde_json::json;
+
+use crate::{
+    common::Ran,
+    harness::{cinfo, column, command, from, node, partition},
+};
+
+const LONG_FORM: &str = "\
+NodeName=g1 Arch=x86_64 CoresPerSocket=4
+   CPUAlloc=2 CPUEfctv=6 CPUTot=8 CPULoad=1.50
+   AvailableFeatures=ib
+   ActiveFeatures=ib
+   Gres=gpu:a100:4(S:0-1)
+   GresUsed=gpu:a100:1(IDX:0)
+   OS=Linux 6.1.0 #1 SMP State=DOWN
+   RealMemory=32768 AllocMem=2048 FreeMem=100 Sockets=2 Boards=1
+   CoreSpecCount=2 CPUSpecList=0-1 MemSpecLimit=1024
+   State=MIXED+DRAIN ThreadsPerCore=1 TmpDisk=0 Weight=1 Owner=N/A MCS_label=N/A
+   Partitions=main
+   BootTime=2026-01-02T03:04:05 SlurmdStartTime=2026-01-02T03:05:00
+   CfgTRES=cpu=6,mem=32G,billing=6
+   AllocTRES=cpu=2,mem=2G
+   CurrentWatts=0 AveWatts=0 KeyOfTheFuture=7
+   Reason=fan 2 CPUTot=1 [root@2026-02-03T04:05:06]
+
+";
+
+#[test]
+fn every_way_of_saving_gives_the_same_result() {
+    let clean = from(LONG_FORM, "--json").json();
+    let g1 = &clean["nodes"][0];
+    assert_eq!((&g1["cpus_free"], &g1["mem_free_mib"]), (&json!(4), &json!(29696)));
+    assert_eq!(
+        (&g1["reason"], &g1["reason_time"]),
+        (&json!("fan 2 CPUTot=1"), &json!("2026-02-03T04:05:06Z"))
+    );
+
+    let one_line = LONG_FORM.replace("\n   ", " ");
+    let utf16: Vec<u8> = "\u{feff}"
+        .encode_utf16()
+        .chain(LONG_FORM.encode_utf16())
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    let indented: String = LONG_FORM.lines().flat_map(|line| ["    ", line, "\n"]).collect();
+    for (how, text) in [
+        ("with -o", one_line.clone().into_bytes()),
+        ("CRLF", LONG_FORM.replace('\n', "\r\n").into()),
+        ("byte-order marks", format!("\u{feff}{LONG_FORM}\u{feff}{LONG_FORM}").into()),
+        ("UTF-16", utf16),
+        (
+            "prompts",
+            format!("[me@login ~]$ scontrol -d show node\n{LONG_FORM}[me@login ~]$ ").into(),
+        ),
+        ("a prompt after -o", format!("{}\nme@login:~$ exit\n", one_line.trim_end()).into()),
+        ("both forms joined", format!("{LONG_FORM}{one_line}").into()),
+        ("indented", indented.into()),
+        ("no final newline", LONG_FORM.trim_end().into()),
+    ] {
+        assert_eq!(from(text, "--json").json(), clean, "{how}");
+    }
+}
+
+#[test]
+fn stray_bytes_in_a_reason_cost_only_themselves() {
+    let text = [node("n1", "State=DOWN Reason=caf").trim_end().as_bytes(), b"\xe9 \xff\n"].concat();
+    assert_eq!(from(text, "--json").json()["nodes"][0]["reason"], "caf� �");
+}
+
+#[test]
+fn files_and_standard_input_are_joined() {
+    let folder = tempfile::tempdir().unwrap();
+    let (first, second) = (folder.path().join("first"), folder.path().join("second"));
+    fs::write(&first, node("n10", "")).unwrap();
+    fs::write(&second, node("n2", "")).unwrap();
+    let ran =
+        Ran::of(command("--names --from - --from").arg(first).stdin(File::open(second).unwrap()));
+    assert_eq!(ran.text(), "n2\nn10\n");
+}
+
+#[test]
+fn a_record_that_lacks_a_needed_key_is_refused() {
+    for key in ["CPUAlloc", "CPUTot", "RealMemory", "AllocMem", "State"] {
+        let cut = node("n2", "").replace(&format!(" {key}="), " Other=");
+        from(node("n1", "") + &cut, "").fails(1, &["line 2", "cut off", key]);
+    }
+}
+
+#[test]
+fn text_cut_anywhere_never_frees_a_drained_node() {
+    for end in (1..LONG_FORM.len()).step_by(3) {
+        let ran = from(&LONG_FORM[..end], "--names --usable");
+        assert!(matches!(ran.code, Some(0 | 1)) && ran.stdout.is_empty(), "{end}: {ran:#?}");
+    }
+}
+
+#[test]
+fn what_is_not_scontrol_text_is_refused_with_its_cause() {
+    let sinfo =
+        "$ sinfo\nPARTITION AVAIL  TIMELIMIT  NODES  STATE NODELIST\nmain* up infinite 1 idle n1\n";
+    from("", "").fails(1, &["empty"]);
+    from(sinfo, "").fails(1, &["line 2", "sinfo"]);
+    from("{\n  \"nodes\": []\n}\n", "").fails(1, &["line 1", "JSON"]);
+    from(node("n1", "") + &node("n1", "CPUAlloc=1"), "").fails(1, &["line 2", "n1", "line 1"]);
+    from(node("n1", "CPUTot=many"), "").fails(1, &["line 1", "CPUTot=many"]);
+    from(&LONG_FORM[LONG_FORM.find("   Gres=").unwrap()..], "").fails(1, &["line 1", "cut off"]);
+    cinfo("--from no-such-file").fails(1, &["no-such-file"]);
+}
+
+#[test]
+fn input_past_a_limit_is_refused() {
+    from(partition("main", "Nodes=a[1-2000]b[1-2000]"), "").fails(1, &["line 1", "1000000"]);
+    let sparse = tempfile::NamedTempFile::new().unwrap();
+    sparse.as_file().set_len(513 << 20).unwrap();
+    Ran::of(command("--from").arg(sparse.path())).fails(1, &["512 MiB"]);
+}
+
+#[test]
+fn an_unknown_flag_is_harmless_and_an_unknown_base_is_not_usable() {
+    let text = node("n1", "State=IDLE+SHINY") + &node("n2", "State=SHINY");
+    assert_eq!(column(&from(text, "--json").json()["nodes"], "usable"), json!([true, false]));
+}
+
+#[test]
+fn times_are_in_the_readers_zone() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, LONG_FORM).unwrap();
+    let ran = Ran::of(command("--json --from").arg(file.path()).env("TZ", "XXX-2"));
+    assert_eq!(ran.json()["nodes"][0]["boot_time"], "2026-01-02T01:04:05Z");
+}

@@ -1,0 +1,147 @@
+//! Tables and `--watch` in a real terminal, and `--watch` in a pipe.
+
+use std::{
+    fs,
+    io::{BufRead, BufReader},
+    process::{Command, Stdio},
+    thread,
+    time::Duration,
+};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::{
+    common::Ran,
+    harness::{CINFO, command, node},
+};
+
+/// A shell in a tmux server of its own, in a new folder.
+struct Terminal(TempDir);
+
+impl Terminal {
+    fn new(width: usize, height: usize) -> Self {
+        let terminal = Self(tempfile::tempdir().unwrap());
+        std::os::unix::fs::symlink(CINFO, terminal.0.path().join("cinfo")).unwrap();
+        terminal.tmux(&format!("new-session -d -x {width} -y {height} 'PS1=ready: sh'"));
+        terminal.wait_for("ready:");
+        terminal
+    }
+
+    fn tmux(&self, arguments: &str) -> String {
+        let mut tmux = Command::new("tmux");
+        tmux.current_dir(&self.0).env_remove("NO_COLOR").args([
+            "-u",
+            "-f",
+            "/dev/null",
+            "-S",
+            "socket",
+        ]);
+        Ran::of(tmux.args(shlex::split(arguments).unwrap())).text()
+    }
+
+    fn enter(&self, line: &str) {
+        self.tmux(&format!("send-keys {} Enter", shlex::try_quote(line).unwrap()));
+    }
+
+    fn save(&self, name: &str, text: &str) {
+        fs::write(self.0.path().join("new"), text).unwrap();
+        fs::rename(self.0.path().join("new"), self.0.path().join(name)).unwrap();
+    }
+
+    /// The screen, once it shows `text`.
+    #[track_caller]
+    fn wait_for(&self, text: &str) -> String {
+        for _ in 0..600 {
+            let screen = self.tmux("capture-pane -p -J");
+            if screen.contains(text) {
+                return screen;
+            }
+            thread::sleep(Duration::from_millis(50));
+        }
+        panic!("no {text:?} in\n{}", self.tmux("capture-pane -p"));
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        let _ = Command::new("tmux")
+            .current_dir(&self.0)
+            .args(["-S", "socket", "kill-server"])
+            .status();
+    }
+}
+
+fn nodes(changes: &str) -> String {
+    (1..=60).map(|number| node(&format!("n{number}"), changes)).collect()
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn every_view_fits_the_terminal() {
+    for width in [80, 160] {
+        let terminal = Terminal::new(width, 200);
+        terminal.enter("clear; for v in '' gpus partitions partition-stats jobs problems fit; do ./cinfo --demo $v; done; echo end$?");
+        let screen = terminal.wait_for("end0");
+        let too_long = screen.lines().find(|line| line.trim_end().chars().count() > width);
+        assert_eq!(too_long, None, "{screen}");
+        assert_eq!(screen.contains('…'), width == 80, "{screen}");
+    }
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn it_scrolls_resizes_survives_a_failed_read_and_restores_the_terminal() {
+    let terminal = Terminal::new(120, 20);
+    terminal.save("nodes", &nodes(""));
+    terminal.enter("before=$(stty -g); ./cinfo --from nodes --watch=2; echo exit $?; [ $before = $(stty -g) ] && echo same$?");
+    let screen = terminal.wait_for("1-14 of 60");
+    assert!(
+        screen.starts_with("NODE") && screen.contains("TOTAL") && !screen.contains("n15 "),
+        "{screen}"
+    );
+
+    terminal.tmux("send-keys End");
+    let screen = terminal.wait_for("47-60 of 60");
+    assert!(
+        screen.starts_with("NODE") && screen.contains("TOTAL") && screen.contains("n60 "),
+        "{screen}"
+    );
+    terminal.tmux("resize-window -x 80 -y 30");
+    assert!(terminal.wait_for("38-60 of 60").contains(" CPU  MEM (GB)"));
+
+    terminal.save("nodes", "");
+    assert!(terminal.wait_for("STALE, read ").contains("n60 "));
+    terminal.save("nodes", &nodes("State=DOWN"));
+    terminal.wait_for("Down");
+    terminal.wait_for("Every 2 s");
+
+    terminal.tmux("send-keys q");
+    let screen = terminal.wait_for("same0");
+    assert!(screen.contains("exit 0") && !screen.contains("TOTAL"), "{screen}");
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_signal_restores_the_terminal() {
+    let terminal = Terminal::new(100, 20);
+    terminal.save("run", "echo $$ >pid; exec ./cinfo gpus --demo --watch");
+    terminal.enter("before=$(stty -g); sh run; [ $before = $(stty -g) ] && echo same$?");
+    terminal.wait_for("q quits");
+    Ran::of(Command::new("sh").args(["-c", "kill $(cat pid)"]).current_dir(&terminal.0)).text();
+    terminal.wait_for("same0");
+    assert_eq!(
+        terminal.tmux("display-message -p '#{alternate_on} #{cursor_flag} #{wrap_flag}'"),
+        "0 1 1\n"
+    );
+}
+
+#[test]
+fn json_comes_one_document_to_a_line() {
+    let mut child = command("gpus --demo --json --watch=2").stdout(Stdio::piped()).spawn().unwrap();
+    let lines = BufReader::new(child.stdout.take().unwrap()).lines().take(2);
+    let documents: Vec<Value> =
+        lines.map(|line| serde_json::from_str(&line.unwrap()).unwrap()).collect();
+    assert_eq!(documents[1]["gpus"][0]["type"], "a40");
+    assert!(child.wait().unwrap().success());
+}
