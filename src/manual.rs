@@ -17,7 +17,9 @@ pub fn completions(shell: Shell) -> Vec<u8> {
 
 /// One page, with a section for each command that lists the options that the default view lacks.
 pub fn write_page(out: &mut impl Write) -> io::Result<()> {
-    let mut root = cli::command().version(env!("CARGO_PKG_VERSION"));
+    let mut root = cli::command()
+        .version(env!("CARGO_PKG_VERSION"))
+        .long_about(cli::NOTES.replace('\n', "\n\n"));
     root.build();
     let page = Man::new(root.clone());
     page.render_title(out)?;
@@ -48,9 +50,8 @@ pub fn write_page(out: &mut impl Write) -> io::Result<()> {
             .try_for_each(|line| writeln!(out, "{line}"))?;
     }
 
-    let examples = root.get_after_help().unwrap_or_default().to_string();
     writeln!(out, ".SH EXAMPLES\n.nf")?;
-    examples
+    cli::EXAMPLES
         .lines()
         .skip(1)
         .try_for_each(|line| writeln!(out, "{}", line.trim_start().replace('-', "\\-")))?;

@@ -43,7 +43,12 @@ pub struct Show {
     pub verbose: bool,
 }
 
-const EXAMPLES: &str = "\
+pub const NOTES: &str = "\
+Without a command, cinfo prints the nodes and a summary.
+These also work with one dash: -no-nodes -no-summary -sort -partition -strudel
+Exit codes: 0 done, 1 could not read, 2 wrong usage, 3 nothing matched.";
+
+pub const EXAMPLES: &str = "\
 Examples:
   cinfo -sort gpu -p gpu             the nodes with the most free GPUs first
   cinfo gpus                         free, used and wanted GPUs by type
@@ -53,10 +58,6 @@ Examples:
   cinfo --demo                       try it without a cluster";
 
 /// What is free, what is broken and where a job can start on a Slurm cluster
-///
-/// Without a command, cinfo prints the nodes and a summary. -no-nodes, -no-summary, -sort,
-/// -partition, -strudel and -help also work with one dash. Exit codes: 0 done, 1 could not read,
-/// 2 wrong usage, 3 nothing matched.
 #[derive(clap::Parser)]
 #[command(
     name = "cinfo",
@@ -66,7 +67,7 @@ Examples:
     disable_help_subcommand = true,
     disable_help_flag = true,
     max_term_width = 100,
-    after_help = EXAMPLES
+    after_help = format!("{NOTES}\n\n{EXAMPLES}")
 )]
 struct Cli {
     #[command(subcommand)]

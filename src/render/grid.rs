@@ -20,6 +20,9 @@ use crate::report::{field::Unit, table::Table, value::Tone};
 /// prettytable needs about 5 µs and 1.6 kB for a row, so longer tables are streamed.
 const PRETTYTABLE_MAX_ROWS: usize = 100;
 
+/// In a pipe, a wider cell sticks out. Padding every row to one long hostlist would take gigabytes.
+const MAX_PADDED_WIDTH: usize = 100;
+
 /// Returns the number of lines that the headings took.
 pub fn write(
     out: &mut impl Write,
@@ -28,7 +31,11 @@ pub fn write(
     style: Style,
 ) -> io::Result<usize> {
     let grid = Grid::new(table, has_header, style);
-    if table.rows.count() <= PRETTYTABLE_MAX_ROWS { grid.draw(out) } else { grid.stream(out) }?;
+    if table.rows.count() > PRETTYTABLE_MAX_ROWS || grid.sticks_out {
+        grid.stream(out)?;
+    } else {
+        grid.draw(out)?;
+    }
     Ok(grid.headings.len())
 }
 
@@ -40,7 +47,8 @@ struct Grid {
     headings: Vec<Vec<String>>,
     is_numeric: Vec<bool>,
     fit: Fit,
-    colour: bool,
+    sticks_out: bool,
+    style: Style,
 }
 
 struct Cell<'g> {
@@ -55,11 +63,15 @@ impl Grid {
         let mut text = String::new();
         let mut marks = Vec::with_capacity(table.rows.count() * table.columns.len());
         let mut widths = vec![0; table.columns.len()];
+        let mut sticks_out = false;
         for row in 0..table.rows.count() {
             for ((_, value), widest) in table.row(row).zip(&mut widths) {
                 let start = text.len();
                 let _ = write!(text, "{}", ForPeople(&value));
-                *widest = width(&text[start..]).max(*widest);
+                match width(&text[start..]) {
+                    MAX_PADDED_WIDTH.. if style.width.is_none() => sticks_out = true,
+                    width => *widest = width.max(*widest),
+                }
                 marks.push((text.len(), value.tone()));
             }
         }
@@ -72,7 +84,7 @@ impl Grid {
         let mut headings = vec![first, second];
         headings.retain(|line| has_header && line.iter().any(|heading| !heading.is_empty()));
         let is_numeric = table.columns.iter().map(|column| is_numeric(column.unit)).collect();
-        Self { text, marks, headings, is_numeric, fit, colour: style.colour }
+        Self { text, marks, headings, is_numeric, fit, sticks_out, style }
     }
 
     fn line_count(&self) -> usize {
@@ -89,12 +101,8 @@ impl Grid {
                     (&self.text[start..self.marks[index].0], self.marks[index].1)
                 }
             };
-            Some(Cell {
-                text: shorten(text, width?),
-                tone,
-                width: width?,
-                is_numeric: self.is_numeric[column],
-            })
+            let text = if self.style.width.is_some() { shorten(text, width?) } else { text.into() };
+            Some(Cell { text, tone, width: width?, is_numeric: self.is_numeric[column] })
         })
     }
 
@@ -135,7 +143,7 @@ impl Grid {
     /// Writes a laid-out line. Only spaces stand between its cells, so each is found in turn.
     fn finish(&self, out: &mut impl Write, line: usize, text: &str) -> io::Result<()> {
         let mut rest = text.trim_end_matches(' ');
-        if self.colour {
+        if self.style.colour {
             for Cell { text, tone, .. } in self.cells(line) {
                 let text = text.trim_matches(' ');
                 if let Some((padding, after)) = rest.split_once(text).filter(|_| !text.is_empty()) {

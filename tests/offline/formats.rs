@@ -1,6 +1,10 @@
 //! Fields, JSON, CSV, colour, and what happens to the output.
 
-use std::{fs::File, io};
+use std::{
+    fs::File,
+    io::{self, BufRead, BufReader},
+    process::Stdio,
+};
 
 use serde_json::{Value, json};
 
@@ -89,7 +93,8 @@ fn output_matches_the_published_schema() {
 fn fields_are_chosen_added_and_spelt_slurms_way() {
     let first_line = |arguments| demo(arguments).text().lines().next().unwrap().to_owned();
     assert_eq!(first_line("--csv -o NodeName,cputot,load"), "name,cpus_total,load");
-    assert!(first_line("-o +load").ends_with("FEATURES / REASON   LOAD"));
+    let added = first_line("-o +load");
+    assert!(added.starts_with("NODE ") && added.ends_with(" LOAD"), "{added}");
     assert_eq!(demo("-w c04 --no-header -o name,cpus_free").text(), "c04  40\n");
     demo("-o cpu_free").fails(2, &["did you mean 'cpus_free'"]);
     demo("-sort speed").fails(2, &["node, type, partition, cpu, memory, gpu, state"]);
@@ -160,4 +165,24 @@ fn a_closed_pipe_is_success_and_a_full_disk_is_failure() {
             Ran::of(command(arguments).stdout(full)).fails(1, &["No space left"]);
         }
     }
+}
+
+#[test]
+fn in_a_pipe_a_long_cell_is_whole_and_widens_no_other_row() {
+    let long = "x".repeat(500);
+    let text = node("n1", &format!("Comment={long}")) + &node("n2", "Comment=short");
+    assert_eq!(
+        from(text, "--no-header -o comment,name").text(),
+        format!("{long}  n1\nshort  n2\n")
+    );
+}
+
+#[test]
+fn watched_json_comes_one_document_to_a_line() {
+    let mut child = command("gpus --demo --json --watch=2").stdout(Stdio::piped()).spawn().unwrap();
+    let lines = BufReader::new(child.stdout.take().unwrap()).lines().take(2);
+    let documents: Vec<Value> =
+        lines.map(|line| serde_json::from_str(&line.unwrap()).unwrap()).collect();
+    assert_eq!(documents[1]["gpus"][0]["type"], "a40");
+    assert!(child.wait().unwrap().success());
 }

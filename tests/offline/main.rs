@@ -15,5 +15,5 @@ mod nodes;
 mod partitions;
 mod problems;
 mod properties;
+mod terminal;
 mod usage;
-mod watch;

@@ -1,19 +1,12 @@
-//! Tables and `--watch` in a real terminal, and `--watch` in a pipe.
+//! Tables and `--watch` in a real terminal.
 
-use std::{
-    fs,
-    io::{BufRead, BufReader},
-    process::{Command, Stdio},
-    thread,
-    time::Duration,
-};
+use std::{fs, process::Command, thread, time::Duration};
 
-use serde_json::Value;
 use tempfile::TempDir;
 
 use crate::{
     common::Ran,
-    harness::{CINFO, command, node},
+    harness::{CINFO, node},
 };
 
 /// A shell in a tmux server of its own, in a new folder.
@@ -134,14 +127,4 @@ fn a_signal_restores_the_terminal() {
         terminal.tmux("display-message -p '#{alternate_on} #{cursor_flag} #{wrap_flag}'"),
         "0 1 1\n"
     );
-}
-
-#[test]
-fn json_comes_one_document_to_a_line() {
-    let mut child = command("gpus --demo --json --watch=2").stdout(Stdio::piped()).spawn().unwrap();
-    let lines = BufReader::new(child.stdout.take().unwrap()).lines().take(2);
-    let documents: Vec<Value> =
-        lines.map(|line| serde_json::from_str(&line.unwrap()).unwrap()).collect();
-    assert_eq!(documents[1]["gpus"][0]["type"], "a40");
-    assert!(child.wait().unwrap().success());
 }
