@@ -1,6 +1,7 @@
 //! Saved scontrol text: `--from` and `--demo`.
 
 use std::{
+    borrow::Cow,
     fs::File,
     io::{self, Read},
     path::Path,
@@ -37,7 +38,7 @@ pub fn read(options: &SavedOptions, needs: Needs) -> Result<Cluster> {
             let bytes = timed(format_args!("read {name}"), || load(path, stdin, room))
                 .map_err(|error| Error::Read(format!("cannot read {name}: {error}")))?;
             room -= bytes.len() as u64;
-            let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+            let text = with_plain_spacing(encoding_rs::UTF_8.decode(&bytes).0);
             timed(format_args!("parse {name}"), || parser.parse(&name, &text, None))?;
         }
         parser.finish(Origin::File, options.now.unwrap_or_else(Timestamp::now))
@@ -71,6 +72,17 @@ fn load(path: &Path, stdin: bool, room: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(size as usize);
     let read = reader.take(room + 1).read_to_end(&mut bytes)?;
     if read as u64 > room { Err(too_large()) } else { Ok(bytes) }
+}
+
+/// Mail and web pages turn spaces into no-break ones, and some terminals paste lines ending in CR.
+fn with_plain_spacing(mut text: Cow<str>) -> Cow<str> {
+    if text.contains('\u{a0}') {
+        text = text.replace('\u{a0}', " ").into();
+    }
+    if !text.trim_end().contains('\n') {
+        text = text.replace("\r\n", "\n").replace('\r', "\n").into();
+    }
+    text
 }
 
 /// Does for saved text what the controller does for a live read.

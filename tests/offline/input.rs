@@ -50,6 +50,8 @@ fn every_way_of_saving_gives_the_same_result() {
         ("with -o", one_line.clone().into_bytes()),
         ("CRLF", LONG_FORM.replace('\n', "\r\n").into()),
         ("byte-order marks", format!("\u{feff}{LONG_FORM}\u{feff}{LONG_FORM}").into()),
+        ("CR", format!("{LONG_FORM}{LONG_FORM}").replace('\n', "\r").into()),
+        ("no-break spaces", LONG_FORM.replace(' ', "\u{a0}").into()),
         ("UTF-16", utf16),
         (
             "prompts",
@@ -107,6 +109,8 @@ fn what_is_not_scontrol_text_is_refused_with_its_cause() {
     from(node("n1", "") + &node("n1", "CPUAlloc=1"), "").fails(1, &["line 2", "n1", "line 1"]);
     from(node("n1", "CPUTot=many"), "").fails(1, &["line 1", "CPUTot=many"]);
     from(&LONG_FORM[LONG_FORM.find("   Gres=").unwrap()..], "").fails(1, &["line 1", "cut off"]);
+    from(node("n1", "State=IDLE+\x1b[31mDRAIN\x1b[m"), "").fails(1, &["line 1", "colour codes"]);
+    from(format!("\x1b[32m{LONG_FORM}"), "").fails(1, &["line 1", "colour codes"]);
     cinfo("--from no-such-file").fails(1, &["no-such-file"]);
 }
 

@@ -49,12 +49,13 @@ unsafe fn job(library: &Library, raw: &sys::slurm_job_info_t, strings: &mut Stri
             _ => raw.num_nodes,
         };
         let string = |string: *mut c_char| text(string).unwrap_or_default();
+        let allocated_gres = string(raw.gres_total);
         let resources = ResourceRecord {
             has_started: state.has_started(&nodes),
             is_exclusive: raw.shared == sys::JOB_SHARED_NONE,
             requested_tres: &string(raw.tres_req_str),
             allocated_tres: &string(raw.tres_alloc_str),
-            allocated_gres: Some(&string(raw.gres_total)),
+            allocated_gres: Some(&allocated_gres),
             gres_per_job: &string(raw.tres_per_job),
             gres_per_node: &string(raw.tres_per_node),
             gres_per_socket: &string(raw.tres_per_socket),

@@ -60,6 +60,7 @@ const REASON_INDENT: &str = "          ";
 const REASON_BREAK: &str = "        ";
 
 pub fn parse(record: &Record, context: &mut Context, gpus: &mut gpu::Counter) -> Parsed<Node> {
+    check_uncoloured(record.text)?;
     let (fields, reason) = scan(record.text, context)?;
     let cpus_alloc = fields.cpus_alloc.require()?;
     let cpus_total: u32 = fields.cpus_total.require()?;
@@ -214,6 +215,19 @@ impl<'a> Stamp<'a> {
         let end = start + 2 + length + 1;
         is_time.then_some(Self { start, end, user, time })
     }
+}
+
+/// `grep --color` could turn DRAIN into an unknown flag. Free text and prompts may hold anything.
+fn check_uncoloured(text: &str) -> Parsed<()> {
+    let Some((before, after)) = text.split_once('\x1b') else {
+        return Ok(());
+    };
+    let is_free_text = ["Reason=", "Comment=", "Extra="].iter().any(|key| before.contains(key));
+    let mut line = before.rsplit('\n').take(1).chain(after.lines().take(1));
+    if !is_free_text && line.any(|part| part.contains('=')) {
+        return Err("it holds terminal colour codes".to_owned());
+    }
+    Ok(())
 }
 
 /// Input that stops in mid-line may have cut `IDLE+DRAIN` to `IDLE`, or the GPUs off AllocTRES.

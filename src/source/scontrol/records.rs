@@ -141,6 +141,9 @@ fn foreign(line: &str) -> Option<&'static str> {
         Some("this is sinfo or squeue output; save `scontrol -d show node` instead")
     } else if line.starts_with("slurm_load_") || line.starts_with("scontrol: fatal") {
         Some("this is an error from scontrol, so records are missing; save the output again")
+    } else if line.contains('\x1b') && line.contains("NodeName") && line.contains("CoresPerSocket")
+    {
+        Some("this record holds terminal colour codes; save scontrol's output as it is")
     } else if [" CPUTot=", " TotalCPUs=", " JobState="].iter().any(|key| line.contains(key)) {
         Some("this record is cut off or has text before it; save scontrol's output as it is")
     } else {
