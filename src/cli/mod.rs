@@ -1,6 +1,7 @@
 //! From the arguments as typed to one resolved request.
 
 mod filters;
+mod fit;
 mod options;
 mod respell;
 mod views;
@@ -11,6 +12,7 @@ use clap::{ColorChoice, CommandFactory, FromArgMatches, builder::PossibleValuesP
 use clap_complete::Shell;
 
 use self::{
+    fit::FitArgs,
     options::FormatArgs,
     views::{FilteredArgs, JobsArgs, NodeArgs, NodesArgs},
 };
@@ -88,6 +90,8 @@ enum Command {
     Node(NodeArgs),
     /// GPUs by type: free, in use, stranded and queued for
     Gpus(FilteredArgs),
+    /// Where a job can start now, and for how long
+    Fit(FitArgs),
     /// Limits, free resources and jobs of each partition
     Partitions(FilteredArgs),
     /// Jobs and nodes by node type and walltime
@@ -148,6 +152,7 @@ impl Cli {
             Some(Command::PartitionStats(args)) => {
                 args.resolve(|filter, layout| PartitionStats { filter, layout })
             }
+            Some(Command::Fit(args)) => args.resolve(),
             Some(Command::Jobs(args)) => args.resolve(),
             Some(Command::Problems(args)) => {
                 args.resolve(|filter, layout| Problems { filter, layout })

@@ -26,5 +26,5 @@ pub use node::{Node, Reason};
 pub use partition::{AccessList, Partition, PartitionState};
 pub use reservation::Reservation;
 pub use resources::{ResourceRecord, Resources};
-pub use state::{NodeState, Status};
+pub use state::{Flags, NodeState, Status};
 pub use text::{Interner, NameList, Text};

@@ -3,6 +3,7 @@
 use super::{
     Report, Section,
     field::{About, Row, Unit},
+    fit::{answer::Answer, suggest::Suggestion},
     gpus::Supply,
     partition_stats::Cell,
     partitions::Overview,
@@ -26,6 +27,8 @@ pub fn entries() -> Vec<Entry> {
         entry::<Node>(),
         entry::<Tally>(),
         entry::<Supply>(),
+        entry::<Answer>(),
+        entry::<Suggestion>(),
         entry::<Overview>(),
         entry::<Cell>(),
         entry::<Job>(),

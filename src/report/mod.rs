@@ -3,6 +3,7 @@
 pub mod catalog;
 pub mod field;
 pub mod filter;
+pub mod fit;
 pub mod gpus;
 mod job_fields;
 pub mod jobs;

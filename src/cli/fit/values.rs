@@ -1,0 +1,126 @@
+//! The values of sbatch's options.
+
+use std::ops::RangeInclusive;
+
+use crate::{
+    model::{
+        constraint::ConstraintError,
+        gres,
+        hostlist::{Hostlist, HostlistError},
+        time::Limit,
+        tres,
+    },
+    report::fit::request::{Gres, Request, Sharing},
+};
+
+/// The error says what was expected.
+pub type Parsed<T> = Result<T, String>;
+
+/// sbatch keeps its counts in an `int`.
+const MAX_COUNT: u64 = i32::MAX as u64;
+
+pub fn count(text: &str) -> Parsed<u64> {
+    let count = gres::parse_count(text.trim()).filter(|count| (1..=MAX_COUNT).contains(count));
+    count.ok_or_else(|| format!("expected a whole number from 1 to {MAX_COUNT}"))
+}
+
+pub fn node_range(text: &str) -> Parsed<RangeInclusive<u64>> {
+    let (least, most) = text.split_once('-').unwrap_or((text, text));
+    match (count(least), count(most)) {
+        (Ok(least), Ok(most)) if least <= most => Ok(least..=most),
+        _ => Err("expected a number of nodes such as 2, or a rising range such as 2-4".to_owned()),
+    }
+}
+
+/// sbatch takes no fractions.
+pub fn mib(text: &str) -> Parsed<u64> {
+    let mib = tres::parse_mib(text).filter(|&mib| !text.contains(['.', 'p', 'P']) && mib < 1 << 53);
+    mib.ok_or_else(|| "expected a whole number with K, M, G or T, such as 1500M or 64G".to_owned())
+}
+
+pub fn time(text: &str) -> Parsed<Limit> {
+    match Limit::parse(text) {
+        Some(Limit::Seconds(0)) => Ok(Limit::Unlimited),
+        Some(limit) => Ok(limit),
+        None => {
+            Err("expected minutes, hours:minutes:seconds or days-hours, such as 90, 4:00:00 or 2-0"
+                .to_owned())
+        }
+    }
+}
+
+pub fn name(text: &str) -> Option<String> {
+    (!text.is_empty()).then(|| text.to_owned())
+}
+
+pub fn hosts(text: &str) -> Parsed<Hostlist> {
+    if text.contains('/') {
+        return Err("cinfo reads no file of nodes; give the names, such as n[1-4]".to_owned());
+    }
+    text.parse().map_err(|error: HostlistError| error.to_string())
+}
+
+pub fn gres(text: &str) -> Parsed<Vec<Gres>> {
+    if text.is_empty() || text.eq_ignore_ascii_case("none") {
+        return Ok(Vec::new());
+    }
+    let entries: Option<Vec<Gres>> = text.split(',').map(gres_entry).collect();
+    let entries = entries.ok_or("expected name[:type][:count], such as gpu:2 or gpu:a100:2")?;
+    // Of two entries for the same thing, the later counts.
+    let mut kept: Vec<Gres> = Vec::new();
+    for entry in entries {
+        kept.retain(|own| (&own.name, &own.kind) != (&entry.name, &entry.kind));
+        kept.extend((entry.count > 0).then_some(entry));
+    }
+    Ok(kept)
+}
+
+fn gres_entry(text: &str) -> Option<Gres> {
+    let text = text.strip_prefix("gres:").or(text.strip_prefix("gres/")).unwrap_or(text);
+    let (name, kind, count) = match *text.split(':').collect::<Vec<_>>() {
+        [name] => (name, None, 1),
+        [name, last] => match gres::parse_count(last) {
+            Some(count) => (name, None, count),
+            None => (name, Some(last), 1),
+        },
+        [name, kind, count] => (name, Some(kind), gres::parse_count(count)?),
+        _ => return None,
+    };
+    let is_word = |word: &str| word.starts_with(|c: char| c.is_alphanumeric());
+    let gres = Gres { name: name.to_owned(), kind: kind.map(String::from), count };
+    (is_word(name) && kind.is_none_or(is_word)).then_some(gres)
+}
+
+pub fn gpus(text: &str) -> Parsed<Vec<Gres>> {
+    let named: Vec<_> = text.split(',').map(|entry| format!("gpu:{entry}")).collect();
+    gres(&named.join(",")).map_err(|_| "expected [type:]count, such as 2 or a100:2".to_owned())
+}
+
+pub fn set_gpus(job: &mut Request, text: &str) -> Parsed<()> {
+    let mut kinds = gpus(text)?;
+    if kinds.len() > 1 {
+        job.not_understood.push("--gpus of several types".to_owned());
+    }
+    job.gpus = kinds.pop();
+    Ok(())
+}
+
+pub fn set_constraint(job: &mut Request, text: &str) -> Parsed<()> {
+    match text.parse() {
+        _ if text.is_empty() => {}
+        Ok(constraint) => job.constraint = Some(constraint),
+        Err(ConstraintError::SpansNodes) => job.not_understood.push(format!("--constraint={text}")),
+        Err(error) => return Err(error.to_string()),
+    }
+    Ok(())
+}
+
+pub fn set_sharing(job: &mut Request, text: &str) -> Parsed<()> {
+    match text.to_ascii_lowercase().as_str() {
+        "" | "exclusive" => job.sharing = Sharing::Nobody,
+        "user" => job.sharing = Sharing::SameUser,
+        "mcs" | "topo" | "oversubscribe" => job.not_understood.push(format!("--exclusive={text}")),
+        _ => return Err("expected user, mcs, topo or no value".to_owned()),
+    }
+    Ok(())
+}

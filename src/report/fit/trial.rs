@@ -1,0 +1,248 @@
+//! One job, tried on the nodes of one partition: empty, as they are, and as they will be.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+use super::{
+    pool::{Offer, Pool, Shortfall},
+    request::{Request, Sharing},
+    room::{Lack, Room, threads_per_core},
+    shape::Shape,
+    site::{Claim, Holder, Site},
+};
+use crate::model::{Flags, Node, NodeState, Partition, time::Limit};
+
+pub struct Trial<'a> {
+    pub site: &'a Site<'a>,
+    pub request: &'a Request,
+    pub partition: &'a Partition,
+    pub shape: Shape<'a>,
+}
+
+/// Nodes, parted by whether they can take some of the job.
+#[derive(Default)]
+pub struct Survey {
+    pub offers: Vec<(usize, Offer)>,
+    pub lacks: Vec<(usize, Lack)>,
+    /// `None` if the job fits.
+    pub shortfall: Option<Shortfall>,
+}
+
+impl Survey {
+    pub fn nodes(&self) -> impl Iterator<Item = usize> {
+        self.offers.iter().map(|&(node, _)| node)
+    }
+}
+
+impl<'a> Trial<'a> {
+    /// The error is the limit that rules the job out.
+    pub fn new(
+        site: &'a Site,
+        request: &'a Request,
+        partition: &'a Partition,
+    ) -> Result<Self, String> {
+        Ok(Self { site, request, partition, shape: Shape::new(site, request, partition)? })
+    }
+
+    pub fn node(&self, node: usize) -> &'a Node {
+        &self.site.cluster.nodes[node]
+    }
+
+    /// The partition with no jobs and every node up.
+    pub fn at_best(&self) -> Survey {
+        let members = self.site.members(&self.partition.name);
+        self.survey(members.iter().copied(), |node| self.offer_at_best(node))
+    }
+
+    /// Those of `among` that could take some of the job now, and keep it for `time`.
+    pub fn now(&self, among: &Survey, time: Limit) -> Survey {
+        self.survey(among.nodes(), |node| self.offer_at(node, self.site.cluster.now, time))
+    }
+
+    /// The longest that a job which `fits` now could ask for, and whose claim ends that time.
+    pub fn longest(&self, fits: &Survey) -> (Limit, Option<Holder<'a>>) {
+        let now = self.site.cluster.now;
+        let ahead = |claim: &&Claim| !claim.is_own() && claim.start > now;
+        let claims = fits.nodes().flat_map(|node| self.site.claims(node)).filter(ahead);
+        let mut bounds: Vec<_> =
+            claims.map(|claim| (Limit::between(now, claim.start), Some(claim.holder))).collect();
+
+        let own = self.site.reservation.filter(|own| !own.is_flexible);
+        let own = own.map(|own| (Limit::between(now, own.end), Some(Holder::OwnReservation)));
+        let limit = (self.partition.max_time, None);
+        let last = own.filter(|own| own.0 < limit.0).unwrap_or(limit);
+        bounds.retain(|bound| bound.0 < last.0);
+        bounds.sort_by_key(|bound| bound.0);
+        bounds.dedup_by_key(|bound| bound.0);
+        bounds.push(last);
+
+        // Nothing changes between two bounds, so the answer is one of them.
+        let passed = bounds.partition_point(|&(time, _)| self.now(fits, time).shortfall.is_none());
+        bounds[passed.saturating_sub(1)]
+    }
+
+    /// When jobs' limits and the ends of claims first leave enough of the `capable` nodes.
+    pub fn earliest_start(&self, capable: &Survey) -> Option<Timestamp> {
+        let (now, time) = (self.site.cluster.now, self.shape.time);
+        let mut changes = Vec::new();
+        for (slot, node) in capable.nodes().enumerate() {
+            let ahead =
+                self.changes(node).filter(|&moment| now < moment && moment < Timestamp::MAX);
+            changes.extend(ahead.map(|moment| (moment, slot, node)));
+        }
+        changes.sort_unstable();
+
+        let mut offers: Vec<_> =
+            capable.nodes().map(|node| self.offer_at(node, now, time).ok()).collect();
+        let current =
+            capable.nodes().zip(&offers).filter_map(|(node, &offer)| Some((node, offer?)));
+        let mut pool = Pool::new(&self.shape, current);
+        changes.chunk_by(|a, b| a.0 == b.0).find_map(|together| {
+            let mut has_grown = false;
+            for &(moment, slot, node) in together {
+                let new = self.offer_at(node, moment, time).ok();
+                let old = std::mem::replace(&mut offers[slot], new);
+                pool.replace(node, old, new);
+                has_grown |= new.is_some() && new != old;
+            }
+            (has_grown && pool.holds_job()).then_some(together[0].0)
+        })
+    }
+
+    /// The moments at which the node's offer may change.
+    fn changes(&self, node: usize) -> impl Iterator<Item = Timestamp> {
+        // A job runs into a claim if it starts less than its own length before it.
+        let reach = match self.shape.time {
+            Limit::Seconds(seconds) => Duration::from_secs(seconds.saturating_sub(1)),
+            Limit::Unlimited => Duration::MAX,
+        };
+        let edges = move |claim: &Claim| {
+            [claim.start.checked_sub(reach).unwrap_or(Timestamp::MIN), claim.end]
+        };
+        let is_completing = self.node(node).status.flags.contains(Flags::COMPLETING);
+        (self.site.claims(node).iter().flat_map(edges))
+            .chain(self.site.tenants(node).iter().map(|tenant| tenant.leaves))
+            .chain(self.site.reservation.into_iter().flat_map(|own| [own.start, own.end]))
+            .chain(is_completing.then(|| self.site.soon()))
+    }
+
+    fn survey(
+        &self,
+        nodes: impl Iterator<Item = usize>,
+        offer: impl Fn(usize) -> Result<Offer, Lack>,
+    ) -> Survey {
+        let mut survey = Survey::default();
+        for node in nodes {
+            match offer(node) {
+                Ok(offer) => survey.offers.push((node, offer)),
+                Err(lack) => survey.lacks.push((node, lack)),
+            }
+        }
+        survey.shortfall = Pool::new(&self.shape, survey.offers.iter().copied()).shortfall();
+        survey
+    }
+
+    fn offer_at_best(&self, position: usize) -> Result<Offer, Lack> {
+        let Self { site, request, partition, shape } = self;
+        let node = self.node(position);
+        let is_among = |nodes: &[usize]| nodes.binary_search(&position).is_ok();
+        if is_among(&site.excluded) || !(shape.allowed.is_empty() || is_among(shape.allowed)) {
+            return Err(Lack::Excluded);
+        }
+        if request
+            .constraint
+            .as_ref()
+            .is_some_and(|wanted| !wanted.matches(&node.available_features))
+        {
+            return Err(Lack::Features);
+        }
+        let room =
+            Room { cpus_allowed: self.cpus_within_reservation(position)?, ..Room::empty(node) };
+        room.offer(request, shape, partition)
+    }
+
+    fn offer_at(&self, position: usize, start: Timestamp, time: Limit) -> Result<Offer, Lack> {
+        let Self { site, request, partition, shape } = self;
+        let (cluster, node) = (site.cluster, self.node(position));
+        let is_now = start == cluster.now;
+        let is_set_aside = matches!(node.state(), NodeState::Reserved | NodeState::Maintenance);
+        let flags = node.status.flags;
+        if !(node.is_usable() || is_set_aside)
+            || flags.intersects(Flags::REBOOT_REQUESTED | Flags::POWER_DOWN)
+        {
+            return Err(Lack::OutOfService);
+        }
+        if is_now && flags.contains(Flags::COMPLETING) {
+            return Err(Lack::Completing);
+        }
+        // The reservation is private, or missing from saved text.
+        let explains =
+            |claim: &Claim| !matches!(claim.holder, Holder::Job(_)) && claim.start <= cluster.now;
+        if is_set_aside && !site.claims(position).iter().any(explains) {
+            return Err(Lack::Reserved);
+        }
+
+        let tenants = if is_now { &[] } else { site.tenants(position) };
+        let left = &tenants[..tenants.partition_point(|tenant| tenant.leaves <= start)];
+        let room = Room {
+            node,
+            left: (left.is_empty() || left.len() < tenants.len()).then_some(left),
+            cpus_allowed: self.cpus_unclaimed(position, start, time)?,
+        };
+        let is_kept = cluster.is_owned_by_another(node)
+            || node.has_mcs_label
+            || (shape.sharing == Sharing::SameUser && node.owner.is_none());
+        if flags.contains(Flags::BLOCKED) || (is_kept && !room.is_empty()) {
+            return Err(Lack::InUse);
+        }
+        let offer = room.offer(request, shape, partition)?;
+        // The rule that every view shares knows nothing of who may use a reservation.
+        let wants_gpus = request.all_gres().any(|gres| gres.is_gpu());
+        if is_now && wants_gpus && !is_set_aside && !cluster.offers_gpus(node, &[&partition.name]) {
+            return Err(Lack::Gres);
+        }
+        Ok(offer)
+    }
+
+    /// How many of the node's CPUs the job's own reservation, if any, confines it to.
+    fn cpus_within_reservation(&self, position: usize) -> Result<u64, Lack> {
+        let node = self.node(position);
+        let all = node.cpus_effective.into();
+        // One without nodes holds licences, and leaves the job free to run anywhere.
+        if self.site.reservation.is_none_or(|own| own.is_flexible || own.nodes.len() == 0) {
+            return Ok(all);
+        }
+        let own = self.site.claims(position).iter().find(|claim| claim.is_own());
+        let cores = own.ok_or(Lack::OutsideReservation)?.cores;
+        Ok(cores.map_or(all, |cores| all.min(u64::from(cores) * threads_per_core(node))))
+    }
+
+    /// How many of the node's CPUs nobody else is promised for `time` from `start`.
+    fn cpus_unclaimed(&self, position: usize, start: Timestamp, time: Limit) -> Result<u64, Lack> {
+        let (node, own) = (self.node(position), self.site.reservation);
+        if own.is_some_and(|own| !own.is_flexible && !own.is_active(start)) {
+            return Err(Lack::OutsideReservation);
+        }
+        let mut cpus = u64::from(node.cpus_effective);
+        let claims = self.site.claims(position).iter();
+        for claim in
+            claims.filter(|claim| start < claim.end && Limit::between(start, claim.start) < time)
+        {
+            match (claim.holder, claim.cores) {
+                (Holder::OwnReservation, _) => {}
+                (Holder::Job(_), _) => return Err(Lack::Planned),
+                // Maintenance overrides every other reservation.
+                _ if own.is_some_and(|own| own.is_maintenance) => {}
+                (Holder::Reservation(other), Some(cores))
+                    if self.shape.sharing != Sharing::Nobody
+                        && !(other.holds_gres && self.request.all_gres().next().is_some()) =>
+                {
+                    cpus = cpus.saturating_sub(u64::from(cores) * threads_per_core(node));
+                }
+                (Holder::Reservation(_), _) => return Err(Lack::Reserved),
+            }
+        }
+        Ok(cpus.min(self.cpus_within_reservation(position)?))
+    }
+}
