@@ -28,15 +28,19 @@ use crate::{
 };
 
 fn main() {
-    let exit = run().unwrap_or_else(|error| {
+    leave(run())
+}
+
+fn leave(outcome: Result<Exit>) -> ! {
+    let exit = outcome.unwrap_or_else(|error| {
         if error.exit() != Exit::Done {
             say(&error);
         }
         error.exit()
     });
     let _held = cleanup::run_all();
-    // libslurm's exit handlers would wait for a call that has timed out, and free what nobody needs freed.
-    signal_hook::low_level::exit(exit as i32);
+    // Without exit handlers: libslurm's would wait for a call that has timed out.
+    signal_hook::low_level::exit(exit as i32)
 }
 
 fn run() -> Result<Exit> {
@@ -82,5 +86,6 @@ fn show(request: Show, out: &mut impl Write) -> Result<Exit> {
     report.warnings.iter().for_each(warn);
     let style = stdout::style(request.colour);
     timed("write", || render::write(out, &report, request.format, style, Some(cluster.origin)))?;
-    Ok(if report.found_nothing { Exit::NoMatch } else { Exit::Done })
+    // Returning would free the cluster record by record.
+    leave(Ok(if report.found_nothing { Exit::NoMatch } else { Exit::Done }))
 }

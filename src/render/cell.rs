@@ -1,55 +1,56 @@
 //! A value as people read it.
 
-use std::fmt::{self, Display};
-
 use jiff::tz::TimeZone;
 use owo_colors::Style;
 
 use super::text::printable;
-use crate::report::value::{Tone, Value};
+use crate::{
+    model::gpu::Gpu,
+    report::value::{Tone, Value},
+};
 
 const BAR_WIDTH: u64 = 10;
 
-pub struct ForPeople<'v, 'a>(pub &'v Value<'a>);
+pub fn text_of(value: &Value) -> String {
+    let mut text = String::new();
+    append(&mut text, value);
+    text
+}
 
-impl Display for ForPeople<'_, '_> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self.0 {
-            Value::Empty | Value::Gpus([]) => f.write_str("-"),
-            Value::Names(names) if names.is_empty() => f.write_str("-"),
-            Value::Unknown => f.write_str("?"),
-            Value::Flag(flag) => f.write_str(if *flag { "yes" } else { "no" }),
-            Value::Count(count) => count.fmt(f),
-            Value::Withheld(count) => write!(f, "({count})"),
-            Value::Hundredths(number) => write!(f, "{}.{:02}", number / 100, number % 100),
-            Value::Text(_) | Value::Word(..) | Value::Names(_) => {
-                f.write_str(&printable(self.0.as_str()))
-            }
-            Value::Time(time) => TimeZone::system().to_datetime(*time).strftime("%F %R").fmt(f),
-            Value::Duration(limit) => limit.briefly().fmt(f),
-            Value::Gpus(gpus) => gpus.iter().enumerate().try_for_each(|(index, gpu)| {
-                let (comma, used) = (if index > 0 { "," } else { "" }, Value::or_unknown(gpu.used));
-                write!(f, "{comma}{}:{}/{}", printable(&gpu.kind), ForPeople(&used), gpu.total)
-            }),
-            Value::Object(entries) => {
-                entries.iter().enumerate().try_for_each(|(index, (key, value))| {
-                    write!(
-                        f,
-                        "{}{}:{}",
-                        if index > 0 { "," } else { "" },
-                        printable(key),
-                        ForPeople(value)
-                    )
-                })
-            }
-            Value::Bar(percent) => {
-                let filled = percent * BAR_WIDTH / 100;
-                (0..BAR_WIDTH)
-                    .try_for_each(|step| f.write_str(if step < filled { "█" } else { "░" }))?;
-                write!(f, " {percent:3}%")
-            }
+/// The commonest kinds avoid `fmt`, which would double the time of a long table.
+pub fn append(out: &mut String, value: &Value) {
+    match value {
+        Value::Empty | Value::Gpus([]) => out.push('-'),
+        Value::Names(names) if names.is_empty() => out.push('-'),
+        Value::Unknown => out.push('?'),
+        Value::Flag(flag) => out.push_str(if *flag { "yes" } else { "no" }),
+        Value::Count(count) => out.push_str(itoa::Buffer::new().format(*count)),
+        Value::Word(word, _) => out.push_str(word),
+        Value::Text(_) | Value::Names(_) => out.push_str(&printable(value.as_str())),
+        Value::Withheld(count) => *out += &format!("({count})"),
+        Value::Hundredths(number) => *out += &format!("{}.{:02}", number / 100, number % 100),
+        Value::Time(time) => {
+            *out += &TimeZone::system().to_datetime(*time).strftime("%F %R").to_string()
+        }
+        Value::Duration(limit) => *out += &limit.briefly(),
+        Value::Gpus(gpus) => {
+            let used = |gpu: &Gpu| Value::pair(Value::or_unknown(gpu.used), gpu.total.into());
+            append_entries(out, gpus.iter().map(|gpu| (&*gpu.kind, used(gpu))));
+        }
+        Value::Object(entries) => {
+            append_entries(out, entries.iter().map(|(key, value)| (&**key, value.clone())))
+        }
+        Value::Bar(percent) => {
+            let filled = percent * BAR_WIDTH / 100;
+            out.extend((0..BAR_WIDTH).map(|step| if step < filled { '█' } else { '░' }));
+            *out += &format!(" {percent:3}%");
         }
     }
+}
+
+fn append_entries<'a>(out: &mut String, entries: impl Iterator<Item = (&'a str, Value<'a>)>) {
+    let entries = entries.map(|(key, value)| format!("{}:{}", printable(key), text_of(&value)));
+    *out += &entries.collect::<Vec<_>>().join(",");
 }
 
 pub fn style_of(tone: Tone) -> Style {

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{cell::ForPeople, text::printable};
+use super::{cell::text_of, text::printable};
 use crate::{
     model::time::Limit,
     report::{
@@ -35,7 +35,7 @@ fn cell(value: &Value) -> String {
         }
         Value::Word(word, _) => word_as_key(word),
         Value::Time(time) => time.to_string(),
-        _ => match ForPeople(value).to_string() {
+        _ => match text_of(value) {
             // A spreadsheet would run this as a formula.
             text if text.trim_start().starts_with(['=', '+', '-', '@']) => format!("'{text}"),
             text => text,

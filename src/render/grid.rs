@@ -2,20 +2,22 @@
 
 use std::{
     borrow::Cow,
-    fmt::Write as _,
     io::{self, Write},
-    iter,
 };
 
 use prettytable::format::{Alignment, FormatBuilder};
 
 use super::{
     Style,
-    cell::{ForPeople, style_of},
+    cell::{self, style_of},
     fitting::{Fit, fit, heading_lines},
     text::{shorten, width},
 };
-use crate::report::{field::Unit, table::Table, value::Tone};
+use crate::report::{
+    field::Unit,
+    table::Table,
+    value::{Tone, Value},
+};
 
 /// prettytable needs about 5 µs and 1.6 kB for a row, so longer tables are streamed.
 const PRETTYTABLE_MAX_ROWS: usize = 100;
@@ -36,120 +38,154 @@ pub fn write(
     } else {
         grid.draw(out)?;
     }
-    Ok(grid.headings.len())
+    Ok(grid.headings.marks.len() / table.columns.len().max(1))
 }
 
 /// The text of every cell, and where it goes.
 struct Grid {
-    /// All the cells, row by row, and the end and tone of each.
-    text: String,
-    marks: Vec<(usize, Tone)>,
-    headings: Vec<Vec<String>>,
+    headings: Cells,
+    body: Cells,
     is_numeric: Vec<bool>,
     fit: Fit,
     sticks_out: bool,
     style: Style,
 }
 
+/// Cells in reading order, in two allocations.
+#[derive(Default)]
+struct Cells {
+    text: String,
+    marks: Vec<Mark>,
+}
+
+struct Mark {
+    bytes: u32,
+    width: u16,
+    tone: Tone,
+}
+
+/// A cell in its place.
 struct Cell<'g> {
     text: Cow<'g, str>,
     tone: Tone,
-    width: usize,
+    padding: usize,
     is_numeric: bool,
+}
+
+impl Cells {
+    /// Returns the cell's width.
+    fn push(&mut self, value: &Value, tone: Tone) -> usize {
+        let start = self.text.len();
+        cell::append(&mut self.text, value);
+        let text = &self.text[start..];
+        let width = u16::try_from(width(text)).unwrap_or(u16::MAX);
+        self.marks.push(Mark { bytes: text.len() as u32, width, tone });
+        width.into()
+    }
 }
 
 impl Grid {
     fn new(table: &Table, has_header: bool, style: Style) -> Self {
-        let mut text = String::new();
-        let mut marks = Vec::with_capacity(table.rows.count() * table.columns.len());
+        let mut body = Cells::default();
+        body.marks.reserve(table.rows.count() * table.columns.len());
         let mut widths = vec![0; table.columns.len()];
         let mut sticks_out = false;
         for row in 0..table.rows.count() {
-            for ((_, value), widest) in table.row(row).zip(&mut widths) {
-                let start = text.len();
-                let _ = write!(text, "{}", ForPeople(&value));
-                match width(&text[start..]) {
+            for (column, widest) in widths.iter_mut().enumerate() {
+                let value = table.rows.value(row, column);
+                match body.push(&value, value.tone()) {
                     MAX_PADDED_WIDTH.. if style.width.is_none() => sticks_out = true,
                     width => *widest = width.max(*widest),
                 }
-                marks.push((text.len(), value.tone()));
             }
         }
+
         let fit = fit(&table.columns, &widths, has_header, style.width);
-        let (first, second): (Vec<_>, Vec<_>) = table
-            .columns
-            .iter()
-            .map(|column| heading_lines(&column.heading, fit.folded).into())
-            .unzip();
-        let mut headings = vec![first, second];
-        headings.retain(|line| has_header && line.iter().any(|heading| !heading.is_empty()));
+        let lines =
+            table.columns.iter().map(|column| heading_lines(&column.heading, fit.folded).into());
+        let (first, second): (Vec<String>, Vec<String>) = lines.unzip();
+        let is_shown = |line: &Vec<String>| has_header && line.iter().any(|text| !text.is_empty());
+        let mut headings = Cells::default();
+        for heading in [first, second].into_iter().filter(is_shown).flatten() {
+            headings.push(&heading.into(), Tone::Strong);
+        }
         let is_numeric = table.columns.iter().map(|column| is_numeric(column.unit)).collect();
-        Self { text, marks, headings, is_numeric, fit, sticks_out, style }
+        Self { headings, body, is_numeric, fit, sticks_out, style }
     }
 
-    fn line_count(&self) -> usize {
-        self.headings.len() + self.marks.len().checked_div(self.is_numeric.len()).unwrap_or(0)
-    }
-
-    fn cells(&self, line: usize) -> impl Iterator<Item = Cell<'_>> {
-        self.fit.widths.iter().enumerate().filter_map(move |(column, &width)| {
-            let (text, tone) = match line.checked_sub(self.headings.len()) {
-                None => (self.headings[line][column].as_str(), Tone::Strong),
-                Some(row) => {
-                    let index = row * self.fit.widths.len() + column;
-                    let start = index.checked_sub(1).map_or(0, |before| self.marks[before].0);
-                    (&self.text[start..self.marks[index].0], self.marks[index].1)
+    fn for_each_line(&self, mut visit: impl FnMut(&[Cell]) -> io::Result<()>) -> io::Result<()> {
+        let mut line = Vec::new();
+        for cells in [&self.headings, &self.body] {
+            let mut rest = cells.text.as_str();
+            for marks in cells.marks.chunks(self.is_numeric.len().max(1)) {
+                line.clear();
+                for ((mark, room), &is_numeric) in
+                    marks.iter().zip(&self.fit.widths).zip(&self.is_numeric)
+                {
+                    let text;
+                    (text, rest) = rest.split_at(mark.bytes as usize);
+                    let Some(room) = *room else { continue };
+                    let (text, padding) = match room.checked_sub(mark.width.into()) {
+                        Some(padding) => (text.into(), padding),
+                        None if self.style.width.is_none() => (text.into(), 0),
+                        None => {
+                            let cut = shorten(text, room);
+                            let padding = room.saturating_sub(width(&cut));
+                            (cut, padding)
+                        }
+                    };
+                    line.push(Cell { text, tone: mark.tone, padding, is_numeric });
                 }
-            };
-            let text = if self.style.width.is_some() { shorten(text, width?) } else { text.into() };
-            Some(Cell { text, tone, width: width?, is_numeric: self.is_numeric[column] })
-        })
+                visit(&line)?;
+            }
+        }
+        Ok(())
     }
 
     fn draw(&self, out: &mut impl Write) -> io::Result<()> {
         let mut table = prettytable::Table::new();
         table.set_format(FormatBuilder::new().padding(0, self.fit.gap).build());
-        let convert = |cell: Cell| {
+        let convert = |cell: &Cell| {
             let alignment = if cell.is_numeric { Alignment::RIGHT } else { Alignment::LEFT };
             prettytable::Cell::new_align(&cell.text, alignment)
         };
-        for line in 0..self.line_count() {
-            table.add_row(prettytable::Row::new(self.cells(line).map(convert).collect()));
-        }
+        self.for_each_line(|cells| {
+            table.add_row(prettytable::Row::new(cells.iter().map(convert).collect()));
+            Ok(())
+        })?;
         // A last row, never shown, holds the columns at their fitted widths.
         table.add_row(self.fit.widths.iter().flatten().map(|&width| "-".repeat(width)).collect());
         let drawn = table.to_string();
-        (0..self.line_count())
-            .zip(drawn.lines())
-            .try_for_each(|(line, text)| self.finish(out, line, text))
+        let mut lines = drawn.lines();
+        self.for_each_line(|cells| self.finish(out, cells, lines.next().unwrap_or_default()))
     }
 
     fn stream(&self, out: &mut impl Write) -> io::Result<()> {
+        let widest = self.fit.widths.iter().flatten().max().unwrap_or(&0);
+        let spaces = " ".repeat(widest + self.fit.gap);
         let mut text = String::new();
-        for line in 0..self.line_count() {
+        self.for_each_line(|cells| {
             text.clear();
-            for cell in self.cells(line) {
-                let padding = cell.width.saturating_sub(width(&cell.text));
-                let before = if cell.is_numeric { padding } else { 0 };
-                text.extend(iter::repeat_n(' ', before));
-                text.push_str(&cell.text);
-                text.extend(iter::repeat_n(' ', padding - before + self.fit.gap));
+            for cell in cells {
+                let before = if cell.is_numeric { cell.padding } else { 0 };
+                text.extend([
+                    &spaces[..before],
+                    &cell.text,
+                    &spaces[..cell.padding - before + self.fit.gap],
+                ]);
             }
-            self.finish(out, line, &text)?;
-        }
-        Ok(())
+            self.finish(out, cells, &text)
+        })
     }
 
     /// Writes a laid-out line. Only spaces stand between its cells, so each is found in turn.
-    fn finish(&self, out: &mut impl Write, line: usize, text: &str) -> io::Result<()> {
-        let mut rest = text.trim_end_matches(' ');
-        if self.style.colour {
-            for Cell { text, tone, .. } in self.cells(line) {
-                let text = text.trim_matches(' ');
-                if let Some((padding, after)) = rest.split_once(text).filter(|_| !text.is_empty()) {
-                    write!(out, "{padding}{}", style_of(tone).style(text))?;
-                    rest = after;
-                }
+    fn finish(&self, out: &mut impl Write, cells: &[Cell], line: &str) -> io::Result<()> {
+        let mut rest = line.trim_ascii_end();
+        for cell in cells.iter().filter(|_| self.style.colour) {
+            let text = cell.text.trim_ascii();
+            if let Some((padding, after)) = rest.split_once(text).filter(|_| !text.is_empty()) {
+                write!(out, "{padding}{}", style_of(cell.tone).style(text))?;
+                rest = after;
             }
         }
         out.write_all(rest.as_bytes())?;
@@ -169,10 +205,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::{
-        report::{table::Column, value::Value},
-        testing::seeded,
-    };
+    use crate::{report::table::Column, testing::seeded};
 
     type Rows = Vec<(String, u64, String)>;
 

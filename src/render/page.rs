@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::{
     Style,
-    cell::{ForPeople, style_of},
+    cell::{style_of, text_of},
     grid,
     text::{printable, width},
 };
@@ -52,12 +52,7 @@ fn card(out: &mut impl Write, table: &Table, style: Style) -> io::Result<()> {
     let indent = table.columns.iter().map(|column| column.name.len()).max().unwrap_or(0);
     for (index, (column, value)) in table.row(0).enumerate() {
         let tone = if index == 0 { Tone::Strong } else { value.tone() };
-        writeln!(
-            out,
-            "{:indent$}  {}",
-            column.name,
-            painted(&ForPeople(&value).to_string(), tone, style)
-        )?;
+        writeln!(out, "{:indent$}  {}", column.name, painted(&text_of(&value), tone, style))?;
     }
     Ok(())
 }

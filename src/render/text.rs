@@ -24,7 +24,8 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 }
 
 pub fn is_plain_ascii(text: &str) -> bool {
-    text.bytes().all(|byte| (b' '..=b'~').contains(&byte))
+    // With no early exit, this compiles to vector instructions.
+    text.bytes().fold(true, |plain, byte| plain & (b' '..=b'~').contains(&byte))
 }
 
 pub fn width(text: &str) -> usize {

@@ -76,7 +76,7 @@ impl View for Jobs {
         };
 
         let mut jobs: Vec<&Job> = jobs.iter().filter(|job| self.filter.admits(job)).collect();
-        jobs.sort_by_key(|job| (job.state, job.place_in_order()));
+        jobs.sort_by_cached_key(|job| (job.state, job.place_in_order()));
         let totals = is_whole.then(|| totals(&jobs));
         report.add(self.layout.section(jobs, self.filter.partitions.scope(cluster)));
         report.sections.extend(totals.map(Section::Note));

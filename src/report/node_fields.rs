@@ -215,6 +215,9 @@ fn notes(node: &Node) -> Value<'_> {
         _ if is_out => "",
         _ => node.features.as_str(),
     };
+    if node.status.flags.is_empty() && node.owner.is_none() && !is_out {
+        return text.into();
+    }
     // Slurm gives "Not responding" as a flag and again as the reason.
     let remarks = node.status.remarks().filter(|remark| !remark.eq_ignore_ascii_case(text));
     let remarks: Vec<&str> = remarks.chain(node.owner.map(|_| "held by one user")).collect();

@@ -94,10 +94,8 @@ impl Tally {
         self.nodes += 1;
         self.cpus += u64::from(node.cpus_total);
         for gpu in node.gpus.iter() {
-            if let Ok(index) =
-                self.gpus.binary_search_by(|(kind, _)| natural::compare(kind, &gpu.kind))
-            {
-                self.gpus[index].1 += u64::from(gpu.total);
+            if let Some((_, count)) = self.gpus.iter_mut().find(|(kind, _)| *kind == gpu.kind) {
+                *count += u64::from(gpu.total);
             }
         }
     }

@@ -61,13 +61,17 @@ impl<'a> Value<'a> {
 
     /// Two counts in one cell, as `3/8`.
     pub fn pair(first: Self, second: Self) -> Self {
-        let side = |value| match value {
-            Self::Count(count) => count.to_string(),
-            Self::Withheld(count) => format!("({count})"),
-            Self::Empty => "-".to_owned(),
-            _ => "?".to_owned(),
-        };
-        format!("{}/{}", side(first), side(second)).into()
+        let mut text = String::with_capacity(16);
+        for (side, end) in [(first, "/"), (second, "")] {
+            match side {
+                Self::Count(count) => text.push_str(itoa::Buffer::new().format(count)),
+                Self::Withheld(count) => text += &format!("({count})"),
+                Self::Empty => text.push('-'),
+                _ => text.push('?'),
+            }
+            text.push_str(end);
+        }
+        text.into()
     }
 
     pub fn tone(&self) -> Tone {

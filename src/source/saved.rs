@@ -26,7 +26,7 @@ const DEMO_TIME: Timestamp = Timestamp::constant(1_773_133_200, 0);
 pub fn read(options: &SavedOptions, needs: Needs) -> Result<Cluster> {
     let mut cluster = if options.files.is_empty() {
         let mut parser = Parser::new(TimeZone::UTC);
-        parser.parse("the demo", DEMO, None)?;
+        parser.parse("the demo", DEMO, 1, None)?;
         parser.finish(Origin::Demo, options.now.unwrap_or(DEMO_TIME))
     } else {
         // scontrol writes local time, with no zone.
@@ -39,7 +39,7 @@ pub fn read(options: &SavedOptions, needs: Needs) -> Result<Cluster> {
                 .map_err(|error| Error::Read(format!("cannot read {name}: {error}")))?;
             room -= bytes.len() as u64;
             let text = with_plain_spacing(encoding_rs::UTF_8.decode(&bytes).0);
-            timed(format_args!("parse {name}"), || parser.parse(&name, &text, None))?;
+            timed(format_args!("parse {name}"), || parser.parse(&name, &text, 1, None))?;
         }
         parser.finish(Origin::File, options.now.unwrap_or_else(Timestamp::now))
     };

@@ -24,8 +24,10 @@ impl Wait {
 
     /// The next message. `what` names the work that is outstanding at the time.
     pub fn receive<T>(&self, channel: &Receiver<T>, what: impl Fn() -> String) -> Result<T> {
-        let until =
-            |limit: Duration| channel.recv_timeout(limit.saturating_sub(self.start.elapsed()));
+        let until = |limit: Duration| match limit.checked_sub(self.start.elapsed()) {
+            Some(left) => channel.recv_timeout(left),
+            None => Err(RecvTimeoutError::Timeout),
+        };
         let seconds = self.timeout.as_secs_f64();
         let mut outcome = until(self.timeout.min(PATIENCE));
         if matches!(outcome, Err(RecvTimeoutError::Timeout)) && self.timeout > PATIENCE {

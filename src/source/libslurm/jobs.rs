@@ -24,10 +24,13 @@ pub fn load(library: &Library, scope: JobScope, all: bool) -> Result<Vec<Job>, F
         };
         let message = Message::load(library, "jobs", call, library.slurm_free_job_info_msg)?;
         let mut strings = Strings::default();
+        let records = array(message.job_array, message.record_count);
+        let mut jobs = Vec::with_capacity(records.len());
         // Id 0 marks a federation's copy of a job that is listed already.
-        let records =
-            array(message.job_array, message.record_count).iter().filter(|raw| raw.job_id != 0);
-        Ok(timed("copy the jobs", || records.map(|raw| job(library, raw, &mut strings)).collect()))
+        let records = records.iter().filter(|raw| raw.job_id != 0);
+        timed("copy the jobs", || jobs.extend(records.map(|raw| job(library, raw, &mut strings))));
+        message.free_in_background();
+        Ok(jobs)
     }
 }
 

@@ -48,6 +48,17 @@ impl<T> Message<T> {
     }
 }
 
+// SAFETY: a reply is plain memory that belongs to no thread.
+unsafe impl<T> Send for Message<T> {}
+
+impl<T: 'static> Message<T> {
+    /// A large reply takes about as long to free as cinfo takes to print it.
+    pub fn free_in_background(self) {
+        // If no thread can be had, the closure is dropped, and so the reply is freed here.
+        let _ = std::thread::Builder::new().spawn(move || drop(self));
+    }
+}
+
 impl<T> Deref for Message<T> {
     type Target = T;
 

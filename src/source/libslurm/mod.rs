@@ -71,6 +71,13 @@ impl Libslurm {
         // Without this, libslurm cuts the list of an array's tasks short.
         // SAFETY: no other thread exists to read the environment.
         unsafe { env::set_var("SLURM_BITSTR_LEN", "0") };
+        // glibc grows a thread's heap a page at a time, with a system call for each, unless it
+        // is told to pad. Pages that are never touched cost nothing.
+        #[cfg(target_env = "gnu")]
+        // SAFETY: it only sets a number in the allocator.
+        unsafe {
+            libc::mallopt(libc::M_TOP_PAD, 16 << 20)
+        };
         Ok(Self { library: Box::leak(Box::new(Library(slurm))), full_config, overdue: None })
     }
 

@@ -26,7 +26,9 @@ pub fn load(library: &Library, all: bool) -> Result<Vec<Option<Node>>, Failure> 
         let message = Message::load(library, "nodes", call, library.slurm_free_node_info_msg)?;
         let mut copier = Copier::new(library);
         let slots = array(message.node_array, message.record_count).iter();
-        Ok(timed("copy the nodes", || slots.map(|slot| copier.node(slot)).collect()))
+        let nodes = timed("copy the nodes", || slots.map(|slot| copier.node(slot)).collect());
+        message.free_in_background();
+        Ok(nodes)
     }
 }
 

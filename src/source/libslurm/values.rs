@@ -25,7 +25,7 @@ pub unsafe fn text<'a>(string: *const c_char) -> Option<Cow<'a, str>> {
     // SAFETY: it is not null, and the caller vouches for the rest.
     let bytes =
         (!string.is_null()).then(|| unsafe { CStr::from_ptr(string) }.to_bytes().trim_ascii())?;
-    (!bytes.is_empty()).then(|| String::from_utf8_lossy(bytes))
+    (!bytes.is_empty()).then(|| encoding_rs::UTF_8.decode_without_bom_handling(bytes).0)
 }
 
 /// # Safety

@@ -151,8 +151,17 @@ pub(super) use fields;
 
 /// The key that `text` starts with, if it starts with `Key=`.
 pub fn leading_key(text: &str) -> Option<&str> {
-    let in_key = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'/' | b':');
-    let (key, rest) = text.split_at(text.bytes().take_while(in_key).count());
+    // A table, because this is the parser's hottest loop.
+    const IN_KEY: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0_u8);
+        while byte.is_ascii() {
+            table[byte as usize] =
+                byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'/' | b':');
+            byte += 1;
+        }
+        table
+    };
+    let (key, rest) = text.split_at(text.bytes().position(|byte| !IN_KEY[usize::from(byte)])?);
     (key.starts_with(|c: char| c.is_ascii_uppercase()) && rest.starts_with('=')).then_some(key)
 }
 

@@ -6,6 +6,8 @@ mod job;
 mod node;
 mod parser;
 mod partition;
+#[cfg(feature = "scontrol")]
+mod pieces;
 mod records;
 mod reservation;
 #[cfg(feature = "scontrol")]

@@ -58,16 +58,23 @@ impl Parser {
     }
 
     /// Adds the records of `text`, which messages call `name`. `only` is their kind, if known.
-    pub fn parse(&mut self, name: &str, text: &str, only: Option<Kind>) -> Result<()> {
+    pub fn parse(
+        &mut self,
+        name: &str,
+        text: &str,
+        first_line: usize,
+        only: Option<Kind>,
+    ) -> Result<()> {
         let fail = |line: usize, cause: &str| Error::Read(format!("{name}, line {line}: {cause}"));
-        let records = records::split(text, only).map_err(|fault| fail(fault.line, fault.cause))?;
+        let records = records::split(text, first_line, only)
+            .map_err(|fault| fail(fault.line, fault.cause))?;
         if records.is_empty() {
             let cause = match text.trim() {
                 "" => "the input is empty",
                 _ => "no scontrol record is here or below (sinfo output and JSON are not read)",
             };
             return Err(fail(
-                1,
+                first_line,
                 &format!("{cause}; expected the output of `scontrol -d show node`"),
             ));
         }

@@ -44,11 +44,13 @@ pub struct Fault {
 }
 
 /// With `only`, lines that look like another kind of record are taken for free text.
-pub fn split(text: &str, only: Option<Kind>) -> Result<Vec<Record<'_>>, Fault> {
+pub fn split(text: &str, first_line: usize, only: Option<Kind>) -> Result<Vec<Record<'_>>, Fault> {
     let mut records: Vec<Record> = Vec::new();
     let (mut record_start, mut record_indent, mut end) = (0, 0, 0);
-    for (raw, number) in text.split_inclusive('\n').zip(1..) {
-        end += raw.len();
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|newline| newline + 1);
+    for (line_end, number) in ends.chain([text.len()]).zip(first_line..) {
+        let raw = &text[end..line_end];
+        end = line_end;
         let unindented = unindent(raw);
         let line = unindented.trim_end();
         let indent = raw.len() - unindented.len();
@@ -57,8 +59,9 @@ pub fn split(text: &str, only: Option<Kind>) -> Result<Vec<Record<'_>>, Fault> {
         // The later lines of a node's reason are indented further than any key.
         let in_reason = open.as_ref().is_some_and(|open| open.kind == Kind::Node)
             && indent >= record_indent + 10;
-        let start =
-            start_of(line).filter(|&(kind, _)| !in_reason && only.is_none_or(|only| only == kind));
+        let key = leading_key(line);
+        let start = start_of(line, key)
+            .filter(|&(kind, _)| !in_reason && only.is_none_or(|only| only == kind));
         if let Some((kind, has_text)) = start {
             (record_start, record_indent) = (end - unindented.len(), indent);
             records.push(Record {
@@ -70,13 +73,11 @@ pub fn split(text: &str, only: Option<Kind>) -> Result<Vec<Record<'_>>, Fault> {
             continue;
         }
         let cause = match &open {
-            None if leading_key(line).is_some()
-                && (indent > 0 || line.matches('=').count() > 2) =>
-            {
+            None if key.is_some() && (indent > 0 || line.matches('=').count() > 2) => {
                 Some("this is the middle of a record whose start is cut off; save the whole output")
             }
             None => foreign(line),
-            Some(_) if in_reason || leading_key(line).is_some() => None,
+            Some(_) if in_reason || key.is_some() => None,
             Some(open) => foreign(line).filter(|_| !may_spill(open)),
         };
         if let Some(cause) = cause {
@@ -98,8 +99,8 @@ pub fn unindent(line: &str) -> &str {
 }
 
 /// The kind of record that `line` starts, and whether there is anything in it.
-fn start_of(line: &str) -> Option<(Kind, bool)> {
-    let kind = match leading_key(line) {
+fn start_of(line: &str, key: Option<&str>) -> Option<(Kind, bool)> {
+    let kind = match key {
         // A reservation of cores names nodes, and a reserved node names its reservation.
         Some("NodeName") if !is_core_list(line) => Kind::Node,
         Some("ReservationName") if line.contains(" StartTime=") => Kind::Reservation,

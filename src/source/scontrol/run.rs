@@ -15,7 +15,11 @@ use nix::{
     unistd::Pid,
 };
 
-use super::{Parser, records::Kind};
+use super::{
+    Parser,
+    pieces::{self, Piece},
+    records::Kind,
+};
 use crate::{
     cleanup::Guard,
     diagnostics::timed,
@@ -29,6 +33,11 @@ use crate::{
 
 pub struct Scontrol {
     program: PathBuf,
+}
+
+enum News {
+    Printed(Piece),
+    Ended(io::Result<Output>),
 }
 
 impl Scontrol {
@@ -61,19 +70,22 @@ impl Scontrol {
     }
 
     /// Starts one run. Dropping the guard ends it, with whatever a wrapper script has started.
-    fn start(
-        &self,
-        kind: Kind,
-        needs: Needs,
-        done: Sender<(Kind, io::Result<Output>)>,
-    ) -> Result<Guard> {
+    fn start(&self, kind: Kind, needs: Needs, news: Sender<(Kind, News)>) -> Result<Guard> {
         let mut command = self.command(kind, needs);
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let child = command.process_group(0).spawn().map_err(|error| {
+        let mut child = command.process_group(0).spawn().map_err(|error| {
             Error::Read(format!("cannot run {}: {error}\n{WITHOUT_SLURM}", self.program.display()))
         })?;
         let group = Pid::from_raw(child.id().cast_signed());
-        thread::spawn(move || done.send((kind, timed(title(kind), || child.wait_with_output()))));
+        let stdout = child.stdout.take().expect("it is piped");
+        thread::spawn(move || {
+            let tell = |what| _ = news.send((kind, what));
+            let (read, output) = thread::scope(|scope| {
+                let output = scope.spawn(|| timed(title(kind), || child.wait_with_output()));
+                (pieces::read(stdout, kind, |piece| tell(News::Printed(piece))), output.join())
+            });
+            tell(News::Ended(read.and(output.expect("waiting does not panic"))));
+        });
         Ok(Guard::new(move || _ = killpg(group, Signal::SIGKILL)))
     }
 }
@@ -88,21 +100,29 @@ impl Reader for Scontrol {
             // Only the configuration tells whether the jobs shown are all the jobs.
             (Kind::Setting, needs.policy || needs.jobs.is_some()),
         ];
-        let (done, finished) = mpsc::channel();
+        let (sender, news) = mpsc::channel();
         let mut running = Vec::new();
         for (kind, _) in wanted.into_iter().filter(|&(_, wanted)| wanted) {
-            running.push((kind, self.start(kind, needs, done.clone())?));
+            running.push((kind, self.start(kind, needs, sender.clone())?));
         }
         let mut parser = Parser::new(TimeZone::UTC);
+        // A run that fails may leave half a record, and its failure is the better explanation.
+        let mut parsed = Ok(());
         while let Some(&(oldest, _)) = running.first() {
-            let (kind, output) = wait.receive(&finished, || format!("`{}`", title(oldest)))?;
-            running.retain(|&(other, _)| other != kind);
-            let title = title(kind);
-            let bytes =
-                whole_output(output).map_err(|why| Error::Read(format!("`{title}` {why}")))?;
-            let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-            timed(format_args!("parse {title}"), || parser.parse(&title, &text, Some(kind)))?;
+            match wait.receive(&news, || format!("`{}`", title(oldest)))? {
+                (kind, News::Printed(Piece { bytes, first_line })) => {
+                    let (text, _) = encoding_rs::UTF_8.decode_without_bom_handling(&bytes);
+                    parsed = parsed
+                        .and_then(|()| parser.parse(&title(kind), &text, first_line, Some(kind)));
+                }
+                (kind, News::Ended(output)) => {
+                    check_success(output)
+                        .map_err(|why| Error::Read(format!("`{}` {why}", title(kind))))?;
+                    running.retain(|&(other, _)| other != kind);
+                }
+            }
         }
+        parsed?;
         Ok(parser.finish(Origin::Scontrol, Timestamp::now()))
     }
 }
@@ -111,11 +131,11 @@ fn title(kind: Kind) -> String {
     format!("scontrol show {}", kind.noun())
 }
 
-/// What a run printed, if it succeeded: part of a table would pass for a smaller cluster.
-fn whole_output(output: io::Result<Output>) -> Result<Vec<u8>, String> {
+/// Part of a table would pass for a smaller cluster.
+fn check_success(output: io::Result<Output>) -> Result<(), String> {
     let output = output.map_err(|error| format!("could not be read: {error}"))?;
     if output.status.success() {
-        return Ok(output.stdout);
+        return Ok(());
     }
     let words = String::from_utf8_lossy(&output.stderr);
     let quoted: String = words.lines().take(10).flat_map(|line| ["\n  ", line]).collect();
