@@ -6,14 +6,12 @@ use std::{env, path::Path, time::Duration};
 use super::libslurm::Libslurm;
 #[cfg(feature = "scontrol")]
 use super::scontrol::Scontrol;
-use super::{LiveOptions, users, wait::Wait};
+use super::{LiveOptions, advice::WITHOUT_SLURM, users, wait::Wait};
 use crate::{
     diagnostics::{trace, warn},
     error::{Error, Result},
     model::{Cluster, Needs},
 };
-
-pub const WITHOUT_SLURM: &str = "Without a cluster, try `cinfo --demo`, or read saved scontrol output with `cinfo --from FILE`.";
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Backend {

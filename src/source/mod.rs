@@ -1,5 +1,6 @@
 //! From a request to a [`Cluster`].
 
+mod advice;
 #[cfg(libslurm)]
 #[allow(unsafe_code)]
 mod libslurm;

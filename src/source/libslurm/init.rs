@@ -9,7 +9,7 @@ use std::{
     path::{Path, PathBuf},
     ptr,
     sync::{
-        Once,
+        Once, OnceLock,
         atomic::{AtomicBool, Ordering},
     },
 };
@@ -18,8 +18,9 @@ use nix::sys::memfd::{MFdFlags, memfd_create};
 
 use super::{Library, short_conf, values::OwnedString};
 use crate::{
+    cleanup,
     diagnostics::{say, timed, trace},
-    source::live::WITHOUT_SLURM,
+    source::advice,
 };
 
 /// Where a configless slurmd or sackd keeps its copy.
@@ -27,15 +28,27 @@ const CACHED_CONF: &str = "/run/slurm/conf/slurm.conf";
 
 static IS_FORK: AtomicBool = AtomicBool::new(false);
 
+/// The file that libslurm was given a shortened copy of.
+static SHORTENED: OnceLock<PathBuf> = OnceLock::new();
+
 /// cinfo leaves without running exit handlers, so an exit that reaches this one is libslurm's.
 extern "C" fn explain_exit() {
-    if !IS_FORK.load(Ordering::Relaxed) {
-        say(format_args!(
-            "libslurm could not start; its words are above.\n  Run cinfo on a host of the \
-             cluster, or set SLURM_CONF or SLURM_CONF_SERVER. After an upgrade of Slurm, \
-             rebuild cinfo.\n{WITHOUT_SLURM}"
-        ));
+    if IS_FORK.load(Ordering::Relaxed) {
+        return;
     }
+    let _held = cleanup::run_all();
+    let about_copy = SHORTENED.get().map(|original| {
+        format!(
+            "\n  It read a shortened copy of {}; --full-config gives the real file and line.",
+            original.display()
+        )
+    });
+    say(format_args!(
+        "libslurm could not start; its words are above.{}\n  After an upgrade of Slurm, rebuild \
+         cinfo.\n  {}",
+        about_copy.unwrap_or_default(),
+        advice::for_failed_start()
+    ));
 }
 
 /// A configless libslurm forks to fetch its files; that child must not outlive a timeout.
@@ -64,10 +77,11 @@ pub fn once(library: &Library, full_config: bool) {
                     "configuration: {} without its nodes and partitions",
                     short.original.display()
                 ));
+                let original = SHORTENED.get_or_init(|| short.original);
                 start(library, short.path.as_ptr());
                 // libslurm has pointed this at the copy, but looks for keys beside it.
                 // SAFETY: the only other thread is waiting for this one.
-                unsafe { env::set_var("SLURM_CONF", &short.original) };
+                unsafe { env::set_var("SLURM_CONF", original) };
             }
             Err(why) => {
                 trace(format_args!("configuration: left to libslurm, whole: {why}"));

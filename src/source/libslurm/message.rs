@@ -10,7 +10,7 @@ use std::{
 use slurm_sys as sys;
 
 use super::{Library, values::text};
-use crate::{diagnostics::timed, error::Error};
+use crate::{diagnostics::timed, error::Error, source::advice};
 
 /// Owns what a `slurm_load_*` call returned.
 pub struct Message<T> {
@@ -37,7 +37,7 @@ impl<T> Message<T> {
             Some(reply) if status == 0 => return Ok(Self { reply, free }),
             None if status == 0 => (0, "the controller sent an empty reply".to_owned()),
             _ => {
-                // The reservation call returns its code; the others leave it in errno.
+                // The job calls may return their code; the others leave it in errno.
                 let code = if status > 0 { status } else { errno.unwrap_or(status) };
                 // SAFETY: this returns a static C string for any code.
                 let words = unsafe { text(library.slurm_strerror(code)) };
@@ -89,13 +89,7 @@ impl Failure {
 
 impl From<Failure> for Error {
     fn from(failure: Failure) -> Self {
-        let advice = if failure.is_denial() {
-            "The site keeps these records private (PrivateData); ask an admin."
-        } else if failure.words.contains("uthentication") {
-            "Check that munged or sackd is running on this host."
-        } else {
-            "Check the controller with `scontrol ping`."
-        };
+        let advice = advice::for_failure(&failure.words);
         Self::Read(format!("cannot load the {}: {}\n  {advice}", failure.what, failure.words))
     }
 }

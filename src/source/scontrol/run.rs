@@ -26,7 +26,8 @@ use crate::{
     error::{Error, Result},
     model::{Cluster, JobScope, Needs, Origin},
     source::{
-        live::{Reader, WITHOUT_SLURM},
+        advice::{self, WITHOUT_SLURM},
+        live::Reader,
         wait::Wait,
     },
 };
@@ -139,10 +140,5 @@ fn check_success(output: io::Result<Output>) -> Result<(), String> {
     }
     let words = String::from_utf8_lossy(&output.stderr);
     let quoted: String = words.lines().take(10).flat_map(|line| ["\n  ", line]).collect();
-    let advice = if words.contains("permission denied") {
-        "The site keeps these records private (PrivateData); ask an admin.".to_owned()
-    } else {
-        format!("Check the controller with `scontrol ping`.\n{WITHOUT_SLURM}")
-    };
-    Err(format!("failed ({}){quoted}\n{advice}", output.status))
+    Err(format!("failed ({}){quoted}\n  {}", output.status, advice::for_failure(&words)))
 }
