@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::field::Scope;
+use super::{field::Scope, refuse_private_partitions};
 use crate::{
     error::{Error, Result},
     model::{Cluster, NameList, Node, NodeState, constraint::Constraint, hostlist::Hostlist},
@@ -75,6 +75,7 @@ impl PartitionFilter {
         let Some(name) = self.0.iter().find(|name| !known.contains(&name.as_str())) else {
             return Ok(());
         };
+        refuse_private_partitions(cluster)?;
         let advice = match known.as_slice() {
             [] => "No partition is visible.".to_owned(),
             known => format!("Valid: {}", known.join(", ")),

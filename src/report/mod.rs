@@ -81,19 +81,26 @@ fn why_jobs_are_unknown(cluster: &Cluster) -> &'static str {
     }
 }
 
+/// A live read lacks the partitions that it asked for only if the controller refused them.
+fn refuse_private_partitions(cluster: &Cluster) -> Result<()> {
+    if cluster.partitions.is_none() && cluster.viewer.is_some() {
+        let refusal = "this view needs partitions, which are private here; ask an admin";
+        return Err(Error::Read(refusal.to_owned()));
+    }
+    Ok(())
+}
+
 /// For a view that has no answer without both nodes and partitions.
 fn require_nodes_and_partitions(cluster: &Cluster) -> Result<()> {
+    refuse_private_partitions(cluster)?;
     let missing = match cluster.partitions {
         None => "partition",
         Some(_) if cluster.nodes.is_empty() && cluster.viewer.is_none() => "node",
         Some(_) => return Ok(()),
     };
-    Err(Error::Read(match cluster.viewer {
-        Some(_) => "this view needs partitions, which are private here; ask an admin".to_owned(),
-        None => format!(
-            "this view needs {missing} records; add the output of `scontrol -d show {missing}`"
-        ),
-    }))
+    Err(Error::Read(format!(
+        "this view needs {missing} records; add the output of `scontrol -d show {missing}`"
+    )))
 }
 
 /// How many jobs these records stand for, each pending array task counted.

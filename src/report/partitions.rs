@@ -9,6 +9,7 @@ use super::{
     field::{Field, Row, Unit},
     filter::NodeFilter,
     layout::Layout,
+    refuse_private_partitions,
     value::{Tone, Value},
 };
 use crate::{
@@ -298,10 +299,11 @@ impl View for Partitions {
     }
 
     fn report<'a>(&'a self, cluster: &'a Cluster) -> Result<Report<'a>> {
+        refuse_private_partitions(cluster)?;
         let mut report = Report::default();
         let nodes = self.filter.select(cluster)?;
         let jobs = report.all_jobs(cluster, "job counts are");
-        if cluster.partitions.is_none() && cluster.viewer.is_none() {
+        if cluster.partitions.is_none() {
             let advice =
                 "states and limits are unknown: add the output of `scontrol show partition`";
             report.warnings.push(advice.to_owned());
@@ -309,11 +311,7 @@ impl View for Partitions {
 
         let mut names = cluster.partition_names();
         // A job may also list a partition that is hidden from the viewer.
-        let is_shown = |name: &str| {
-            cluster.viewer.is_none()
-                || cluster.partitions.is_none()
-                || cluster.partition(name).is_some()
-        };
+        let is_shown = |name: &str| cluster.viewer.is_none() || cluster.partition(name).is_some();
         names.retain(|name| self.filter.partitions.admits(name) && is_shown(name));
         let positions: HashMap<&str, usize> = names.iter().copied().zip(0..).collect();
         let blank = |&name: &&str| Overview {
