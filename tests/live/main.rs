@@ -1,7 +1,14 @@
 //! cinfo against real Slurm in Docker, as an ordinary user, with Slurm's own commands as the oracle.
 //!
 //! `ci/test` runs these once for each release. Those named `slow_*` need its `--full`.
+//! Tests run in order of name, so those that can share one cluster share a module.
 
 mod cluster;
 #[path = "../common/mod.rs"]
 mod common;
+mod faults;
+mod patience;
+mod reading;
+mod sites;
+mod terminal;
+mod views;

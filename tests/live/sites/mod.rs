@@ -1,0 +1,7 @@
+//! Clusters that are set up or used in other ways. Each test starts its own.
+
+mod access;
+mod dynamic;
+mod free_gpus;
+mod jobs;
+mod privacy;

@@ -1,0 +1,77 @@
+//! What a view costs the controller and the host.
+
+use crate::{
+    cluster::Cluster,
+    patience::eventually,
+    reading::{FIT, VIEWS, number, sorted},
+};
+
+/// The `NAME ( id) count:N` lines of one of sdiag's lists.
+fn counts<'a>(sdiag: &'a str, list: &str) -> impl Iterator<Item = (&'a str, u64)> {
+    let (_, lines) = sdiag.split_once(list).expect("sdiag has this list");
+    lines.lines().skip(1).map_while(|line| {
+        let (name, rest) = line.split_once('(')?;
+        let count = rest.split_once("count:")?.1.split(' ').next()?;
+        Some((name.trim(), number(count)))
+    })
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn each_view_sends_one_rpc_for_each_kind_of_record() {
+    let cluster = Cluster::loaded();
+    for (view, kinds) in [
+        ("", &["NODE", "PARTITION"][..]),
+        ("-strudel", &["NODE", "PARTITION"]),
+        ("node c1", &["JOB", "NODE", "PARTITION"]),
+        ("gpus", &["JOB", "NODE", "PARTITION"]),
+        ("partitions", &["JOB", "NODE", "PARTITION"]),
+        ("partition-stats", &["JOB", "NODE", "PARTITION"]),
+        ("jobs", &["JOB"]),
+        ("jobs --me", &["JOB_USER"]),
+        ("jobs -u user2", &["JOB_USER"]),
+        ("jobs -p gpu", &["JOB", "PARTITION"]),
+        ("problems", &["JOB", "NODE", "PARTITION", "RESERVATION"]),
+        (FIT, &["BUILD", "JOB", "NODE", "PARTITION", "RESERVATION"]),
+    ] {
+        // The controller counts a call only after it has answered, so a count may come late.
+        eventually(|| {
+            let sdiag = cluster.admin(&format!(
+                "sdiag --reset; runuser -u user1 -- cinfo {view} >/dev/null; sdiag"
+            ));
+            let total = counts(&sdiag, "by user").find(|&(user, _)| user == "user1");
+            let sent = sorted(counts(&sdiag, "by message type").filter_map(|(name, count)| {
+                let kind = name.strip_prefix("REQUEST_")?.strip_suffix("_INFO")?;
+                (count > 0 && kind != "STATS").then_some(kind)
+            }));
+            let is_right = sent == kinds && total == Some(("user1", kinds.len() as u64));
+            is_right.then_some(()).ok_or(format!("`cinfo {view}` sent {sent:?}, {total:?} in all"))
+        });
+    }
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn the_plain_build_runs_no_program_and_writes_no_file() {
+    let cluster = Cluster::loaded();
+    for view in VIEWS.into_iter().chain([FIT]) {
+        let strace = "strace -f -qq -e trace=execve,execveat,openat,creat";
+        let calls = cluster.user(&format!("{strace} cinfo-libslurm {view} 2>&1 >/dev/null")).text();
+        let with = |word| calls.lines().filter(move |call| call.contains(word)).collect::<Vec<_>>();
+        assert_eq!(with("execve(").len() + with("execveat(").len(), 1, "only itself: {calls}");
+        assert_eq!([with("O_CREAT"), with("O_WRONLY"), with("creat(")].concat(), [""; 0]);
+    }
+}
+
+/// Older releases load their plugins on first use, which here is from several threads at once.
+#[test]
+#[ignore = "needs a cluster"]
+fn slow_parallel_calls_never_collide() {
+    let cluster = Cluster::loaded();
+    let ran = cluster.user(&format!(
+        "seq 1000 | xargs -P 4 -I RUN cinfo-libslurm {FIT} --no-header -o partition,verdict |
+         sort | uniq -c | awk '{{ print $1 }}' | sort -u"
+    ));
+    assert_eq!(ran.stderr, "");
+    assert_eq!(ran.text(), "1000\n", "each line is printed by every run");
+}

@@ -1,0 +1,13 @@
+//! Every view of the standard workload. The tests share one cluster.
+
+mod agreement;
+mod calls;
+mod gpus;
+mod hostlists;
+mod jobs;
+mod memory;
+mod nodes;
+mod partitions;
+mod problems;
+pub mod shortcut;
+mod text;
