@@ -7,6 +7,8 @@ mod cluster;
 #[path = "../common/mod.rs"]
 mod common;
 mod faults;
+mod fit;
+mod fit_requests;
 mod patience;
 mod reading;
 mod sites;

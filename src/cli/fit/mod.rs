@@ -45,7 +45,7 @@ pub struct FitArgs {
 impl FitArgs {
     pub fn resolve(self) -> Result<Show> {
         let Self { script: path, job: JobArgs(given), common } = self;
-        let Script { settings, unknown, mut remarks } =
+        let Script { settings, unknown, warnings } =
             path.as_deref().map(script::read).transpose()?.unwrap_or_default();
         let typed = CommandLine {
             options: given.iter().map(|own| (own.option.long, own.value.clone())).collect(),
@@ -56,17 +56,15 @@ impl FitArgs {
         // Saved text may be of another cluster than the one that the variables are set for.
         let variables = if common.is_live() { settings::from_environment() } else { Vec::new() };
         let settings = Settings::new(settings.into_iter().chain(variables).chain(given))?;
-        let variables: Vec<_> = settings.variables().collect();
-        if !variables.is_empty() {
-            remarks.push(format!("Like sbatch, cinfo has applied {}.", variables.join(", ")));
-        }
+        let variables = settings.variables().collect();
         let mut request = settings.request()?;
         request.not_understood.extend(natural::distinct(unknown));
 
         let partitions = PartitionFilter(request.partitions.clone());
         // sbatch takes a hidden partition by name.
         let names_partitions = partitions.is_set();
-        let view = Fit { request, typed, partitions, layout: common.layout()?, remarks };
+        let view =
+            Fit { request, typed, partitions, layout: common.layout()?, variables, warnings };
         let show = common.show(view)?;
         Ok(Show { all: show.all || names_partitions, ..show })
     }

@@ -20,7 +20,7 @@ pub struct Script {
     pub settings: Vec<Setting>,
     /// Options that sbatch does not have unless a plugin adds them.
     pub unknown: Vec<String>,
-    pub remarks: Vec<String>,
+    pub warnings: Vec<String>,
 }
 
 /// `-` is standard input.
@@ -38,9 +38,9 @@ pub fn read(path: &Path) -> Result<Script> {
     let mut script =
         parse(&text).map_err(|(line, why)| Error::Usage(format!("{name}, line {line}: {why}")))?;
     if !bytes.starts_with(b"#!") {
-        script.remarks.push(format!("sbatch will refuse {name} until its first two bytes are #!."));
+        script.warnings.push(format!("sbatch will refuse {name} until its first two bytes are #!"));
     } else if bytes.windows(2).any(|pair| pair == b"\r\n") {
-        script.remarks.push(format!("sbatch will refuse {name} until it has Unix line ends."));
+        script.warnings.push(format!("sbatch will refuse {name} until it has Unix line ends"));
     }
     Ok(script)
 }
@@ -76,9 +76,9 @@ fn parse(text: &str) -> Result<Script, (usize, String)> {
         }
     }
     if let Some(line) = passed_over {
-        script.remarks.push(format!("Like sbatch, cinfo ignores #SBATCH that is indented or follows a command, as on line {line}."));
+        script.warnings.push(format!("like sbatch, cinfo ignores #SBATCH that is indented or follows a command, as on line {line}"));
     } else if words.is_empty() {
-        script.remarks.push("The script has no #SBATCH options.".to_owned());
+        script.warnings.push("the script has no #SBATCH options".to_owned());
     }
 
     let mut words = words.into_iter().peekable();

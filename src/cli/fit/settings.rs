@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     error::{Error, Result},
-    model::MemoryLimit,
+    model::{MemoryLimit, natural},
     report::fit::request::{Gres, Request},
 };
 
@@ -152,10 +152,11 @@ fn reconcile(job: &mut Request) -> Result<(), &'static str> {
     if is_tangled {
         job.not_understood.push("this mix of GPU options".to_owned());
     }
-    let least_nodes =
-        job.nodes.as_ref().map_or(1, |nodes| *nodes.start()).min(job.tasks.unwrap_or(u64::MAX));
+    let listed = || natural::distinct(job.nodelist.names()).len() as u64;
+    let least_nodes = job.nodes.as_ref().map_or_else(listed, |nodes| *nodes.start());
+    let least_nodes = least_nodes.min(job.tasks.unwrap_or(u64::MAX));
     if job.gpus.as_ref().is_some_and(|gpus| gpus.count < least_nodes) {
-        return Err("--gpus must be at least --nodes");
+        return Err("--gpus must be at least the number of nodes");
     }
     Ok(())
 }

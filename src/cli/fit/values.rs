@@ -18,6 +18,8 @@ pub type Parsed<T> = Result<T, String>;
 
 /// sbatch keeps its counts in an `int`.
 const MAX_COUNT: u64 = i32::MAX as u64;
+/// Each entry is looked for on every node.
+const MAX_GRES: usize = 64;
 
 pub fn count(text: &str) -> Parsed<u64> {
     let count = gres::parse_count(text.trim()).filter(|count| (1..=MAX_COUNT).contains(count));
@@ -63,6 +65,9 @@ pub fn hosts(text: &str) -> Parsed<Hostlist> {
 pub fn gres(text: &str) -> Parsed<Vec<Gres>> {
     if text.is_empty() || text.eq_ignore_ascii_case("none") {
         return Ok(Vec::new());
+    }
+    if text.split(',').count() > MAX_GRES {
+        return Err(format!("expected at most {MAX_GRES} entries"));
     }
     let entries: Option<Vec<Gres>> = text.split(',').map(gres_entry).collect();
     let entries = entries.ok_or("expected name[:type][:count], such as gpu:2 or gpu:a100:2")?;

@@ -4,7 +4,7 @@ use super::{
     access,
     answer::{Answer, Opening, Verdict},
     pool::Pool,
-    reason,
+    quirk, reason,
     request::{Gres, Request},
     room::Lack,
     site::{Holder, Site},
@@ -29,12 +29,12 @@ pub fn start_now<'a>(
     let is_certain = doubts(site, request, partition).is_ok_and(|doubts| doubts.is_empty());
     let trial = Trial::new(site, request, partition).ok().filter(|_| is_certain)?;
     let now = trial.now(&trial.at_best(), trial.shape.time);
-    now.shortfall.is_none().then_some((trial, now))
+    (now.shortfall.is_none() && quirk::find(&trial, &now).is_none()).then_some((trial, now))
 }
 
 /// The error is why the job can never start.
 fn judge(site: &Site, request: &Request, partition: &Partition) -> Result<Answer, String> {
-    let doubts = doubts(site, request, partition)?;
+    let mut doubts = doubts(site, request, partition)?;
     let trial = Trial::new(site, request, partition)?;
     let best = trial.at_best();
     if let Some(shortfall) = best.shortfall {
@@ -53,6 +53,7 @@ fn judge(site: &Site, request: &Request, partition: &Partition) -> Result<Answer
 
     let now = trial.now(&best, trial.shape.time);
     let Some(shortfall) = now.shortfall else {
+        doubts.extend(quirk::find(&trial, &now).map(String::from));
         let reason = (!doubts.is_empty()).then(|| doubts.join("; "));
         let verdict = if reason.is_some() { Verdict::Maybe } else { Verdict::Now };
         return Ok(Answer {

@@ -1,13 +1,16 @@
 //! `cinfo fit`: in which partitions a job can start now, and for how long.
 //!
-//! A [`request`] takes a [`shape`] in each partition. A [`trial`] asks each node's [`room`] what
-//! part of that it can take, and a [`pool`] of those offers whether they make a whole job.
-//! [`judge`] turns the trials into an [`answer`].
+//! A [`request`] takes a [`shape`] in each partition. A [`trial`] gathers each node's [`offer`],
+//! which is the part of that shape it has [`room`] for, and asks a [`pool`] whether the offers
+//! make a whole job. [`judge`] turns the trials into an [`answer`].
 
 mod access;
 pub mod answer;
 mod judge;
+mod notes;
+mod offer;
 mod pool;
+mod quirk;
 mod reason;
 pub mod request;
 mod room;
@@ -36,16 +39,15 @@ use crate::{
     model::{Cluster, JobScope, JobState, NameList, Needs, Partition},
 };
 
-const CAVEAT: &str = "Priority, and association or QOS limits, can still delay a job.";
-const ESTIMATES: &str = "A time after ~ is an estimate from the limits of running jobs.";
-
 pub struct Fit {
     pub request: Request,
     pub typed: CommandLine,
     pub partitions: PartitionFilter,
     pub layout: Layout<Answer>,
-    /// What the reader must know about how the request was read.
-    pub remarks: Vec<String>,
+    /// The `SBATCH_` variables that are part of the request.
+    pub variables: Vec<&'static str>,
+    /// What is amiss with the script.
+    pub warnings: Vec<String>,
 }
 
 impl View for Fit {
@@ -72,31 +74,29 @@ impl View for Fit {
         let mut answers: Vec<Answer> = self.chosen(cluster)?.map(answer).collect();
         answers.sort_by_key(Answer::rank);
         let is_now = |answer: &Answer| answer.verdict == Verdict::Now;
-        let mut report = Report { found_nothing: !answers.iter().any(is_now), ..Report::default() };
+        let mut report = Report {
+            found_nothing: !answers.iter().any(is_now),
+            warnings: self.warnings.clone(),
+            ..Report::default()
+        };
 
-        let scope = self.partitions.scope(cluster);
-        let mut notes = self.remarks.clone();
-        notes.extend(assumptions(&site, &self.request));
-        let mut after = Vec::new();
-        match self.layout.format {
-            Format::Table => {
-                after.extend(advice(&self.suggestions(&site, &answers)));
-                let has_estimates = answers.iter().any(|answer| answer.estimated_start.is_some());
-                notes.extend(has_estimates.then(|| ESTIMATES.to_owned()));
-                notes.push(CAVEAT.to_owned());
-                after.push(Section::Note(std::mem::take(&mut notes).join("\n")));
-            }
-            Format::Json => {
-                let table = Layout::<Suggestion>::new(Format::Json)
-                    .table(self.suggestions(&site, &answers), scope);
-                after.push(Section::Rows(Suggestion::KEY, table));
-            }
-            Format::Names | Format::Hostlist => answers.retain(is_now),
-            Format::BareTable | Format::Csv { .. } => {}
+        let (format, scope) = (self.layout.format, self.partitions.scope(cluster));
+        let assumptions = notes::assumptions(&site, &self.request, &self.variables);
+        if format == Format::Table {
+            report.sections.extend(notes::advice(&self.suggestions(&site, &answers)));
+            report.add(notes::closing(assumptions, &answers));
+        } else {
+            report.warnings.extend(assumptions);
         }
-        report.add(self.layout.section(answers, scope));
-        report.sections.extend(after);
-        report.warnings = notes;
+        match format {
+            Format::Json => report.add(Section::Rows(
+                Suggestion::KEY,
+                Layout::<Suggestion>::new(format).table(self.suggestions(&site, &answers), scope),
+            )),
+            Format::Names | Format::Hostlist => answers.retain(is_now),
+            _ => {}
+        }
+        report.sections.insert(0, self.layout.section(answers, scope));
         Ok(report)
     }
 }
@@ -119,11 +119,8 @@ impl Fit {
         if let Some(best) = answers.first().filter(|best| best.verdict == Verdict::Now) {
             // Without -p, sbatch would go to the default partition.
             let needs_telling = !self.partitions.is_set() && !best.is_default;
-            return record(best)
-                .filter(|_| needs_telling)
-                .map(|own| adviser.unchanged(own))
-                .into_iter()
-                .collect();
+            let partition = record(best).filter(|_| needs_telling);
+            return Vec::from_iter(partition.map(|own| adviser.unchanged(own)));
         }
         let mut suggestions =
             adviser.changes(&answers.iter().filter_map(record).collect::<Vec<_>>());
@@ -158,29 +155,4 @@ impl<'a> Queue<'a> {
             .map(|(_, &count)| count)
             .sum()
     }
-}
-
-fn advice(suggestions: &[Suggestion]) -> Option<Section<'static>> {
-    let lines = |Suggestion { partition, change, command }: &Suggestion| {
-        format!("It can start now in {partition} {change}:\n  {command}\n")
-    };
-    (!suggestions.is_empty()).then(|| Section::Note(suggestions.iter().map(lines).collect()))
-}
-
-/// What stands in for the records that are missing.
-fn assumptions(site: &Site, request: &Request) -> impl Iterator<Item = String> {
-    let cluster = site.cluster;
-    let missing = [
-        (
-            cluster.config.is_none(),
-            "Slurm's defaults: whole cores, memory counted, and all of a node's memory for a job when neither it nor its partition names an amount",
-            "show config",
-        ),
-        (cluster.reservations.is_none(), "that no reservation is coming", "show reservation"),
-        (cluster.jobs.is_none(), "that no job is queued", "-d show job"),
-    ];
-    let stranger = site.first_unknown(&request.exclude);
-    (missing.into_iter().filter(|&(is_missing, ..)| is_missing))
-        .map(|(_, assumed, command)| format!("Without the output of `scontrol {command}`, this assumes {assumed}."))
-        .chain(stranger.map(|name| format!("--exclude names {name}, which is not a visible node; sbatch refuses a name that does not exist.")))
 }

@@ -6,7 +6,7 @@ use super::{
     shape::Shape,
     site::Tenant,
 };
-use crate::model::{AllocationUnit, MemoryLimit, Node, Partition, Resources, gpu, gres};
+use crate::model::{AllocationUnit, MemoryLimit, Node, Resources, gpu, gres};
 
 /// Why a node takes no part of a job.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,23 +33,16 @@ pub struct Room<'a> {
     pub left: Option<&'a [Tenant<'a>]>,
     /// What reservations leave to the job.
     pub cpus_allowed: u64,
+    /// What the partition's limits on a node leave to it.
+    pub cpus_capped: u64,
 }
 
-impl<'a> Room<'a> {
-    pub fn empty(node: &'a Node) -> Self {
-        Self { node, left: None, cpus_allowed: node.cpus_effective.into() }
-    }
-
+impl Room<'_> {
     pub fn is_empty(&self) -> bool {
         self.left.is_none() || (self.node.cpus_alloc == 0 && self.node.mem_alloc_mib == 0)
     }
 
-    pub fn offer(
-        &self,
-        request: &Request,
-        shape: &Shape,
-        partition: &Partition,
-    ) -> Result<Offer, Lack> {
+    pub fn offer(&self, request: &Request, shape: &Shape) -> Result<Offer, Lack> {
         let gpus = request.gpus.as_ref().map_or(0, |wanted| self.gres(wanted).min(wanted.count));
         let is_short = |wanted: &Gres| self.gres(wanted) < wanted.count;
         if gpus < shape.gpus.min(1) || request.gres_per_node().any(is_short) {
@@ -73,24 +66,19 @@ impl<'a> Room<'a> {
             false => shape.cpus_per_task,
         };
         let least = shape.min_cpus_per_node.max(shape.min_tasks_per_node.saturating_mul(per_task));
-        let cpus = self.cpus(partition) / unit * unit;
-        if cpus < least || (is_whole && self.cpus(partition) < self.node.cpus_effective.into()) {
+        let free = self
+            .cpus_allowed
+            .saturating_sub(self.held(self.node.cpus_alloc.into(), |job| job.cpus));
+        let is_partial = free.min(self.cpus_capped) < self.node.cpus_effective.into();
+        let free = free / unit * unit;
+        if free.min(self.cpus_capped) < least || (is_whole && is_partial) {
             return Err(Lack::Cpus);
         }
-        let cpus = self.cpus_with_memory(cpus, shape) / unit * unit;
+        let cpus = (self.cpus_with_memory(free, shape) / unit * unit).min(self.cpus_capped);
         if cpus < least {
             return Err(Lack::Memory);
         }
         Ok(Offer { gpus, tasks: (cpus / per_task).min(shape.max_tasks_per_node) })
-    }
-
-    fn cpus(&self, partition: &Partition) -> u64 {
-        let sockets = self.node.sockets.unwrap_or(1);
-        let by_socket = partition.max_cpus_per_socket.map(|each| each.saturating_mul(sockets));
-        let limits = [partition.max_cpus_per_node, by_socket].into_iter().flatten();
-        // Records do not tell whose share the CPUs in use come out of, so assume the job's.
-        let held = self.held(self.node.cpus_alloc.into(), |job| job.cpus);
-        limits.map(u64::from).fold(self.cpus_allowed, u64::min).saturating_sub(held)
     }
 
     /// How many of `cpus` the free memory is enough for.

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::{
+    quirk,
     request::{Request, Sharing},
     site::Site,
 };
@@ -10,6 +11,8 @@ use crate::model::{AllocationUnit, MemoryLimit, Partition, Selection, time::Limi
 
 /// The first release that picks among the nodes of `--nodelist` when the job needs fewer.
 const PICKS_FROM_NODELIST: (u32, u32) = (23, 2);
+/// The first release known to refuse a job with fewer tasks than its partition's least nodes.
+const COUNTS_TASKS: (u32, u32) = (26, 5);
 
 #[derive(Clone, Copy)]
 pub struct Shape<'a> {
@@ -72,11 +75,15 @@ impl<'a> Shape<'a> {
             allowed: &[],
         };
         shape.apply_nodelist(site, request)?;
-        shape.apply_node_limits(request, partition)?;
+        shape.apply_node_limits(site, request, partition)?;
         if let Some(limit) = partition.max_memory.or(site.config.max_memory) {
             shape.apply_memory_limit(limit, site, request, partition)?;
         }
         if shape.max_nodes == 1 {
+            // Newer releases let one whole node run more than `--ntasks-per-node`.
+            if shape.sharing == Sharing::Nobody && !site.predates(quirk::TASKS_REWORKED) {
+                shape.max_tasks_per_node = shape.max_tasks_per_node.max(shape.tasks);
+            }
             shape.min_tasks_per_node = shape.min_tasks_per_node.max(shape.tasks);
         }
         Ok(shape)
@@ -104,6 +111,7 @@ impl<'a> Shape<'a> {
 
     fn apply_node_limits(
         &mut self,
+        site: &Site,
         request: &Request,
         partition: &Partition,
     ) -> Result<(), String> {
@@ -114,7 +122,10 @@ impl<'a> Shape<'a> {
         if asked.max(self.min_nodes) > most {
             return Err(format!("the node limit is {most}"));
         }
-        if request.nodes.as_ref().map_or(self.max_nodes, |_| self.min_nodes) < least {
+        if request.nodes.is_none() && self.tasks == self.max_nodes && site.predates(COUNTS_TASKS) {
+            self.max_nodes = self.max_nodes.max(least);
+        }
+        if self.max_nodes < least {
             return Err(format!("a job must have at least {least} nodes"));
         }
         self.min_nodes = self.min_nodes.max(least);

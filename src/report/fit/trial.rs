@@ -6,12 +6,12 @@ use jiff::Timestamp;
 
 use super::{
     pool::{Offer, Pool, Shortfall},
-    request::{Request, Sharing},
-    room::{Lack, Room, threads_per_core},
+    request::Request,
+    room::Lack,
     shape::Shape,
     site::{Claim, Holder, Site},
 };
-use crate::model::{Flags, Node, NodeState, Partition, time::Limit};
+use crate::model::{Flags, Node, Partition, time::Limit};
 
 pub struct Trial<'a> {
     pub site: &'a Site<'a>,
@@ -141,108 +141,5 @@ impl<'a> Trial<'a> {
         }
         survey.shortfall = Pool::new(&self.shape, survey.offers.iter().copied()).shortfall();
         survey
-    }
-
-    fn offer_at_best(&self, position: usize) -> Result<Offer, Lack> {
-        let Self { site, request, partition, shape } = self;
-        let node = self.node(position);
-        let is_among = |nodes: &[usize]| nodes.binary_search(&position).is_ok();
-        if is_among(&site.excluded) || !(shape.allowed.is_empty() || is_among(shape.allowed)) {
-            return Err(Lack::Excluded);
-        }
-        if request
-            .constraint
-            .as_ref()
-            .is_some_and(|wanted| !wanted.matches(&node.available_features))
-        {
-            return Err(Lack::Features);
-        }
-        let room =
-            Room { cpus_allowed: self.cpus_within_reservation(position)?, ..Room::empty(node) };
-        room.offer(request, shape, partition)
-    }
-
-    fn offer_at(&self, position: usize, start: Timestamp, time: Limit) -> Result<Offer, Lack> {
-        let Self { site, request, partition, shape } = self;
-        let (cluster, node) = (site.cluster, self.node(position));
-        let is_now = start == cluster.now;
-        let is_set_aside = matches!(node.state(), NodeState::Reserved | NodeState::Maintenance);
-        let flags = node.status.flags;
-        if !(node.is_usable() || is_set_aside)
-            || flags.intersects(Flags::REBOOT_REQUESTED | Flags::POWER_DOWN)
-        {
-            return Err(Lack::OutOfService);
-        }
-        if is_now && flags.contains(Flags::COMPLETING) {
-            return Err(Lack::Completing);
-        }
-        // The reservation is private, or missing from saved text.
-        let explains =
-            |claim: &Claim| !matches!(claim.holder, Holder::Job(_)) && claim.start <= cluster.now;
-        if is_set_aside && !site.claims(position).iter().any(explains) {
-            return Err(Lack::Reserved);
-        }
-
-        let tenants = if is_now { &[] } else { site.tenants(position) };
-        let left = &tenants[..tenants.partition_point(|tenant| tenant.leaves <= start)];
-        let room = Room {
-            node,
-            left: (left.is_empty() || left.len() < tenants.len()).then_some(left),
-            cpus_allowed: self.cpus_unclaimed(position, start, time)?,
-        };
-        let is_kept = cluster.is_owned_by_another(node)
-            || node.has_mcs_label
-            || (shape.sharing == Sharing::SameUser && node.owner.is_none());
-        if flags.contains(Flags::BLOCKED) || (is_kept && !room.is_empty()) {
-            return Err(Lack::InUse);
-        }
-        let offer = room.offer(request, shape, partition)?;
-        // The rule that every view shares knows nothing of who may use a reservation.
-        let wants_gpus = request.all_gres().any(|gres| gres.is_gpu());
-        if is_now && wants_gpus && !is_set_aside && !cluster.offers_gpus(node, &[&partition.name]) {
-            return Err(Lack::Gres);
-        }
-        Ok(offer)
-    }
-
-    /// How many of the node's CPUs the job's own reservation, if any, confines it to.
-    fn cpus_within_reservation(&self, position: usize) -> Result<u64, Lack> {
-        let node = self.node(position);
-        let all = node.cpus_effective.into();
-        // One without nodes holds licences, and leaves the job free to run anywhere.
-        if self.site.reservation.is_none_or(|own| own.is_flexible || own.nodes.len() == 0) {
-            return Ok(all);
-        }
-        let own = self.site.claims(position).iter().find(|claim| claim.is_own());
-        let cores = own.ok_or(Lack::OutsideReservation)?.cores;
-        Ok(cores.map_or(all, |cores| all.min(u64::from(cores) * threads_per_core(node))))
-    }
-
-    /// How many of the node's CPUs nobody else is promised for `time` from `start`.
-    fn cpus_unclaimed(&self, position: usize, start: Timestamp, time: Limit) -> Result<u64, Lack> {
-        let (node, own) = (self.node(position), self.site.reservation);
-        if own.is_some_and(|own| !own.is_flexible && !own.is_active(start)) {
-            return Err(Lack::OutsideReservation);
-        }
-        let mut cpus = u64::from(node.cpus_effective);
-        let claims = self.site.claims(position).iter();
-        for claim in
-            claims.filter(|claim| start < claim.end && Limit::between(start, claim.start) < time)
-        {
-            match (claim.holder, claim.cores) {
-                (Holder::OwnReservation, _) => {}
-                (Holder::Job(_), _) => return Err(Lack::Planned),
-                // Maintenance overrides every other reservation.
-                _ if own.is_some_and(|own| own.is_maintenance) => {}
-                (Holder::Reservation(other), Some(cores))
-                    if self.shape.sharing != Sharing::Nobody
-                        && !(other.holds_gres && self.request.all_gres().next().is_some()) =>
-                {
-                    cpus = cpus.saturating_sub(u64::from(cores) * threads_per_core(node));
-                }
-                (Holder::Reservation(_), _) => return Err(Lack::Reserved),
-            }
-        }
-        Ok(cpus.min(self.cpus_within_reservation(position)?))
     }
 }

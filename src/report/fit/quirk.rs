@@ -1,0 +1,34 @@
+//! Requests that ought to start, and that some releases of Slurm refuse or leave waiting.
+
+use super::{
+    pool::Pool,
+    request::Sharing,
+    shape::Shape,
+    trial::{Survey, Trial},
+};
+
+/// From here on, `--ntasks` may not combine with `--ntasks-per-node` as it did in 22.05.
+pub const TASKS_REWORKED: (u32, u32) = (23, 2);
+/// The first release known to tell `--exclusive=user` from `--exclusive` under a cap on CPUs.
+const CAPS_USERS_FAIRLY: (u32, u32) = (24, 11);
+
+/// Why Slurm may not start a job that `fits`.
+pub fn find(trial: &Trial, fits: &Survey) -> Option<&'static str> {
+    let Trial { site, request, partition, shape } = trial;
+    if request.sharing == Sharing::SameUser
+        && partition.max_cpus_per_node.is_some()
+        && site.predates(CAPS_USERS_FAIRLY)
+    {
+        return Some("--exclusive=user may be refused under MaxCPUsPerNode");
+    }
+    let each = request.tasks_per_node?;
+    let Some(tasks) = request.tasks else {
+        let fewest = Shape { max_nodes: shape.min_nodes, ..*shape };
+        let must_spread = !Pool::new(&fewest, fits.offers.iter().copied()).holds_job();
+        return must_spread.then_some("--gpus with --ntasks-per-node may need an exact --nodes");
+    };
+    let has_too_few = tasks < each && (tasks == 1 || request.all_gres().next().is_some());
+    let has_too_many = tasks > each.saturating_mul(shape.max_nodes);
+    ((has_too_few || has_too_many) && !site.predates(TASKS_REWORKED))
+        .then_some("--ntasks and --ntasks-per-node disagree")
+}
