@@ -6,6 +6,8 @@ mod cases;
 mod common;
 mod docs;
 mod filters;
+mod fit;
+mod fit_options;
 mod formats;
 mod gpus;
 mod harness;

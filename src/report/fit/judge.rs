@@ -78,7 +78,7 @@ fn said(verdict: Verdict, reason: String) -> Answer {
 fn doubts(site: &Site, request: &Request, partition: &Partition) -> Result<Vec<String>, String> {
     let mut doubts = Vec::new();
     if !request.not_understood.is_empty() {
-        doubts.push(format!("{} not understood", request.not_understood.join(", ")));
+        doubts.push(format!("not understood: {}", request.not_understood.join(", ")));
     }
     doubts.extend(access::check(site, request, partition)?);
     let has_gpu_defaults = partition.has_gpu_defaults || site.config.has_gpu_defaults;

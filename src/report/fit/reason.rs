@@ -63,8 +63,8 @@ pub fn later(trial: &Trial, now: &Survey, shortfall: Shortfall) -> String {
     let causes = causes.collect::<Vec<_>>().join(", ");
     match shortfall {
         Shortfall::Nodes(0) => causes,
-        _ if causes.is_empty() => amount(trial, shortfall),
-        _ => format!("{}; {causes}", amount(trial, shortfall)),
+        _ if causes.is_empty() => format!("{} fit", amount(trial, shortfall)),
+        _ => format!("{causes}; {} fit", amount(trial, shortfall)),
     }
 }
 
