@@ -127,14 +127,11 @@ impl Score {
 fn trial(setting: &str, count: usize, seed: u64) -> Score {
     let cluster = Cluster::new(&["--bare"]);
     if !setting.is_empty() {
-        cluster.run("backup", "root", "daemon stop slurmctld").text();
-        cluster
-            .run(
-                "ctl",
-                "root",
-                &format!("echo {setting} >/etc/slurm/extra.conf; daemon restart slurmctld"),
-            )
-            .text();
+        cluster.configure(setting);
+        // The restarted controller starts no job on a node until that has registered again.
+        cluster.admin(
+            "timeout 60 sh -c 'while sinfo -h -t unknown -o %N | grep -q .; do sleep 0.1; done'",
+        );
     }
     cluster.admin(&[PARTITIONS, LOAD, OWN_RESERVATION].concat());
     let requests: Vec<String> = Requests(seed).take(count).collect();

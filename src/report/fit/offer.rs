@@ -6,12 +6,12 @@ use super::{
     pool::Offer,
     request::{Gres, Sharing},
     room::{Lack, Room, threads_per_core},
-    site::{Claim, Holder, Tenant},
+    site::{Claim, Holder},
     trial::Trial,
 };
-use crate::model::{Flags, Node, NodeState, time::Limit};
+use crate::model::{Flags, Job, Node, NodeState, time::Limit};
 
-impl Trial<'_> {
+impl<'a> Trial<'a> {
     /// With the node up, empty and promised to nobody else.
     pub(super) fn offer_at_best(&self, position: usize) -> Result<Offer, Lack> {
         let Self { site, request, shape, .. } = self;
@@ -28,7 +28,7 @@ impl Trial<'_> {
             return Err(Lack::Features);
         }
         let cpus_allowed = self.cpus_within_reservation(position)?;
-        Room { node, left: None, cpus_allowed, cpus_capped: self.cpu_cap(node) }
+        Room { site, node, left: None, cpus_allowed, cpus_capped: self.cpu_cap(node) }
             .offer(request, shape)
     }
 
@@ -59,12 +59,13 @@ impl Trial<'_> {
             return Err(Lack::Reserved);
         }
 
-        let tenants = site.tenants(position);
-        let (left, staying) =
-            tenants.split_at(tenants.partition_point(|tenant| tenant.leaves <= start));
+        let tenants = if is_now { &[] } else { site.tenants(position) };
+        let left = &tenants[..tenants.partition_point(|tenant| tenant.leaves <= start)];
+        let staying = || site.jobs(&site.tenants(position)[left.len()..]).collect();
         let room = Room {
+            site,
             node,
-            left: (left.is_empty() || !staying.is_empty()).then_some(left),
+            left: (left.is_empty() || left.len() < tenants.len()).then_some(left),
             cpus_allowed: self.cpus_unclaimed(position, start, time)?,
             cpus_capped: self.cpus_under_cap(node, staying),
         };
@@ -81,16 +82,16 @@ impl Trial<'_> {
     }
 
     /// Whether the job may share the node with the jobs that are `staying` on it.
-    fn may_join(&self, node: &Node, staying: &[Tenant]) -> bool {
+    fn may_join(&self, node: &Node, staying: impl Fn() -> Vec<&'a Job>) -> bool {
         let cluster = self.site.cluster;
-        let is_own = |tenant: &Tenant| {
-            cluster.viewer.as_ref().is_some_and(|viewer| tenant.job.uid == Some(viewer.uid))
-        };
-        let is_among_own =
-            || node.owner.is_some() || (!staying.is_empty() && staying.iter().all(is_own));
+        let is_own =
+            |job: &&Job| cluster.viewer.as_ref().is_some_and(|viewer| job.uid == Some(viewer.uid));
+        let are_own = |jobs: Vec<&Job>| !jobs.is_empty() && jobs.iter().all(is_own);
         !cluster.is_owned_by_another(node)
             && !node.has_mcs_label
-            && (self.shape.sharing != Sharing::SameUser || is_among_own())
+            && (self.shape.sharing != Sharing::SameUser
+                || node.owner.is_some()
+                || are_own(staying()))
     }
 
     /// The most CPUs that the partition's jobs may have on the node, together.
@@ -101,7 +102,7 @@ impl Trial<'_> {
         caps.into_iter().flatten().min().map_or(u64::MAX, u64::from)
     }
 
-    fn cpus_under_cap(&self, node: &Node, staying: &[Tenant]) -> u64 {
+    fn cpus_under_cap(&self, node: &Node, staying: impl Fn() -> Vec<&'a Job>) -> u64 {
         let (cap, in_use) = (self.cpu_cap(node), u64::from(node.cpus_alloc));
         if cap >= node.cpus_effective.into() {
             return u64::MAX;
@@ -110,12 +111,12 @@ impl Trial<'_> {
             return cap.saturating_sub(in_use);
         }
         // A job's record gives only its total, of which each of its other nodes has at least one.
-        let at_most = |&Tenant { job, .. }: &Tenant| {
+        let at_most = |job: &Job| {
             let total = job.allocated.as_ref().and_then(|held| held.cpus);
             total.map_or(in_use, |total| total.saturating_sub(job.nodes.len() - 1))
         };
         let fellows =
-            staying.iter().filter(|tenant| tenant.job.partitions.contains(&self.partition.name));
+            staying().into_iter().filter(|job| job.partitions.contains(&self.partition.name));
         cap.saturating_sub(fellows.map(at_most).fold(0, u64::saturating_add).min(in_use))
     }
 

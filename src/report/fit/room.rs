@@ -4,9 +4,9 @@ use super::{
     pool::Offer,
     request::{Gres, Request, Sharing},
     shape::Shape,
-    site::Tenant,
+    site::{Site, Tenant},
 };
-use crate::model::{AllocationUnit, MemoryLimit, Node, Resources, gpu, gres};
+use crate::model::{AllocationUnit, Job, MemoryLimit, Node, Resources, gpu, gres};
 
 /// Why a node takes no part of a job.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,9 +28,10 @@ pub enum Lack {
 /// A node without some of its jobs.
 #[derive(Clone, Copy)]
 pub struct Room<'a> {
+    pub site: &'a Site<'a>,
     pub node: &'a Node,
     /// The jobs that are taken to have left; `None` is all of them.
-    pub left: Option<&'a [Tenant<'a>]>,
+    pub left: Option<&'a [Tenant]>,
     /// What reservations leave to the job.
     pub cpus_allowed: u64,
     /// What the partition's limits on a node leave to it.
@@ -137,10 +138,9 @@ impl Room<'_> {
     /// What remains of `now` without the jobs that have left.
     /// Their records give totals, so each is taken to be spread evenly over its nodes.
     fn held(&self, now: u64, amount: impl Fn(&Resources) -> Option<u64>) -> u64 {
-        let share = |&Tenant { job, .. }: &Tenant| {
-            amount(job.allocated.as_ref()?)?.checked_div(job.nodes.len())
-        };
-        self.left.map_or(0, |left| left.iter().filter_map(share).fold(now, u64::saturating_sub))
+        let share = |job: &Job| amount(job.allocated.as_ref()?)?.checked_div(job.nodes.len());
+        self.left
+            .map_or(0, |left| self.site.jobs(left).filter_map(share).fold(now, u64::saturating_sub))
     }
 }
 

@@ -1,5 +1,7 @@
 //! What every partition's answer draws on, indexed by node.
 
+use std::cell::OnceCell;
+
 use foldhash::HashMap;
 use jiff::{SignedDuration, Timestamp};
 
@@ -24,7 +26,8 @@ pub struct Site<'a> {
     positions: HashMap<&'a str, usize>,
     members: HashMap<&'a str, Vec<usize>>,
     claims: Vec<Vec<Claim<'a>>>,
-    tenants: Vec<Vec<Tenant<'a>>>,
+    /// Costly to gather, and a job that starts now seldom needs them.
+    tenants: OnceCell<Vec<Vec<Tenant>>>,
 }
 
 /// A time for which a node is promised to someone.
@@ -47,10 +50,11 @@ pub enum Holder<'a> {
 
 /// A job that is on a node now.
 #[derive(Clone, Copy)]
-pub struct Tenant<'a> {
+pub struct Tenant {
     /// [`Timestamp::MAX`] if no limit will end it.
     pub leaves: Timestamp,
-    pub job: &'a Job,
+    /// Its position in [`Cluster::jobs`].
+    job: usize,
 }
 
 impl<'a> Site<'a> {
@@ -69,7 +73,7 @@ impl<'a> Site<'a> {
             positions: cluster.node_positions(),
             members,
             claims: Vec::new(),
-            tenants: Vec::new(),
+            tenants: OnceCell::new(),
         };
         if let Some(name) = site.first_unknown(&request.nodelist) {
             let advice = "`cinfo --all` lists the nodes; those of hidden partitions need --all.";
@@ -79,7 +83,6 @@ impl<'a> Site<'a> {
         site.listed = site.sorted_positions(&request.nodelist);
         site.excluded = site.sorted_positions(&request.exclude);
         site.claims = site.gather_claims();
-        site.tenants = site.gather_tenants();
         Ok(site)
     }
 
@@ -97,8 +100,13 @@ impl<'a> Site<'a> {
     }
 
     /// In the order in which they leave.
-    pub fn tenants(&self, node: usize) -> &[Tenant<'a>] {
-        &self.tenants[node]
+    pub fn tenants(&self, node: usize) -> &[Tenant] {
+        &self.tenants.get_or_init(|| self.gather_tenants())[node]
+    }
+
+    pub fn jobs(&self, tenants: &[Tenant]) -> impl Iterator<Item = &'a Job> {
+        let jobs = self.cluster.jobs.as_deref().unwrap_or_default();
+        tenants.iter().map(|tenant| &jobs[tenant.job])
     }
 
     /// The earliest that anything which is not free now can be.
@@ -150,17 +158,17 @@ impl<'a> Site<'a> {
         claims
     }
 
-    fn gather_tenants(&self) -> Vec<Vec<Tenant<'a>>> {
+    fn gather_tenants(&self) -> Vec<Vec<Tenant>> {
         let mut tenants = vec![Vec::new(); self.cluster.nodes.len()];
         let jobs = self.cluster.all_jobs().unwrap_or_default();
-        for job in jobs.iter().filter(|job| job.state.holds_nodes()) {
+        for (position, job) in jobs.iter().enumerate().filter(|(_, job)| job.state.holds_nodes()) {
             let leaves = match job.state {
                 JobState::Completing => self.soon(),
                 // Its clock has stopped.
                 JobState::Suspended => Timestamp::MAX,
                 _ => job.deadline().map_or(Timestamp::MAX, |end| end.max(self.soon())),
             };
-            self.visit(&job.nodes, |node| tenants[node].push(Tenant { leaves, job }));
+            self.visit(&job.nodes, |node| tenants[node].push(Tenant { leaves, job: position }));
         }
         tenants.iter_mut().for_each(|tenants| tenants.sort_by_key(|tenant| tenant.leaves));
         tenants
