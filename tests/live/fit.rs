@@ -38,15 +38,22 @@ const LOAD: &str = "
 ";
 
 /// Prints whether the job starts at once, and leaves the cluster as it was.
+/// 26.05 now and then starts a job with fewer GPUs than its `--gpus`, which does not count.
 const ASK_SLURM: &str = r#"
     ask() {
+        local id starts=true
         if ! salloc --immediate --no-shell --job-name trial "$@" &>/dev/null; then
             echo false
             return
         fi
+        if [[ "$* " =~ --gpus=([a-z0-9]+:)?([0-9]+)\  ]]; then
+            id=$(squeue -h --name trial -o %i)
+            scontrol -d show job "$id" | sed -n 's/^ *JOB_GRES=//p' | tr , '\n' |
+                awk -F: "{ sum += \$NF } END { exit sum < ${BASH_REMATCH[2]} }" || starts=false
+        fi
         scancel --name trial
         while [[ $(squeue -h --name trial) ]]; do sleep 0.01; done
-        echo true
+        echo $starts
     }
 "#;
 
@@ -155,7 +162,7 @@ fn trial(setting: &str, count: usize, seed: u64) -> Score {
         score.verdicts.push((said.to_owned(), truth));
     }
     println!(
-        "Slurm {} {setting}, seed {seed}: {} of {count} agree (now, later, never: {:?}), \
+        "Slurm {}, seed {seed} {setting}: {} of {count} agree (now, later, never: {:?}), \
          {} false now, {} false never; of {} suggestions, refused: {:?}",
         cluster.release,
         score.agreed(),

@@ -120,6 +120,8 @@ fn gpus_are_counted_by_type_and_unknown_use_is_not_free() {
             ("--gpus-per-node a40:2 -N 2", "later: 1 node short of GPUs; only 1 of 2 nodes fit"),
             ("-G a40:3", "now"),
             ("-G a40:3 -n 1", "never: even empty, only 2 of 3 GPUs"),
+            ("-G a40:1 -n 10", "now"),
+            ("-G a40:1 -n 10 -N 1-2", "never"),
             ("-G a40:4", "later: only 3 of 4 GPUs fit"),
             ("-G h100:1", "later"),
             ("--gres gpu:v100", "never: no node has gpu:v100:1"),

@@ -21,6 +21,9 @@ pub fn find(trial: &Trial, fits: &Survey) -> Option<&'static str> {
     {
         return Some("--exclusive=user may be refused under MaxCPUsPerNode");
     }
+    if (1..shape.min_nodes).contains(&shape.gpus) && !site.predates(TASKS_REWORKED) {
+        return Some("it needs more nodes than it has GPUs");
+    }
     let each = request.tasks_per_node?;
     let Some(tasks) = request.tasks else {
         let fewest = Shape { max_nodes: shape.min_nodes, ..*shape };

@@ -184,15 +184,16 @@ impl<'a> Shape<'a> {
     }
 }
 
-/// How many nodes the job may have. Each runs a task, and has one of the job's GPUs.
+/// How many nodes the job may have. Each runs a task.
 fn node_counts(request: &Request, listed: u64) -> RangeInclusive<u64> {
-    let gpus = request.gpus.as_ref().map(|gpus| gpus.count);
+    let gpus = request.gpus.as_ref().map_or(u64::MAX, |gpus| gpus.count);
+    // Only with `--nodes` does Slurm keep a job to as many nodes as it has GPUs.
     let (least, most) = match (&request.nodes, request.tasks, request.tasks_per_node) {
-        (Some(nodes), ..) => nodes.clone().into_inner(),
+        (Some(nodes), ..) => (*nodes.start(), gpus.min(*nodes.end())),
         (None, Some(tasks), Some(each)) => (tasks.div_ceil(each).max(listed), u64::MAX),
         (None, ..) => (listed.max(1), u64::MAX),
     };
-    let most = [request.tasks, gpus].into_iter().flatten().fold(most, u64::min);
+    let most = request.tasks.map_or(most, |tasks| tasks.min(most));
     least.min(most)..=most
 }
 
