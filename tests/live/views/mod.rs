@@ -11,3 +11,4 @@ mod partitions;
 mod problems;
 pub mod shortcut;
 mod text;
+mod walkthroughs;
