@@ -5,3 +5,4 @@ mod dynamic;
 mod free_gpus;
 mod jobs;
 mod privacy;
+mod states;

@@ -1,0 +1,35 @@
+//! Nodes that leave service while they run jobs.
+
+use serde_json::json;
+
+use crate::{
+    cluster::Cluster,
+    reading::{assert_has, row, rows},
+};
+
+/// libslurm shows any node with some CPUs allocated as MIXED, even over DOWN.
+#[test]
+#[ignore = "needs a cluster"]
+fn slow_a_node_that_fails_under_a_job_offers_no_gpu() {
+    let cluster = Cluster::new(&["--bare"]);
+    cluster.configure("RebootProgram=/bin/true");
+    cluster.wait_until("! sinfo -h -o %T | grep -v idle");
+    cluster.user("salloc --no-shell --no-kill -p gpu -N 5 --gres gpu:1").text();
+    cluster.admin_on("nodes", "daemon stop slurmd-g1");
+    cluster.admin(
+        "scontrol update nodename=g1 state=down reason=dead
+         scontrol update nodename=g2 state=fail reason=dying
+         scontrol reboot asap g3
+         scontrol update nodename=g4 state=drain reason=later
+         scontrol update nodename=g5 state=noresp",
+    );
+
+    let nodes = &cluster.view("-p gpu")["nodes"];
+    for (name, state) in
+        [("g1", "down"), ("g2", "offline"), ("g3", "offline"), ("g4", "offline"), ("g5", "down")]
+    {
+        let expected = json!({"state": state, "usable": false, "gpus_free": 0});
+        assert_has(row(nodes, "name", name), expected);
+    }
+    assert!(rows(&cluster.view("gpus")["gpus"]).iter().all(|supply| supply["free"] == 0));
+}
