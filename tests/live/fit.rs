@@ -61,7 +61,7 @@ const ASK_SLURM: &str = r#"
 const SETTINGS: [&str; 5] = [
     "SelectTypeParameters=CR_CPU_Memory",
     "SelectTypeParameters=CR_Core",
-    "SelectTypeParameters=CR_Socket_Memory",
+    "SelectTypeParameters=CR_Socket_Memory\nAllowSpecResourcesUsage=YES",
     "SelectTypeParameters=CR_Core_Memory,CR_ONE_TASK_PER_CORE",
     "DefMemPerCPU=0",
 ];
@@ -88,6 +88,33 @@ fn slow_verdicts_agree_under_other_settings() {
         total.refused.extend(score.refused);
     }
     total.assert_sound();
+}
+
+#[test]
+#[ignore = "needs a test cluster"]
+fn slow_backfill_starts_a_script_only_in_the_gap_that_fit_shows() {
+    let cluster = Cluster::new(&["--bare"]);
+    let ran = cluster.user(
+        r#"printf '%s\n' '#!/bin/sh' '#SBATCH -w c2 -p short -o /dev/null' 'sleep infinity' >job.sh
+        export SBATCH_PARTITION=batch
+        until_listed() { timeout 60 sh -c "until squeue -h $1 | grep -q c2; do sleep 0.1; done"; }
+        sbatch --quiet -w c1 -t 3:00:00 job.sh
+        sbatch --quiet -J wide -w 'c[1-2]' --exclusive job.sh
+        until_listed '-n wide -o %Y'
+        for hours in 4 2; do cinfo fit --json job.sh -t $hours:00:00 || (($? == 3)); done
+        for hours in 4 2; do sbatch --quiet -J $hours -t $hours:00:00 job.sh; done
+        until_listed '-n 2 -o %N'
+        squeue -h -n 4 -o '"%T"'
+        squeue -h -n wide -o '"job %i"'"#,
+    );
+    let printed: Vec<Value> =
+        ran.text().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let [too_long, short, state, wide] = printed.as_slice() else { panic!("{printed:?}") };
+    assert_eq!(too_long["fit"][0]["verdict"], "later");
+    assert_eq!(state, "PENDING");
+    assert_eq!(short["fit"][0]["verdict"], "now");
+    assert_eq!(short["fit"][0]["partition"], "batch");
+    assert_eq!(&short["fit"][0]["limited_by"], wide);
 }
 
 fn seed() -> u64 {
@@ -162,7 +189,7 @@ fn trial(setting: &str, count: usize, seed: u64) -> Score {
         score.verdicts.push((said.to_owned(), truth));
     }
     println!(
-        "Slurm {}, seed {seed} {setting}: {} of {count} agree (now, later, never: {:?}), \
+        "Slurm {}, seed {seed} {setting:?}: {} of {count} agree (now, later, never: {:?}), \
          {} false now, {} false never; of {} suggestions, refused: {:?}",
         cluster.release,
         score.agreed(),

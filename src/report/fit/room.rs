@@ -84,14 +84,18 @@ impl Room<'_> {
 
     /// How many of `cpus` the free memory is enough for.
     fn cpus_with_memory(&self, cpus: u64, shape: &Shape) -> u64 {
-        let is_tracked = shape.selection.tracks_memory;
-        let held =
-            if is_tracked { self.held(self.node.mem_alloc_mib, |job| job.mem_mib) } else { 0 };
+        let held = self.held(self.node.mem_alloc_mib, |job| job.mem_mib);
         let free = self.node.mem_effective_mib().saturating_sub(held);
         let is_enough = match shape.memory {
+            // Where memory is not handed out, it only rules out nodes that are too small.
+            None if !shape.selection.tracks_memory => true,
+            Some(MemoryLimit::PerCpu(mib) | MemoryLimit::PerNode(mib))
+                if !shape.selection.tracks_memory =>
+            {
+                mib <= self.node.mem_total_mib
+            }
             None => held == 0,
             Some(MemoryLimit::PerNode(mib)) => mib <= free,
-            Some(MemoryLimit::PerCpu(mib)) if !is_tracked => mib <= free,
             // A whole node is charged for every CPU.
             Some(MemoryLimit::PerCpu(mib)) if shape.sharing == Sharing::Nobody => {
                 cpus <= free / mib

@@ -141,7 +141,8 @@ impl<'a> Site<'a> {
             let cores: HashMap<_, _> =
                 reservation.cores.iter().map(|(node, cores)| (&**node, *cores)).collect();
             self.visit(&reservation.nodes, |node| {
-                let cores = cores.get(&*nodes[node].name).copied();
+                // A list of cores that could not be read counts as all of them.
+                let cores = cores.get(&*nodes[node].name).copied().filter(|&cores| cores > 0);
                 claims[node].push(Claim { start, end, cores, holder });
             });
         }
