@@ -5,6 +5,7 @@ pub struct Config {
     /// The controller's release as year and month, where known.
     pub release: Option<(u32, u32)>,
     pub selection: Selection,
+    /// Zero for each CPU differs from none: it exempts a job from the limits on memory.
     pub default_memory: Option<MemoryLimit>,
     pub max_memory: Option<MemoryLimit>,
     /// Whether `DefCpuPerGPU` or `DefMemPerGPU` is set.

@@ -17,14 +17,14 @@ const OWN_RESERVATION: &str =
 
 /// Partly used nodes of every kind, reservations now and to come, and nothing queued.
 const LOAD: &str = "
-    run() { runuser -u $1 -- salloc --immediate --no-shell --quiet --time 3:00:00 ${*:2}; }
+    run() { runuser -u $1 -- salloc --immediate --no-shell --quiet -t 180 --mem 2G ${*:2}; }
     run user2 -w c1 -n 8 --mem 16G
     run user2 -w c2 -c 3 --mem 4G
     run user1 -w c3 -c 2 --mem 26G
     run user2 -w ht1 -n 3
     run user1 -p capped -w c10 -c 2
-    run user2 -w spec1 -n 1
-    run user2 -p bigmem -c 2
+    run user2 -w spec1 -n 1 || : 22.05 cannot use its sockets whole
+    run user2 -p bigmem -c 2 --mem 24G
     run user2 -p gpu -w g2 -c 6 --mem 40G --gres gpu:a100:2
     run user1 -p gpu -w g1 -c 4 --gres gpu:a100:1
     run user2 -p gpu -w g3 -c 12 --mem 100G --gres gpu:2
@@ -58,12 +58,13 @@ const ASK_SLURM: &str = r#"
 "#;
 
 /// Other ways to hand out a node than the test cluster's whole cores with a default memory.
-const SETTINGS: [&str; 5] = [
+const SETTINGS: [&str; 6] = [
     "SelectTypeParameters=CR_CPU_Memory",
     "SelectTypeParameters=CR_Core",
     "SelectTypeParameters=CR_Socket_Memory\nAllowSpecResourcesUsage=YES",
     "SelectTypeParameters=CR_Core_Memory,CR_ONE_TASK_PER_CORE",
     "DefMemPerCPU=0",
+    "DefMemPerNode=0",
 ];
 
 #[test]
@@ -161,6 +162,9 @@ impl Score {
 fn trial(setting: &str, count: usize, seed: u64) -> Score {
     let cluster = Cluster::new(&["--bare"]);
     if !setting.is_empty() {
+        if setting.starts_with("DefMem") {
+            cluster.admin("sed -i /^DefMem/d /etc/slurm/slurm.conf");
+        }
         cluster.configure(setting);
         // The restarted controller starts no job on a node until that has registered again.
         cluster.admin(

@@ -77,6 +77,11 @@ fn memory_follows_the_defaults_and_limits() {
             ("--exclusive --mem-per-cpu 5G", "never"),
         ],
     );
+    for (setting, verdict) in
+        [("DefMemPerNode = UNLIMITED", "never"), ("DefMemPerCPU = 0", "later")]
+    {
+        check(&[with("MaxMemPerNode=4096").concat(), format!("{setting}\n")], &[("", verdict)]);
+    }
     check(&with("DefMemPerCPU=16384"), &[("", "now"), ("-c 2", "later"), ("-c 2 --mem 1G", "now")]);
     check(
         &with("MaxMemPerNode=4096"),
@@ -299,6 +304,7 @@ fn every_suggestion_starts_now() {
 fn names_and_hostlist_give_only_what_starts_now() {
     assert_eq!(demo("fit -G a100:2 --names").text(), "gpu\n");
     assert_eq!(demo("fit -G a100:2 -N 1 -t 8:00:00 --hostlist").text(), "g03\n");
+    assert_eq!(demo("fit -w c06 --hostlist").text(), "c06\n");
     demo("fit -G a100:2 --hold --hostlist").fails(3, &["no node"]);
     assert_eq!(demo("fit -p staging --names").text(), "staging\n");
 }

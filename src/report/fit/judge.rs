@@ -3,7 +3,6 @@
 use super::{
     access,
     answer::{Answer, Opening, Verdict},
-    pool::Pool,
     quirk, reason,
     request::{Gres, Request},
     room::Lack,
@@ -20,7 +19,8 @@ pub fn answer(site: &Site, request: &Request, partition: &Partition) -> Answer {
     Answer { partition: partition.name.clone(), is_default: partition.is_default, ..answer }
 }
 
-/// The job and its nodes, if the verdict is `now`. It spares the cost of explaining any other.
+/// The job and its nodes, if the verdict is `now` and no node need boot.
+/// It spares the cost of explaining any other verdict.
 pub fn start_now<'a>(
     site: &'a Site,
     request: &'a Request,
@@ -29,7 +29,7 @@ pub fn start_now<'a>(
     let is_certain = doubts(site, request, partition).is_ok_and(|doubts| doubts.is_empty());
     let trial = Trial::new(site, request, partition).ok().filter(|_| is_certain)?;
     let now = trial.now(&trial.at_best(), trial.shape.time);
-    (now.shortfall.is_none() && quirk::find(&trial, &now).is_none()).then_some((trial, now))
+    (!needs_boot(&trial, &now) && quirk::find(&trial, &now).is_none()).then_some((trial, now))
 }
 
 /// The error is why the job can never start.
@@ -100,15 +100,11 @@ fn doubts(site: &Site, request: &Request, partition: &Partition) -> Result<Vec<S
 
 fn opening(trial: &Trial, now: &Survey) -> Opening {
     let (max_time, holder) = trial.longest(now);
-    let is_ready = |&(node, _): &(usize, _)| {
-        let node = trial.node(node);
-        let constraint = trial.request.constraint.as_ref();
-        // Slurm reboots a node to switch a feature on.
-        !node.status.flags.intersects(Flags::POWERED_DOWN | Flags::POWERING_UP)
-            && constraint.is_none_or(|wanted| wanted.matches(&node.features))
-    };
+    let is_required = |node| trial.shape.required.binary_search(&node).is_ok();
+    let needs_others = !trial.fits_on(now, is_required);
+    let nodes = now.nodes().filter(|&node| needs_others || is_required(node));
     Opening {
-        nodes: now.nodes().map(|node| trial.node(node).name.clone()).collect(),
+        nodes: nodes.map(|node| trial.node(node).name.clone()).collect(),
         max_time,
         limited_by: holder.map(|holder| match holder {
             Holder::OwnReservation => "the reservation ends".to_owned(),
@@ -118,7 +114,17 @@ fn opening(trial: &Trial, now: &Survey) -> Opening {
             Holder::Reservation(other) => format!("reservation {}", other.name),
             Holder::Job(job) => format!("job {job}"),
         }),
-        needs_boot: !Pool::new(&trial.shape, now.offers.iter().copied().filter(is_ready))
-            .holds_job(),
+        needs_boot: needs_boot(trial, now),
     }
+}
+
+/// Whether the nodes that are ready are not enough.
+fn needs_boot(trial: &Trial, now: &Survey) -> bool {
+    let constraint = trial.request.constraint.as_ref();
+    !trial.fits_on(now, |node| {
+        let node = trial.node(node);
+        // Slurm reboots a node to switch a feature on.
+        !node.status.flags.intersects(Flags::POWERED_DOWN | Flags::POWERING_UP)
+            && constraint.is_none_or(|wanted| wanted.matches(&node.features))
+    })
 }

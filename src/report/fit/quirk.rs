@@ -6,11 +6,14 @@ use super::{
     shape::Shape,
     trial::{Survey, Trial},
 };
+use crate::model::{AllocationUnit, Node};
 
 /// From here on, `--ntasks` may not combine with `--ntasks-per-node` as it did in 22.05.
 pub const TASKS_REWORKED: (u32, u32) = (23, 2);
 /// The first release known to tell `--exclusive=user` from `--exclusive` under a cap on CPUs.
 const CAPS_USERS_FAIRLY: (u32, u32) = (24, 11);
+/// The first release known to hand out a socket of which some cores are kept for the system.
+const SPARES_SOCKETS: (u32, u32) = (26, 5);
 
 /// Why Slurm may not start a job that `fits`.
 pub fn find(trial: &Trial, fits: &Survey) -> Option<&'static str> {
@@ -20,6 +23,12 @@ pub fn find(trial: &Trial, fits: &Survey) -> Option<&'static str> {
         && site.predates(CAPS_USERS_FAIRLY)
     {
         return Some("--exclusive=user may be refused under MaxCPUsPerNode");
+    }
+    if shape.selection.unit == AllocationUnit::Socket && site.predates(SPARES_SOCKETS) {
+        let is_plain = |node: &Node| node.cpus_effective == node.cpus_total;
+        if !trial.fits_on(fits, |node| is_plain(trial.node(node))) {
+            return Some("sockets with specialised cores may be unusable");
+        }
     }
     if (1..shape.min_nodes).contains(&shape.gpus) && !site.predates(TASKS_REWORKED) {
         return Some("it needs more nodes than it has GPUs");

@@ -72,14 +72,15 @@ impl Room<'_> {
             .saturating_sub(self.held(self.node.cpus_alloc.into(), |job| job.cpus));
         let is_partial = free.min(self.cpus_capped) < self.node.cpus_effective.into();
         let free = free / unit * unit;
-        if free.min(self.cpus_capped) < least || (is_whole && is_partial) {
+        if free < least || self.cpus_capped < shape.cpus_per_node() || (is_whole && is_partial) {
             return Err(Lack::Cpus);
         }
-        let cpus = (self.cpus_with_memory(free, shape) / unit * unit).min(self.cpus_capped);
+        let cpus = self.cpus_with_memory(free, shape) / unit * unit;
         if cpus < least {
             return Err(Lack::Memory);
         }
-        Ok(Offer { gpus, tasks: (cpus / per_task).min(shape.max_tasks_per_node) })
+        let tasks = (cpus / per_task).min(self.cpus_capped / shape.cpus_per_task);
+        Ok(Offer { gpus, tasks: tasks.min(shape.max_tasks_per_node) })
     }
 
     /// How many of `cpus` the free memory is enough for.

@@ -7,7 +7,12 @@ use super::{
     request::{Request, Sharing},
     site::Site,
 };
-use crate::model::{AllocationUnit, MemoryLimit, Partition, Selection, time::Limit};
+use crate::model::{
+    AllocationUnit,
+    MemoryLimit::{self, PerCpu, PerNode},
+    Partition, Selection,
+    time::Limit,
+};
 
 /// The first release that picks among the nodes of `--nodelist` when the job needs fewer.
 const PICKS_FROM_NODELIST: (u32, u32) = (23, 2);
@@ -55,7 +60,8 @@ impl<'a> Shape<'a> {
             Partition { exclusive_user: true, .. } => Sharing::SameUser,
             _ => Sharing::Anyone,
         };
-        let memory = request.memory.or(partition.default_memory).or(site.config.default_memory);
+        let own_memory = request.memory.or(partition.default_memory);
+        let memory = own_memory.or(site.config.default_memory);
         let (min_nodes, max_nodes) = node_counts(request, site.listed.len() as u64).into_inner();
         let mut shape = Self {
             min_nodes,
@@ -65,8 +71,7 @@ impl<'a> Shape<'a> {
             max_tasks_per_node: request.tasks_per_node.or(request.tasks).unwrap_or(1),
             cpus_per_task: request.cpus_per_task.unwrap_or(1),
             min_cpus_per_node: 1,
-            memory: memory
-                .filter(|&(MemoryLimit::PerCpu(mib) | MemoryLimit::PerNode(mib))| mib > 0),
+            memory: memory.filter(|&(PerCpu(mib) | PerNode(mib))| mib > 0),
             gpus: request.gpus.as_ref().map_or(0, |gpus| gpus.count),
             time,
             sharing: request.sharing.max(imposed),
@@ -76,7 +81,10 @@ impl<'a> Shape<'a> {
         };
         shape.apply_nodelist(site, request)?;
         shape.apply_node_limits(site, request, partition)?;
-        if let Some(limit) = partition.max_memory.or(site.config.max_memory) {
+        let is_unmetered = own_memory.is_none() && memory == Some(PerCpu(0));
+        if let Some(limit) =
+            partition.max_memory.or(site.config.max_memory).filter(|_| !is_unmetered)
+        {
             shape.apply_memory_limit(limit, site, request, partition)?;
         }
         if shape.max_nodes == 1 {
@@ -141,8 +149,6 @@ impl<'a> Shape<'a> {
         request: &Request,
         partition: &Partition,
     ) -> Result<(), String> {
-        use MemoryLimit::{PerCpu, PerNode};
-
         let members =
             || site.members(&partition.name).iter().map(|&node| &site.cluster.nodes[node]);
         // Slurm takes the partition's first node as the measure of "all".

@@ -60,6 +60,12 @@ impl<'a> Trial<'a> {
         self.survey(among.nodes(), |node| self.offer_at(node, self.site.cluster.now, time))
     }
 
+    /// Whether the job fits on those of the surveyed nodes that `is_kept`.
+    pub fn fits_on(&self, survey: &Survey, is_kept: impl Fn(usize) -> bool) -> bool {
+        Pool::new(&self.shape, survey.offers.iter().copied().filter(|&(node, _)| is_kept(node)))
+            .holds_job()
+    }
+
     /// The longest that a job which `fits` now could ask for, and whose claim ends that time.
     pub fn longest(&self, fits: &Survey) -> (Limit, Option<Holder<'a>>) {
         let now = self.site.cluster.now;

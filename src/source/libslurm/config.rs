@@ -7,7 +7,7 @@ use super::{
     message::{Failure, Message},
     values::{memory_limit, text},
 };
-use crate::model::{AllocationUnit, Config, Selection};
+use crate::model::{AllocationUnit, Config, MemoryLimit, Selection};
 
 /// The settings that the controller is running with.
 pub fn load(library: &Library) -> Result<Config, Failure> {
@@ -47,7 +47,10 @@ unsafe fn config(library: &Library, raw: &sys::slurm_conf_t) -> Config {
     Config {
         release: version.and_then(|version| Config::parse_release(&version)),
         selection: selection.unwrap_or(Config::default().selection),
-        default_memory: memory_limit(raw.def_mem_per_cpu),
+        default_memory: match raw.def_mem_per_cpu {
+            sys::MEM_PER_CPU => Some(MemoryLimit::PerCpu(0)),
+            other => memory_limit(other),
+        },
         max_memory: memory_limit(raw.max_mem_per_cpu),
         has_gpu_defaults,
         enforces_accounts: raw.accounting_storage_enforce & sys::ACCOUNTING_ENFORCE_ASSOCS != 0,

@@ -1,7 +1,7 @@
 //! The lines of `scontrol show config`.
 
 use super::fields::{Field, Parsed, memory_limit, user_and_uid};
-use crate::model::{AllocationUnit, Config, Selection};
+use crate::model::{AllocationUnit, Config, MemoryLimit, Selection};
 
 /// Splits a line such as `SelectType       = select/cons_tres`.
 pub fn setting(line: &str) -> Option<(&str, &str)> {
@@ -22,6 +22,7 @@ pub fn apply(line: &str, config: &mut Config) -> Parsed<()> {
     };
     match key {
         "AccountingStorageEnforce" => config.enforces_accounts = lists("associations"),
+        "DefMemPerCPU" if value == "0" => config.default_memory = Some(MemoryLimit::PerCpu(0)),
         "DefMemPerCPU" | "DefMemPerNode" => {
             config.default_memory = memory("DefMemPerCPU", "DefMemPerNode")?
         }
