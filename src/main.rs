@@ -6,6 +6,7 @@ mod cleanup;
 mod cli;
 mod diagnostics;
 mod error;
+mod input;
 mod manual;
 mod model;
 mod probe;
@@ -17,7 +18,10 @@ mod stdout;
 mod testing;
 mod watch;
 
-use std::{env, io::Write};
+use std::{
+    env,
+    io::{self, Write},
+};
 
 use crate::{
     cli::{Request, Show},
@@ -44,16 +48,16 @@ fn leave(outcome: Result<Exit>) -> ! {
 }
 
 fn run() -> Result<Exit> {
-    let request = match cli::parse(env::args_os()) {
-        Ok(request) => request?,
-        Err(message) => {
-            message.print()?;
-            std::io::stdout().flush()?;
-            return Ok(if message.use_stderr() { Exit::Usage } else { Exit::Done });
-        }
-    };
     let mut out = stdout::buffered();
-    match request {
+    let mut exit = Exit::Done;
+    match cli::parse(env::args_os())? {
+        Request::Message(message) => {
+            message.print()?;
+            io::stdout().flush()?;
+            if message.use_stderr() {
+                exit = Exit::Usage;
+            }
+        }
         Request::Show(request) => return show(request, &mut out),
         Request::Fields { key, format, colour } => {
             render::write(
@@ -70,7 +74,7 @@ fn run() -> Result<Exit> {
         Request::Man => manual::write_page(&mut out)?,
     }
     out.flush()?;
-    Ok(Exit::Done)
+    Ok(exit)
 }
 
 fn show(request: Show, out: &mut impl Write) -> Result<Exit> {

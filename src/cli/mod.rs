@@ -26,8 +26,14 @@ use crate::{
 };
 
 pub enum Request {
+    /// Help, the version, or a mistake in the arguments.
+    Message(clap::Error),
     Show(Show),
-    Fields { key: String, format: Format, colour: ColorChoice },
+    Fields {
+        key: String,
+        format: Format,
+        colour: ColorChoice,
+    },
     Schema,
     Probe,
     Completions(Shell),
@@ -130,14 +136,14 @@ pub fn command() -> clap::Command {
     Cli::command()
 }
 
-/// The outer error is clap's, which may also be a request for help or the version.
-pub fn parse(
-    arguments: impl IntoIterator<Item = OsString>,
-) -> Result<Result<Request>, clap::Error> {
+pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Result<Request> {
     let command = command();
     let arguments = respell::for_clap(&command, arguments);
-    let cli = Cli::from_arg_matches_mut(&mut command.try_get_matches_from(arguments)?)?;
-    Ok(cli.resolve())
+    let matches = command.try_get_matches_from(arguments);
+    match matches.and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches)) {
+        Ok(cli) => cli.resolve(),
+        Err(message) => Ok(Request::Message(message)),
+    }
 }
 
 impl Cli {

@@ -1,9 +1,6 @@
 //! The options that every view takes: where to read, and how to print.
 
-use std::{
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::{path::PathBuf, time::Duration};
 
 use clap::{ColorChoice, builder::FalseyValueParser};
 use jiff::{Timestamp, tz::TimeZone};
@@ -11,6 +8,7 @@ use jiff::{Timestamp, tz::TimeZone};
 use super::Show;
 use crate::{
     error::{Error, Result},
+    input,
     model::time,
     report::{
         View,
@@ -172,7 +170,7 @@ impl CommonArgs {
     pub fn show(self, view: impl View + 'static) -> Result<Show> {
         let (format, is_live) = (self.format(), self.is_live());
         let Self { output, source } = self;
-        if output.watch.is_some() && source.from.iter().any(|path| path == Path::new("-")) {
+        if output.watch.is_some() && source.from.iter().any(|path| input::is_stdin(path)) {
             return Err(Error::Usage(
                 "--watch cannot read standard input again; give --from a file".to_owned(),
             ));

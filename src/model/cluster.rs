@@ -84,21 +84,23 @@ impl Cluster {
         self.nodes.iter().map(|node| &*node.name).zip(0..).collect()
     }
 
-    /// Whether `PrivateData` applies to whoever is asking.
-    fn is_unprivileged(&self, config: &Config) -> bool {
-        let uid = self.viewer.as_ref().map(|viewer| viewer.uid);
-        uid.is_none_or(|uid| uid != 0 && Some(uid) != config.slurm_user)
+    /// Whether root or SlurmUser is asking; `None` if it is not known who is.
+    pub fn viewer_is_admin(&self) -> Option<bool> {
+        let uid = self.viewer.as_ref()?.uid;
+        Some(uid == 0 || self.config.as_ref().is_some_and(|config| config.slurm_user == Some(uid)))
     }
 
     /// Whether the controller has kept other users' jobs back.
     pub fn jobs_are_private(&self) -> bool {
-        let config = self.config.as_ref();
-        config.is_some_and(|config| config.private_jobs && self.is_unprivileged(config))
+        self.withholds(|config| config.private_jobs)
     }
 
     pub fn reservations_are_private(&self) -> bool {
-        let config = self.config.as_ref();
-        config.is_some_and(|config| config.private_reservations && self.is_unprivileged(config))
+        self.withholds(|config| config.private_reservations)
+    }
+
+    fn withholds(&self, is_private: fn(&Config) -> bool) -> bool {
+        self.config.as_ref().is_some_and(is_private) && self.viewer_is_admin() != Some(true)
     }
 
     /// The jobs, if they are all there and so can be counted.

@@ -88,7 +88,7 @@ fn from_gres(gres: &str, gres_used: &str) -> Vec<Gpu> {
         for entry in gres::entries(gres_used) {
             if entry.is_gpu() {
                 take(&mut gpus, entry.kind, Some(narrow(entry.count)));
-            } else if entry.is_gpu_share() {
+            } else if gres::is_gpu_share(entry.name) {
                 take(&mut gpus, entry.kind, gpus_carrying(&entry));
             }
         }
@@ -176,7 +176,7 @@ fn count_from_tres(gpus: &mut [Gpu], gres: &str, allocation: &Allocation) {
     }
 
     // TRES counts shares, not the GPUs that carry them.
-    for shares in gres::entries(gres).filter(Entry::is_gpu_share) {
+    for shares in gres::entries(gres).filter(|entry| gres::is_gpu_share(entry.name)) {
         match tracked(shares.name, shares.kind).or(tracked(shares.name, None)) {
             Some(0) => {}
             Some(1) if gpus.len() == 1 => take(gpus, shares.kind, Some(1)),

@@ -13,11 +13,11 @@ impl Entry<'_> {
     pub fn is_gpu(&self) -> bool {
         self.name == "gpu"
     }
+}
 
-    /// Whether this is a slice of a GPU, which keeps the GPU from being given out whole.
-    pub fn is_gpu_share(&self) -> bool {
-        matches!(self.name, "shard" | "mps")
-    }
+/// Whether `name` is a slice of a GPU, which keeps the GPU from being given out whole.
+pub fn is_gpu_share(name: &str) -> bool {
+    matches!(name, "shard" | "mps")
 }
 
 /// The entries of a node's `Gres` or `GresUsed`, or of a job's request.

@@ -62,7 +62,7 @@ pub enum JobState {
     Finished,
 }
 
-/// How the reasons of queued jobs begin. Any other reason blocks a pending job.
+/// The reasons of queued jobs, up to their first comma. Any other reason blocks a pending job.
 const QUEUED_REASONS: [&str; 6] = [
     "None",
     "Priority",

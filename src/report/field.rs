@@ -46,6 +46,8 @@ pub struct About {
     pub is_nullable: bool,
     /// It puts other fields in one cell for people; programs get it only if they ask.
     pub is_composite: bool,
+    /// The fields that order it, where its own text would not.
+    pub sorts_as: &'static [&'static str],
     pub needs_partitions: bool,
 }
 
@@ -102,6 +104,7 @@ impl<R> Field<R> {
             aliases: &[],
             is_nullable: false,
             is_composite: false,
+            sorts_as: &[],
             needs_partitions: false,
         };
         Self { about, value }
@@ -130,6 +133,11 @@ impl<R> Field<R> {
     pub const fn composite(mut self, heading: &'static str) -> Self {
         self.about.is_composite = true;
         self.nullable().heading(heading)
+    }
+
+    pub const fn sorts_as(mut self, names: &'static [&'static str]) -> Self {
+        self.about.sorts_as = names;
+        self
     }
 
     pub const fn needs_partitions(mut self) -> Self {

@@ -84,7 +84,8 @@ impl Row for Job {
             .nullable(),
         F::new("when", Unit::Figures, when)
             .means("Time left, or \"in\" the time to its expected start")
-            .composite("LEFT /\nSTART"),
+            .composite("LEFT /\nSTART")
+            .sorts_as(&["time_left", "start_time"]),
         F::new("node_count", Unit::Count, |job, _| job.node_count.into())
             .means("Nodes allocated, or the fewest asked for")
             .heading("N")
@@ -107,7 +108,8 @@ impl Row for Job {
             .nullable(),
         F::new("cpus", Unit::Figures, |job, _| both(job, |resources| resources.cpus))
             .means("CPUs asked for and given")
-            .composite("CPUS\nreq/got"),
+            .composite("CPUS\nreq/got")
+            .sorts_as(&["cpus_requested", "cpus_alloc"]),
         F::new("mem_requested_mib", Unit::Mib, |job, _| Value::or_unknown(job.requested.mem_mib))
             .means("Memory asked for, over all nodes")
             .nullable(),
@@ -118,7 +120,8 @@ impl Row for Job {
             both(job, |resources| Some(resources.mem_mib?.div_ceil(1024)))
         })
         .means("GB asked for and given, rounded up")
-        .composite("GB\nreq/got"),
+        .composite("GB\nreq/got")
+        .sorts_as(&["mem_requested_mib", "mem_alloc_mib"]),
         F::new("gpus_requested", Unit::Count, |job, _| {
             Value::or_unknown(job.requested.gpu_count())
         })
@@ -135,7 +138,8 @@ impl Row for Job {
             }
         })
         .means("GPUs asked for and given")
-        .composite("GPUS\nreq/got"),
+        .composite("GPUS\nreq/got")
+        .sorts_as(&["gpus_requested", "gpus_alloc"]),
     ];
 
     fn hosts(&self) -> Vec<String> {

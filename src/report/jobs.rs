@@ -1,9 +1,10 @@
 //! `cinfo jobs`: who runs and who waits.
 
 use super::{
-    Report, Section, View, count_jobs,
+    Report, Section, View,
     field::Row,
     filter::{HostSet, PartitionFilter},
+    job_count::JobCount,
     layout::Layout,
     value::Value,
     why_jobs_are_unknown,
@@ -87,8 +88,7 @@ impl View for Jobs {
 /// Such as "14 running, 1006 queued". `jobs` are in order of state.
 fn totals(jobs: &[&Job]) -> String {
     let totals = jobs.chunk_by(|a, b| a.state == b.state).map(|alike| {
-        let count =
-            count_jobs(alike.iter().copied()).map_or("?".to_owned(), |count| count.to_string());
+        let count: JobCount = alike.iter().copied().map(JobCount::of).sum();
         format!("{count} {}", alike[0].state.label().to_lowercase())
     });
     match totals.collect::<Vec<_>>().as_slice() {

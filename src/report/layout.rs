@@ -46,8 +46,7 @@ impl<R: Row> Layout<R> {
     }
 
     pub(super) fn of_fields(format: Format, names: &[&str]) -> Self {
-        let field = |name: &&str| find(name).expect("a view's own columns are among its fields");
-        Self { fields: names.iter().map(field).collect(), ..Self::of_every_field(format) }
+        Self { fields: own_fields(names).collect(), ..Self::of_every_field(format) }
     }
 
     /// Replaces the fields with `names`, or adds those if the first starts with `+`.
@@ -70,7 +69,11 @@ impl<R: Row> Layout<R> {
         for key in keys.iter().map(|key| key.trim()) {
             let fixed = R::SORT_KEYS.iter().find(|(word, _)| word.eq_ignore_ascii_case(key));
             let field = find(fixed.map_or(key, |(_, name)| name));
-            self.sort.push(field.ok_or_else(|| unknown::<R>("sort key", key, R::SORT_KEYS))?);
+            let field = field.ok_or_else(|| unknown::<R>("sort key", key, R::SORT_KEYS))?;
+            match field.about.sorts_as {
+                [] => self.sort.push(field),
+                names => self.sort.extend(own_fields(names)),
+            }
         }
         self.reverse = reverse;
         Ok(self)
@@ -129,6 +132,10 @@ impl<R: Row> Layout<R> {
 
 fn find<R: Row>(name: &str) -> Option<&'static Field<R>> {
     R::FIELDS.iter().find(|field| field.about.spellings().any(|own| own.eq_ignore_ascii_case(name)))
+}
+
+fn own_fields<R: Row>(names: &[&str]) -> impl Iterator<Item = &'static Field<R>> {
+    names.iter().map(|name| find(name).expect("a view names only its own fields"))
 }
 
 fn unknown<R: Row>(what: &str, name: &str, first: &[(&'static str, &str)]) -> Error {

@@ -5,6 +5,7 @@ pub mod field;
 pub mod filter;
 pub mod fit;
 pub mod gpus;
+mod job_count;
 mod job_fields;
 pub mod jobs;
 pub mod layout;
@@ -101,9 +102,4 @@ fn require_nodes_and_partitions(cluster: &Cluster) -> Result<()> {
     Err(Error::Read(format!(
         "this view needs {missing} records; add the output of `scontrol -d show {missing}`"
     )))
-}
-
-/// How many jobs these records stand for, each pending array task counted.
-fn count_jobs<'a>(jobs: impl IntoIterator<Item = &'a Job>) -> Option<u64> {
-    jobs.into_iter().map(Job::count).sum()
 }

@@ -95,7 +95,8 @@ impl Row for Node {
         .needs_partitions(),
         F::new("gpu_use", Unit::Figures, |node, _| gpu_use(node))
             .means("Used and total GPUs, as \"2 of 4\"")
-            .composite("GPU\n(Used/Total)"),
+            .composite("GPU\n(Used/Total)")
+            .sorts_as(&["gpus_used", "gpus_total"]),
         F::new("gres", Unit::Text, |node, _| node.gres.as_ref().into())
             .means("All generic resources, as Slurm writes them")
             .nullable(),

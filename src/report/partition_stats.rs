@@ -8,6 +8,7 @@ use super::{
     Report, Section, View,
     field::{Field, Row, Unit},
     filter::NodeFilter,
+    job_count::JobCount,
     layout::{Format, Layout},
     require_nodes_and_partitions,
     table::{Column, Table},
@@ -58,8 +59,8 @@ struct Class {
 /// All the partitions of one class, taken together.
 pub struct Cell {
     class: Class,
-    queued: Option<u64>,
-    running: Option<u64>,
+    queued: JobCount,
+    running: JobCount,
     idle: u64,
     nodes: Vec<Text>,
 }
@@ -85,11 +86,11 @@ impl Row for Cell {
             Value::Word(if cell.class.by_node { "by node" } else { "by core" }, Tone::Plain)
         })
         .means("Whether they give out whole nodes"),
-        F::new("jobs_queued", Unit::Count, |cell, _| Value::or_unknown(cell.queued))
+        F::new("jobs_queued", Unit::Count, |cell, _| cell.queued.into())
             .means("Queued jobs that list one of them first")
             .aliases(&["queued"])
             .nullable(),
-        F::new("jobs_running", Unit::Count, |cell, _| Value::or_unknown(cell.running))
+        F::new("jobs_running", Unit::Count, |cell, _| cell.running.into())
             .means("Jobs that run in them")
             .aliases(&["running"])
             .nullable(),
@@ -163,7 +164,7 @@ impl View for PartitionStats {
 
         let limits: BTreeSet<Limit> =
             makeups.iter().map(|(partition, _)| partition.max_time).collect();
-        let mut cells = blank_cells(&limits, jobs.map(|_| 0));
+        let mut cells = blank_cells(&limits, JobCount::zero_if(jobs.is_some()));
         let positions: HashMap<Class, usize> =
             cells.iter().map(|cell| cell.class).zip(0..).collect();
         let always_whole = cluster
@@ -191,12 +192,11 @@ impl View for PartitionStats {
         }
         for job in jobs.into_iter().flatten() {
             let first = job.partitions.iter().find_map(|name| places.get(name));
-            let count = match (first, job.state) {
-                (Some(&place), JobState::Queued) => &mut cells[place].queued,
-                (Some(&place), JobState::Running) => &mut cells[place].running,
-                _ => continue,
-            };
-            *count = count.zip(job.count()).map(|(sum, more)| sum + more);
+            match (first, job.state) {
+                (Some(&place), JobState::Queued) => cells[place].queued += JobCount::of(job),
+                (Some(&place), JobState::Running) => cells[place].running += JobCount::of(job),
+                _ => {}
+            }
         }
 
         if self.layout.format == Format::Table && !self.layout.is_custom() {
@@ -220,7 +220,7 @@ impl View for PartitionStats {
 }
 
 /// By kind, then by limit, with each by-node cell before its by-core partner.
-fn blank_cells(limits: &BTreeSet<Limit>, jobs: Option<u64>) -> Vec<Cell> {
+fn blank_cells(limits: &BTreeSet<Limit>, jobs: JobCount) -> Vec<Cell> {
     let mut cells = Vec::new();
     for kind in Kind::ALL {
         for &limit in limits {
@@ -238,24 +238,19 @@ fn blank_cells(limits: &BTreeSet<Limit>, jobs: Option<u64>) -> Vec<Cell> {
 }
 
 fn blocks<'a>(cells: &[Cell], limits: &BTreeSet<Limit>) -> Vec<Section<'a>> {
-    type Figure = fn(&Cell) -> Option<u64>;
+    type Figure = fn(&Cell) -> String;
     let blocks: [(&str, Figure); 4] = [
-        ("Queued jobs", |cell| cell.queued),
-        ("Running jobs", |cell| cell.running),
-        ("Idle nodes", |cell| Some(cell.idle)),
-        ("Total nodes", |cell| Some(cell.nodes.len() as u64)),
+        ("Queued jobs", |cell| cell.queued.to_string()),
+        ("Running jobs", |cell| cell.running.to_string()),
+        ("Idle nodes", |cell| cell.idle.to_string()),
+        ("Total nodes", |cell| cell.nodes.len().to_string()),
     ];
-    let text =
-        |figure: Figure, cell| figure(cell).map_or("?".to_owned(), |count| count.to_string());
     // One width for a column in all four blocks, so that the colons line up.
     let width = |like: &Cell| {
         let column = cells.iter().filter(|cell| {
             (cell.class.limit, cell.class.by_node) == (like.class.limit, like.class.by_node)
         });
-        column
-            .flat_map(|cell| blocks.map(|(_, figure)| text(figure, cell).len()))
-            .max()
-            .unwrap_or(0)
+        column.flat_map(|cell| blocks.map(|(_, figure)| figure(cell).len())).max().unwrap_or(0)
     };
     let walltimes =
         limits.iter().map(|&limit| Column::new("", Unit::Figures).headed(&walltime(limit)));
@@ -269,7 +264,7 @@ fn blocks<'a>(cells: &[Cell], limits: &BTreeSet<Limit>) -> Vec<Section<'a>> {
                 cells.as_chunks().0.iter().filter(|[by_node, _]| by_node.class.kind == kind);
             let pairs = pairs.map(|[by_node, by_core]| {
                 let (left, right) = (width(by_node), width(by_core));
-                format!("{:>left$}:{:<right$}", text(figure, by_node), text(figure, by_core)).into()
+                format!("{:>left$}:{:<right$}", figure(by_node), figure(by_core)).into()
             });
             [kind.label()].into_iter().chain(pairs).collect()
         };

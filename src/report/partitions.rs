@@ -8,6 +8,7 @@ use super::{
     Report, View,
     field::{Field, Row, Unit},
     filter::NodeFilter,
+    job_count::JobCount,
     layout::Layout,
     refuse_private_partitions,
     value::{Tone, Value},
@@ -15,7 +16,7 @@ use super::{
 use crate::{
     error::Result,
     model::{
-        Cluster, Job, JobScope, JobState, MemoryLimit, Needs, Node, NodeState, Partition,
+        Cluster, JobScope, JobState, MemoryLimit, Needs, Node, NodeState, Partition,
         PartitionState, Text,
     },
 };
@@ -30,7 +31,9 @@ pub struct Overview {
     name: Text,
     record: Option<Partition>,
     nodes: Option<NodeTotals>,
-    jobs: Option<JobTotals>,
+    running: JobCount,
+    queued: JobCount,
+    blocked: JobCount,
 }
 
 #[derive(Default)]
@@ -44,13 +47,6 @@ struct NodeTotals {
     gpus_free: u64,
     gpus_unknown: u64,
     mem_per_cpu_mib: Option<u64>,
-}
-
-#[derive(Clone, Copy)]
-struct JobTotals {
-    running: u64,
-    queued: u64,
-    blocked: u64,
 }
 
 type F = Field<Overview>;
@@ -118,7 +114,8 @@ impl Row for Overview {
             Value::pair(row.free(|nodes| nodes.idle), row.nodes_total())
         })
         .means("Idle and total nodes")
-        .composite("NODES\nidle"),
+        .composite("NODES\nidle")
+        .sorts_as(&["nodes_idle"]),
         F::new("cpus_free", Unit::Count, |row, _| row.free(|nodes| nodes.cpus_free))
             .means("Free CPUs on usable nodes")
             .nullable(),
@@ -133,7 +130,8 @@ impl Row for Overview {
             Value::pair(row.free(|nodes| nodes.cpus_free), row.cpus_total())
         })
         .means("Free and total CPUs")
-        .composite("CPUS\nfree"),
+        .composite("CPUS\nfree")
+        .sorts_as(&["cpus_free"]),
         F::new("gpus_free", Unit::Count, |row, _| row.counted(|nodes| nodes.gpus_free))
             .means("GPUs known to be available through it")
             .nullable(),
@@ -145,7 +143,8 @@ impl Row for Overview {
             .nullable(),
         F::new("gpus", Unit::Figures, |row, _| row.counted(NodeTotals::gpu_cell))
             .means("Free and total GPUs; +? if some are unknown")
-            .composite("GPUS\nfree"),
+            .composite("GPUS\nfree")
+            .sorts_as(&["gpus_free"]),
         F::new("mem_per_cpu_mib", Unit::Mib, |row, _| row.counted(|nodes| nodes.mem_per_cpu_mib))
             .means("The least memory per CPU of its nodes")
             .nullable(),
@@ -157,7 +156,8 @@ impl Row for Overview {
             })
         })
         .means("The same in GB, rounded down to a tenth")
-        .composite("GB per\nCPU"),
+        .composite("GB per\nCPU")
+        .sorts_as(&["mem_per_cpu_mib"]),
         F::new("mem_per_cpu_default_mib", Unit::Mib, |row, _| {
             row.recorded(|record| per_cpu(record.default_memory))
         })
@@ -170,27 +170,21 @@ impl Row for Overview {
         .means("Its own limit on memory per CPU")
         .aliases(&["MaxMemPerCPU"])
         .nullable(),
-        F::new("jobs_running", Unit::Count, |row, _| {
-            Value::or_unknown(row.jobs.map(|jobs| jobs.running))
-        })
-        .means("Running jobs")
-        .heading("RUN")
-        .aliases(&["running"])
-        .nullable(),
-        F::new("jobs_queued", Unit::Count, |row, _| {
-            Value::or_unknown(row.jobs.map(|jobs| jobs.queued))
-        })
-        .means("Queued jobs that list it")
-        .heading("QUEUED")
-        .aliases(&["queued"])
-        .nullable(),
-        F::new("jobs_blocked", Unit::Count, |row, _| {
-            Value::or_unknown(row.jobs.map(|jobs| jobs.blocked))
-        })
-        .means("Blocked jobs that list it")
-        .heading("BLOCKED")
-        .aliases(&["blocked"])
-        .nullable(),
+        F::new("jobs_running", Unit::Count, |row, _| row.running.into())
+            .means("Running jobs")
+            .heading("RUN")
+            .aliases(&["running"])
+            .nullable(),
+        F::new("jobs_queued", Unit::Count, |row, _| row.queued.into())
+            .means("Queued jobs that list it")
+            .heading("QUEUED")
+            .aliases(&["queued"])
+            .nullable(),
+        F::new("jobs_blocked", Unit::Count, |row, _| row.blocked.into())
+            .means("Blocked jobs that list it")
+            .heading("BLOCKED")
+            .aliases(&["blocked"])
+            .nullable(),
         F::new("usage", Unit::Percent, |row, _| {
             row.counted(|nodes| Value::bar(nodes.cpus_alloc, nodes.cpus))
         })
@@ -237,7 +231,7 @@ impl Overview {
 }
 
 impl NodeTotals {
-    fn add(&mut self, node: &Node, partition: &str, cluster: &Cluster) {
+    fn add(&mut self, node: &Node, partition: &str, cluster: &Cluster, filter: &NodeFilter) {
         self.names.push(node.name.clone());
         self.idle += u64::from(node.state() == NodeState::Idle);
         self.cpus += u64::from(node.cpus_total);
@@ -247,7 +241,7 @@ impl NodeTotals {
             [self.mem_per_cpu_mib, node.mem_per_cpu_mib()].into_iter().flatten().min();
         let is_offered =
             !node.gpus.is_empty() && cluster.offers_gpus(node, slice::from_ref(&partition));
-        for gpu in node.gpus.iter() {
+        for gpu in node.gpus.iter().filter(|gpu| filter.admits_gpu(&gpu.kind)) {
             self.gpus += u64::from(gpu.total);
             match gpu.unallocated() {
                 Some(count) if is_offered => self.gpus_free += u64::from(count),
@@ -282,17 +276,6 @@ fn restrictions(record: &Partition) -> Option<String> {
     (!parts.is_empty()).then(|| parts.join("; "))
 }
 
-fn count_job(totals: Option<JobTotals>, job: &Job) -> Option<JobTotals> {
-    let mut totals = totals?;
-    match job.state {
-        JobState::Running => totals.running += job.count()?,
-        JobState::Queued => totals.queued += job.count()?,
-        JobState::Blocked => totals.blocked += job.count()?,
-        JobState::Suspended | JobState::Completing | JobState::Finished => {}
-    }
-    Some(totals)
-}
-
 impl View for Partitions {
     fn needs(&self) -> Needs {
         Needs { nodes: true, partitions: true, jobs: Some(JobScope::Listed), ..Needs::default() }
@@ -314,21 +297,30 @@ impl View for Partitions {
         let is_shown = |name: &str| cluster.viewer.is_none() || cluster.partition(name).is_some();
         names.retain(|name| self.filter.partitions.admits(name) && is_shown(name));
         let positions: HashMap<&str, usize> = names.iter().copied().zip(0..).collect();
+        let no_jobs = JobCount::zero_if(jobs.is_some());
         let blank = |&name: &&str| Overview {
             name: name.into(),
             record: cluster.partition(name).cloned(),
             nodes: (!cluster.nodes.is_empty()).then(NodeTotals::default),
-            jobs: jobs.map(|_| JobTotals { running: 0, queued: 0, blocked: 0 }),
+            running: no_jobs,
+            queued: no_jobs,
+            blocked: no_jobs,
         };
         let mut rows: Vec<Overview> = names.iter().map(blank).collect();
         for node in nodes {
             for &position in node.partitions.iter().filter_map(|name| positions.get(name)) {
-                rows[position].nodes.get_or_insert_default().add(node, names[position], cluster);
+                let totals = rows[position].nodes.get_or_insert_default();
+                totals.add(node, names[position], cluster, &self.filter);
             }
         }
         for job in jobs.into_iter().flatten() {
             for &position in job.partitions.iter().filter_map(|name| positions.get(name)) {
-                rows[position].jobs = count_job(rows[position].jobs, job);
+                match job.state {
+                    JobState::Running => rows[position].running += JobCount::of(job),
+                    JobState::Queued => rows[position].queued += JobCount::of(job),
+                    JobState::Blocked => rows[position].blocked += JobCount::of(job),
+                    JobState::Suspended | JobState::Completing | JobState::Finished => {}
+                }
             }
         }
         if self.filter.judges_nodes() {

@@ -297,6 +297,10 @@ impl View for Problems {
         let problems: Vec<Problem> = groups.into_iter().map(problem).collect();
 
         report.add(match self.layout.format {
+            Format::Names if self.layout.is_custom() => {
+                let order = self.layout.order(&problems, scope).into_iter();
+                Section::Names(order.flat_map(|row| problems[row].hosts()).collect())
+            }
             Format::Names => {
                 Section::Names(troubled.iter().map(|node| node.name.to_string()).collect())
             }

@@ -1,11 +1,6 @@
 //! Saved scontrol text: `--from` and `--demo`.
 
-use std::{
-    borrow::Cow,
-    fs::File,
-    io::{self, Read},
-    path::Path,
-};
+use std::borrow::Cow;
 
 use jiff::{Timestamp, tz::TimeZone};
 
@@ -13,7 +8,8 @@ use super::{SavedOptions, scontrol::Parser};
 use crate::{
     diagnostics::timed,
     error::{Error, Result},
-    model::{Cluster, JobScope, Needs, Origin},
+    input,
+    model::{Cluster, JobScope, Needs, Origin, natural},
 };
 
 /// About five times the text of 100,000 nodes.
@@ -25,53 +21,62 @@ const DEMO_TIME: Timestamp = Timestamp::constant(1_773_133_200, 0);
 
 pub fn read(options: &SavedOptions, needs: Needs) -> Result<Cluster> {
     let mut cluster = if options.files.is_empty() {
-        let mut parser = Parser::new(TimeZone::UTC);
+        let mut parser = Parser::new(TimeZone::UTC, needs);
         parser.parse("the demo", DEMO, 1, None)?;
         parser.finish(Origin::Demo, options.now.unwrap_or(DEMO_TIME))
     } else {
         // scontrol writes local time, with no zone.
-        let mut parser = Parser::new(TimeZone::system());
+        let mut parser = Parser::new(TimeZone::system(), needs);
         let mut room = MAX_INPUT_MIB << 20;
         for path in &options.files {
-            let stdin = path == Path::new("-");
-            let name = if stdin { "standard input".into() } else { path.to_string_lossy() };
-            let bytes = timed(format_args!("read {name}"), || load(path, stdin, room))
-                .map_err(|error| Error::Read(format!("cannot read {name}: {error}")))?;
+            let name = input::name(path);
+            let fail = |why: String| Error::Read(format!("cannot read {name}: {why}"));
+            let bytes = timed(format_args!("read {name}"), || input::read(path, room));
+            let bytes = bytes.map_err(|error| fail(error.to_string()))?.ok_or_else(|| {
+                fail(format!(
+                    "the input is past the limit of {MAX_INPUT_MIB} MiB; save fewer records"
+                ))
+            })?;
             room -= bytes.len() as u64;
             let text = with_plain_spacing(encoding_rs::UTF_8.decode(&bytes).0);
             timed(format_args!("parse {name}"), || parser.parse(&name, &text, 1, None))?;
         }
         parser.finish(Origin::File, options.now.unwrap_or_else(Timestamp::now))
     };
-    if needs.nodes && cluster.nodes.is_empty() {
-        let advice = "the input has no node records; add the output of `scontrol -d show node`";
-        cluster.warnings.push(advice.to_owned());
-    }
+    cluster.warnings.extend(gaps(&cluster, needs));
     if !needs.all {
         leave_out_hidden(&mut cluster, needs);
     }
     Ok(cluster)
 }
 
-fn load(path: &Path, stdin: bool, room: u64) -> io::Result<Vec<u8>> {
-    let too_large = || {
-        io::Error::other(format!(
-            "the input is larger than the limit of {MAX_INPUT_MIB} MiB; save fewer records"
-        ))
-    };
-    let (reader, size): (Box<dyn Read>, u64) = if stdin {
-        (Box::new(io::stdin()), 0)
-    } else {
-        let file = File::open(path)?;
-        let size = file.metadata()?.len();
-        (Box::new(file), size)
-    };
-    if size > room {
-        return Err(too_large());
+/// What the text lacks that a live read would have had.
+fn gaps(cluster: &Cluster, needs: Needs) -> Vec<String> {
+    let mut gaps = Vec::new();
+    if needs.nodes && cluster.nodes.is_empty() {
+        let advice = "the input has no node records; add the output of `scontrol -d show node`";
+        gaps.push(advice.to_owned());
     }
-    let mut bytes = Vec::with_capacity(size as usize);
-    let read = reader.take(room + 1).read_to_end(&mut bytes)?;
-    if read as u64 > room { Err(too_large()) } else { Ok(bytes) }
+    if needs.partitions && cluster.partitions.is_some() {
+        let with_gpus = cluster.nodes.iter().filter(|node| !node.gpus.is_empty());
+        let named = with_gpus.flat_map(|node| node.partitions.iter());
+        let missing = natural::distinct(named.filter(|name| cluster.partition(name).is_none()));
+        if !missing.is_empty() {
+            gaps.push(format!(
+                "no GPU counts as available through {}, for want of a record; \
+                 add the output of `scontrol --all show partition`",
+                missing.join(", ")
+            ));
+        }
+    }
+    if let Some(job) = cluster.jobs.iter().flatten().find(|job| job.count().is_none()) {
+        gaps.push(format!(
+            "the tasks of array {} are cut short, so some counts are unknown; \
+             save the jobs again with SLURM_BITSTR_LEN=0",
+            job.place_in_order().0
+        ));
+    }
+    gaps
 }
 
 /// Mail and web pages turn spaces into no-break ones, and some terminals paste lines ending in CR.

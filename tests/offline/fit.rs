@@ -52,6 +52,8 @@ fn tasks_spread_over_as_many_nodes_as_they_may() {
             ("-N 2 --ntasks-per-node 2", "now"),
             ("-N 2 --ntasks-per-node 3", "later: 1 node short of CPUs"),
             ("-N 3 -n 2", "now"),
+            ("-N 1,2", "maybe: not understood: --nodes=1,2"),
+            ("-N 3-15:4", "never"),
             ("-N 1-3 --exclusive", "now"),
             ("-N 2 --exclusive", "later: 1 node in use; only 1 of 2 nodes fit"),
             ("-w b -c 3", "later: b is short of CPUs"),
@@ -319,4 +321,12 @@ fn what_saved_text_lacks_is_named() {
     assert!(from(&cluster, "fit --mem 1G --json").stderr.contains("Slurm's defaults"));
     from(node("a", ""), "fit").fails(1, &["partition records"]);
     from(&cluster, "fit --reservation course").fails(1, &["scontrol show reservation"]);
+}
+
+#[test]
+fn a_flag_that_no_record_explains_is_not_passed_over() {
+    let ended = reservation("past", "06:00", "08:00", "Nodes=a Flags=MAINT");
+    check(&[node("a", "State=IDLE+MAINTENANCE"), partition("main", ""), ended], &[("", "later")]);
+    let planned = [node("a", "State=IDLE+PLANNED"), node("b", ""), partition("main", "")];
+    check(&planned, &[("-N 1", "now"), ("-N 2", "maybe: its nodes are planned")]);
 }

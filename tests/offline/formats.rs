@@ -101,6 +101,25 @@ fn fields_are_chosen_added_and_spelt_slurms_way() {
 }
 
 #[test]
+fn a_cell_of_several_figures_sorts_by_its_first() {
+    for (view, cell, figures) in [
+        ("", "gpu_use", "gpus_used,gpus_total"),
+        ("jobs", "when", "time_left,start_time"),
+        ("jobs", "cpus", "cpus_requested,cpus_alloc"),
+        ("jobs", "memory", "mem_requested_mib,mem_alloc_mib"),
+        ("jobs", "gpus", "gpus_requested,gpus_alloc"),
+        ("partitions", "nodes", "nodes_idle"),
+        ("partitions", "cpus", "cpus_free"),
+        ("partitions", "gpus", "gpus_free"),
+        ("partitions", "mem_per_cpu_gb", "mem_per_cpu_mib"),
+        ("fit", "when", "max_time,estimated_start"),
+    ] {
+        let names = |key| demo(&format!("{view} --names --sort {key}")).text();
+        assert_eq!(names(cell), names(figures), "{view} {cell}");
+    }
+}
+
+#[test]
 fn csv_has_the_keys_and_rows_of_json() {
     for (view, key) in [("", "nodes"), ("gpus", "gpus"), ("jobs", "jobs"), ("problems", "problems")]
     {

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::{
     common::Ran,
-    harness::{cinfo, column, command, from, node, partition},
+    harness::{cinfo, column, command, from, job, node, partition},
 };
 
 const LONG_FORM: &str = "\
@@ -134,4 +134,88 @@ fn times_are_in_the_readers_zone() {
     fs::write(&file, LONG_FORM).unwrap();
     let ran = Ran::of(command("--json --from").arg(file.path()).env("TZ", "XXX-2"));
     assert_eq!(ran.json()["nodes"][0]["boot_time"], "2026-01-02T01:04:05Z");
+}
+
+const LONG_JOB: &str = "\
+JobId=7 JobName=test
+   UserId=user1(2001) GroupId=users(100)
+   Priority=1 Nice=0
+   JobState=PENDING Reason=Priority
+   Partition=main
+   NumNodes=1
+   Command=job.sh
+   WorkDir=/home/user1
+   TresPerNode=gres/gpu:2
+
+";
+
+fn commented(comment: &str) -> String {
+    format!("{}\n   Comment={comment}\n\n", LONG_FORM.trim_end())
+}
+
+#[test]
+fn later_lines_of_free_text_start_no_record() {
+    let both = |text: &str| {
+        let ran = from(text, "node g1 --json");
+        assert_eq!(ran.stderr, "", "{text}");
+        let json = ran.json();
+        let jobs = from(text, "jobs --json").json();
+        let [ids, gpus] = ["id", "gpus_requested"].map(|key| column(&jobs["jobs"], key));
+        (from(text, "--names").text(), json["nodes"][0]["state"].clone(), ids, gpus)
+    };
+    let clean = both(&[LONG_FORM, LONG_JOB].concat());
+    for more in ["N = 10", "{", "NodeName=old", "JobId=9 JobName=x", "PartitionName=main"] {
+        let in_name = LONG_JOB.replace("test", &format!("test\n{more}"));
+        let in_command = LONG_JOB.replace("job.sh", &format!("job.sh\n{more}"));
+        assert_eq!(both(&(commented(&format!("see\n{more}")) + LONG_JOB)), clean, "{more}");
+        assert_eq!(both(&(in_name + LONG_FORM)), clean, "{more}");
+        assert_eq!(both(&(in_command + LONG_FORM)), clean, "{more}");
+    }
+    let script = LONG_JOB.replace("job.sh", "python -c 'import os\n\nN = 10\n{\n}'");
+    assert_eq!(both(&(script + LONG_FORM)), clean);
+}
+
+#[test]
+fn a_record_straight_after_free_text_is_read_with_a_warning() {
+    for second in [LONG_FORM.replace("=g1", "=g2"), node("g2", "")] {
+        let ran = from(format!("{}\n{second}", commented("x").trim_end()), "--names");
+        assert!(ran.stderr.contains("line 18") && ran.stderr.contains("comment"), "{ran:#?}");
+        assert_eq!(ran.text(), "g1\ng2\n");
+    }
+}
+
+#[test]
+fn a_comment_does_not_hide_a_record_that_lost_its_first_line() {
+    let (_, headless) = LONG_FORM.split_once('\n').unwrap();
+    from(commented("x") + headless, "").fails(1, &["line 19", "cut off"]);
+}
+
+#[test]
+fn a_prompt_is_not_a_cut_line() {
+    let short = &LONG_FORM[..LONG_FORM.find("   CurrentWatts").unwrap()];
+    assert_eq!(from(format!("{short}\nlogin$ "), "--names").text(), "g1\n");
+}
+
+#[test]
+fn a_time_with_a_space_is_not_taken_for_midnight() {
+    let text = node("n1", "BootTime=2026-01-02 03:04:05")
+        + &partition("main", "")
+        + "ReservationName=r StartTime=2026-03-10 10:00:00 EndTime=2026-03-10 12:00:00 Nodes=n1\n";
+    let ran = from(&text, "--json");
+    assert!(ran.stderr.contains("SLURM_TIME_FORMAT"), "{ran:#?}");
+    assert_eq!(ran.json()["nodes"][0]["boot_time"], json!(null));
+    from(&text, "fit").fails(1, &["line 3", "SLURM_TIME_FORMAT"]);
+}
+
+#[test]
+fn gaps_in_saved_text_are_named() {
+    let text = node("n1", "Gres=gpu:2 Partitions=gpu")
+        + &node("n2", "")
+        + &partition("main", "")
+        + &job("1 ArrayJobId=1 ArrayTaskId=1,5,9...", "")
+        + &job("2", "JobState=RUNNING NodeList=n2");
+    let ran = from(text, "partitions -p main --no-header -o running,queued");
+    assert!(ran.stderr.contains("available through gpu"), "{ran:#?}");
+    assert!(ran.stderr.contains("SLURM_BITSTR_LEN=0"), "{ran:#?}");
+    assert_eq!(ran.text(), "1  ?\n");
 }

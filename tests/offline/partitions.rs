@@ -135,3 +135,9 @@ fn odd_partitions_find_their_place() {
     assert!(output.contains(total) && output.contains("?:?"), "{output}");
     assert!(output.ends_with("counted as Regular: mixed\n"), "{output}");
 }
+
+#[test]
+fn a_gpu_type_chooses_the_gpus_that_are_counted() {
+    let text = node("n1", "Gres=gpu:a40:2,gpu:t4:1") + &partition("main", "");
+    assert_eq!(from(text, "partitions --gpu-type t4 --no-header -o gpus").text(), "1/1\n");
+}

@@ -52,3 +52,10 @@ fn upcoming_maintenance_follows_the_filters() {
     assert_eq!(nodes_of("-p bigmem"), json!([]));
     assert_eq!(from(nodes(), "problems --json").json().get("maintenance"), Some(&json!(null)));
 }
+
+#[test]
+fn names_follow_a_chosen_order() {
+    let text = node("n1", "State=DOWN Reason=b") + &node("n2", "State=DOWN Reason=a");
+    assert_eq!(from(&text, "problems --names").text(), "n1\nn2\n");
+    assert_eq!(from(&text, "problems --names --sort reason").text(), "n2\nn1\n");
+}

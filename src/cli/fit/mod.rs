@@ -5,7 +5,7 @@ mod settings;
 mod table;
 mod values;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint};
 
@@ -17,6 +17,7 @@ use self::{
 use super::{Show, options::CommonArgs};
 use crate::{
     error::Result,
+    input,
     model::natural,
     report::{
         filter::PartitionFilter,
@@ -50,7 +51,7 @@ impl FitArgs {
         let typed = CommandLine {
             options: given.iter().map(|own| (own.option.long, own.value.clone())).collect(),
             script: path
-                .filter(|path| path != Path::new("-"))
+                .filter(|path| !input::is_stdin(path))
                 .map(|path| path.to_string_lossy().into_owned()),
         };
         // Saved text may be of another cluster than the one that the variables are set for.

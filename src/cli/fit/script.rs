@@ -1,16 +1,15 @@
 //! The `#SBATCH` lines of a batch script.
 
-use std::{
-    fs::File,
-    io::{self, Read},
-    path::Path,
-};
+use std::path::Path;
 
 use super::{
     settings::{Origin, Setting},
     table::{self, Sbatch, Takes},
 };
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    input,
+};
 
 /// Slurm's own default limit.
 const MAX_SCRIPT_MIB: u64 = 4;
@@ -23,13 +22,13 @@ pub struct Script {
     pub warnings: Vec<String>,
 }
 
-/// `-` is standard input.
 pub fn read(path: &Path) -> Result<Script> {
-    let is_stdin = path == Path::new("-");
-    let name = if is_stdin { "standard input".into() } else { path.to_string_lossy() };
-    let bytes = if is_stdin { load(io::stdin()) } else { File::open(path).and_then(load) };
-    let bytes =
-        bytes.map_err(|error| Error::Read(format!("cannot read the script {name}: {error}")))?;
+    let name = input::name(path);
+    let fail = |why: String| Error::Read(format!("cannot read the script {name}: {why}"));
+    let bytes = input::read(path, MAX_SCRIPT_MIB << 20).map_err(|error| fail(error.to_string()))?;
+    let bytes = bytes.ok_or_else(|| {
+        fail(format!("it is past the limit of {MAX_SCRIPT_MIB} MiB; give only its #SBATCH lines"))
+    })?;
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     if text.trim().is_empty() || text.contains('\0') {
@@ -43,17 +42,6 @@ pub fn read(path: &Path) -> Result<Script> {
         script.warnings.push(format!("sbatch will refuse {name} until it has Unix line ends"));
     }
     Ok(script)
-}
-
-fn load(reader: impl Read) -> io::Result<Vec<u8>> {
-    let (mut bytes, limit) = (Vec::new(), MAX_SCRIPT_MIB << 20);
-    if reader.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
-        let advice = "give a copy with only its #SBATCH lines";
-        return Err(io::Error::other(format!(
-            "it is larger than the limit of {MAX_SCRIPT_MIB} MiB; {advice}"
-        )));
-    }
-    Ok(bytes)
 }
 
 /// The error has the number of its line.

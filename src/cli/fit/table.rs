@@ -51,7 +51,7 @@ macro_rules! understood {
 
 const UNDERSTOOD: &[Understood] = understood! {
     "N,nodes=" "MIN[-MAX]" "Nodes"
-        |job, text| job.nodes = Some(values::node_range(text)?);
+        |job, text| values::set_nodes(job, text)?;
     "n,ntasks=" "COUNT" "Tasks in all"
         |job, text| job.tasks = Some(values::count(text)?);
     "ntasks-per-node=" "COUNT" "Tasks on each node"

@@ -1,7 +1,5 @@
 //! The values of sbatch's options.
 
-use std::ops::RangeInclusive;
-
 use crate::{
     model::{
         constraint::ConstraintError,
@@ -26,12 +24,22 @@ pub fn count(text: &str) -> Parsed<u64> {
     count.ok_or_else(|| format!("expected a whole number from 1 to {MAX_COUNT}"))
 }
 
-pub fn node_range(text: &str) -> Parsed<RangeInclusive<u64>> {
-    let (least, most) = text.split_once('-').unwrap_or((text, text));
-    match (count(least), count(most)) {
-        (Ok(least), Ok(most)) if least <= most => Ok(least..=most),
-        _ => Err("expected a number of nodes such as 2, or a rising range such as 2-4".to_owned()),
-    }
+/// Of a list such as `2,4` or `1-15:4`, only the least and the most are followed.
+pub fn set_nodes(job: &mut Request, text: &str) -> Parsed<()> {
+    let range = |part: &str| {
+        let (range, step) = part.split_once(':').unwrap_or((part, "1"));
+        let (least, most) = range.split_once('-').unwrap_or((range, range));
+        let (least, most) = (count(least).ok()?, count(most).ok()?);
+        (least <= most && count(step).is_ok()).then_some((least, most))
+    };
+    let widest = text.split(',').map(range).try_fold((MAX_COUNT, 1), |(least, most), range| {
+        range.map(|range| (least.min(range.0), most.max(range.1)))
+    });
+    let (least, most) =
+        widest.ok_or("expected a number of nodes such as 2, or a rising range such as 2-4")?;
+    job.nodes = Some(least..=most);
+    job.not_understood.extend(text.contains([',', ':']).then(|| format!("--nodes={text}")));
+    Ok(())
 }
 
 /// sbatch takes no fractions.

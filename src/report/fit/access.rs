@@ -35,12 +35,12 @@ impl Gate<'_> {
             return Err("only for jobs with --reservation".to_owned());
         }
         if partition.root_only {
-            self.only_for("root", self.is_admin())?;
+            self.only_for("root", site.cluster.viewer_is_admin())?;
         }
         if let Some(hosts) = &partition.submit_hosts {
             self.only_for(&format!("jobs submitted on {hosts}"), None)?;
         }
-        if self.is_admin() != Some(true) {
+        if site.cluster.viewer_is_admin() != Some(true) {
             let viewer = site.cluster.viewer.as_ref();
             let groups = viewer.map(|viewer| viewer.groups.iter().map(String::as_str));
             let admits = groups.map(|mut own| own.any(|group| partition.groups.admits(group)));
@@ -71,7 +71,7 @@ impl Gate<'_> {
         if reservation.holds_gres && self.request.all_gres().next().is_some() {
             self.doubts.push(format!("reservation {name} holds only some GRES"));
         }
-        if self.is_admin() == Some(true) {
+        if self.site.cluster.viewer_is_admin() == Some(true) {
             return Ok(());
         }
         let viewer = self.site.cluster.viewer.as_ref();
@@ -87,12 +87,6 @@ impl Gate<'_> {
             self.listed(&list, &format!("the reservation's {noun}"), admits)?;
         }
         Ok(())
-    }
-
-    /// `None` if it is not known who is asking.
-    fn is_admin(&self) -> Option<bool> {
-        let uid = self.site.cluster.viewer.as_ref()?.uid;
-        Some(uid == 0 || Some(uid) == self.site.config.slurm_user)
     }
 
     fn listed(

@@ -8,6 +8,7 @@ use crate::{
     model::{Text, hostlist, time::Limit},
     report::{
         field::{Field, Row, Scope, Unit},
+        job_count::JobCount,
         value::{Tone, Value},
     },
 };
@@ -31,7 +32,7 @@ pub struct Answer {
     pub opening: Option<Opening>,
     pub estimated_start: Option<Timestamp>,
     pub reason: Option<String>,
-    pub queued: Option<u64>,
+    pub queued: Option<JobCount>,
 }
 
 pub struct Opening {
@@ -93,7 +94,8 @@ impl Row for Answer {
             .nullable(),
         F::new("when", Unit::Name, |row, scope| row.when(scope))
             .means("max_time, or the wait until estimated_start")
-            .composite("WHEN"),
+            .composite("WHEN")
+            .sorts_as(&["max_time", "estimated_start"]),
         F::new("detail", Unit::Text, |row, _| row.detail().into())
             .means("reason, needs_boot, limited_by and nodelist")
             .composite("DETAIL"),

@@ -9,7 +9,7 @@ use super::{
     site::{Holder, Site},
     trial::{Survey, Trial},
 };
-use crate::model::{Flags, Partition};
+use crate::model::{Flags, Partition, gres};
 
 /// The first release that shows powered-down cloud nodes to users.
 const SHOWS_CLOUD_NODES: (u32, u32) = (23, 2);
@@ -29,7 +29,7 @@ pub fn start_now<'a>(
     let is_certain = doubts(site, request, partition).is_ok_and(|doubts| doubts.is_empty());
     let trial = Trial::new(site, request, partition).ok().filter(|_| is_certain)?;
     let now = trial.now(&trial.at_best(), trial.shape.time);
-    (!needs_boot(&trial, &now) && quirk::find(&trial, &now).is_none()).then_some((trial, now))
+    (!needs_boot(&trial, &now) && doubt_about_nodes(&trial, &now).is_none()).then_some((trial, now))
 }
 
 /// The error is why the job can never start.
@@ -53,7 +53,7 @@ fn judge(site: &Site, request: &Request, partition: &Partition) -> Result<Answer
 
     let now = trial.now(&best, trial.shape.time);
     let Some(shortfall) = now.shortfall else {
-        doubts.extend(quirk::find(&trial, &now).map(String::from));
+        doubts.extend(doubt_about_nodes(&trial, &now).map(String::from));
         let reason = (!doubts.is_empty()).then(|| doubts.join("; "));
         let verdict = if reason.is_some() { Verdict::Maybe } else { Verdict::Now };
         return Ok(Answer {
@@ -92,10 +92,18 @@ fn doubts(site: &Site, request: &Request, partition: &Partition) -> Result<Vec<S
             has_gpu_defaults && leaves_defaults && wants(Gres::is_gpu),
             "defaults per GPU apply; give -c and --mem",
         ),
-        (wants(|gres| matches!(&*gres.name, "shard" | "mps")), "shares of a GPU are not followed"),
+        (wants(|own| gres::is_gpu_share(&own.name)), "shares of a GPU are not followed"),
     ];
     doubts.extend(others.iter().filter(|doubt| doubt.0).map(|doubt| doubt.1.to_owned()));
     Ok(doubts)
+}
+
+fn doubt_about_nodes(trial: &Trial, now: &Survey) -> Option<&'static str> {
+    let is_unplanned = |node| !trial.node(node).status.flags.contains(Flags::PLANNED);
+    if trial.site.cluster.jobs.is_none() && !trial.fits_on(now, is_unplanned) {
+        return Some("its nodes are planned for jobs that the input lacks");
+    }
+    quirk::find(trial, now)
 }
 
 fn opening(trial: &Trial, now: &Survey) -> Opening {

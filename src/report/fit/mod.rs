@@ -31,6 +31,7 @@ use super::{
     Report, Section, View,
     field::Row,
     filter::PartitionFilter,
+    job_count::JobCount,
     layout::{Format, Layout},
     require_nodes_and_partitions,
 };
@@ -68,7 +69,7 @@ impl View for Fit {
         let site = Site::new(cluster, &self.request)?;
         let queue = Queue::new(cluster);
         let answer = |partition: &Partition| Answer {
-            queued: queue.as_ref().and_then(|queue| queue.length(partition)),
+            queued: queue.as_ref().map(|queue| queue.length(partition)),
             ..judge::answer(&site, &self.request, partition)
         };
         let mut answers: Vec<Answer> = self.chosen(cluster)?.map(answer).collect();
@@ -135,24 +136,20 @@ impl Fit {
     }
 }
 
-/// Queued jobs, counted by the partitions that they ask for. `None` is a count that was cut short.
-struct Queue<'a>(HashMap<&'a NameList, Option<u64>>);
+/// Queued jobs, counted by the partitions that they ask for.
+struct Queue<'a>(HashMap<&'a NameList, JobCount>);
 
 impl<'a> Queue<'a> {
     fn new(cluster: &'a Cluster) -> Option<Self> {
-        let mut counts = HashMap::default();
+        let mut counts: HashMap<_, JobCount> = HashMap::default();
         for job in cluster.all_jobs()?.iter().filter(|job| job.state == JobState::Queued) {
-            let count: &mut Option<u64> = counts.entry(&job.partitions).or_insert(Some(0));
-            *count = count.zip(job.count()).map(|(sum, more)| sum + more);
+            *counts.entry(&job.partitions).or_default() += JobCount::of(job);
         }
         Some(Self(counts))
     }
 
-    fn length(&self, partition: &Partition) -> Option<u64> {
-        self.0
-            .iter()
-            .filter(|(names, _)| names.contains(&partition.name))
-            .map(|(_, &count)| count)
-            .sum()
+    fn length(&self, partition: &Partition) -> JobCount {
+        let listing = self.0.iter().filter(|(names, _)| names.contains(&partition.name));
+        listing.map(|(_, &count)| count).sum()
     }
 }

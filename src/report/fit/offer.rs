@@ -53,8 +53,10 @@ impl<'a> Trial<'a> {
             return Err(Lack::Completing);
         }
         // The reservation is private, or missing from saved text.
-        let explains =
-            |claim: &Claim| !matches!(claim.holder, Holder::Job(_)) && claim.start <= cluster.now;
+        let explains = |claim: &Claim| {
+            !matches!(claim.holder, Holder::Job(_))
+                && (claim.start..claim.end).contains(&cluster.now)
+        };
         if is_set_aside && !site.claims(position).iter().any(explains) {
             return Err(Lack::Reserved);
         }

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::model::{AllocationUnit, Node};
 
-/// From here on, `--ntasks` may not combine with `--ntasks-per-node` as it did in 22.05.
+/// The first release whose counts of tasks, nodes and GPUs may not combine as they did in 22.05.
 pub const TASKS_REWORKED: (u32, u32) = (23, 2);
 /// The first release known to tell `--exclusive=user` from `--exclusive` under a cap on CPUs.
 const CAPS_USERS_FAIRLY: (u32, u32) = (24, 11);

@@ -11,6 +11,16 @@ pub fn setting(line: &str) -> Option<(&str, &str)> {
     is_key.then_some((key, value))
 }
 
+pub fn is_heading(line: &str) -> bool {
+    line.starts_with("Configuration data as of")
+}
+
+/// Whether it departs from a default that cinfo uses, as `N = 10` in someone's script does not.
+pub fn matters(line: &str) -> bool {
+    let mut config = Config::default();
+    apply(line, &mut config).is_err() || config != Config::default()
+}
+
 pub fn apply(line: &str, config: &mut Config) -> Parsed<()> {
     let Some((key, value)) = setting(line) else {
         return Ok(());

@@ -33,7 +33,8 @@ impl Context {
 
     pub fn time(&mut self, text: Option<&str>) -> Option<Timestamp> {
         let text = text.filter(|text| !matches!(*text, "None" | "Unknown" | "N/A"))?;
-        let time = time::parse_local(text, &self.zone);
+        // A format with a space leaves only the date, which would pass for midnight.
+        let time = time::parse_local(text, &self.zone).filter(|_| text.contains('T'));
         self.met_odd_time |= time.is_none();
         time
     }
@@ -143,6 +144,11 @@ macro_rules! fields {
                     $($key => Some(&mut self.$name),)*
                     _ => None,
                 }
+            }
+
+            /// Passes over a key that cinfo does not use.
+            fn fill(&mut self, key: &str, value: &'a str) -> super::fields::Parsed<()> {
+                self.slot(key).map_or(Ok(()), |field| field.fill(value))
             }
         }
     };

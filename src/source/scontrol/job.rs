@@ -128,7 +128,7 @@ fn scan(text: &str) -> Parsed<(Fields<'_>, &str)> {
     let mut pairs = Pairs::new(ids).chain(Pairs::new(body));
     let is_users = |key| matches!(key, "Command" | "WorkDir" | "Comment" | "StdErr");
     for pair in pairs.by_ref().take_while(|pair| !is_users(pair.key)) {
-        fields.slot(pair.key).map_or(Ok(()), |field| field.fill(pair.value))?;
+        fields.fill(pair.key, pair.value)?;
     }
     // The GRES requests follow the users' text: on lines of their own, or else after the last path.
     let has_lines = body.lines().nth(1).is_some_and(|line| line.contains("Priority="));
@@ -141,7 +141,7 @@ fn scan(text: &str) -> Parsed<(Fields<'_>, &str)> {
         }
     }
     for pair in requests {
-        fields.slot(pair.key).map_or(Ok(()), |field| field.fill(pair.value))?;
+        fields.fill(pair.key, pair.value)?;
     }
     Ok((fields, without_keys(name)))
 }

@@ -67,7 +67,7 @@ pub fn parse(record: &Record, context: &mut Context, gpus: &mut gpu::Counter) ->
     let mem_total_mib = fields.mem_total.require()?;
     let mem_alloc_mib = fields.mem_alloc.require()?;
     let state = context.strings.share(fields.state.present()?);
-    if record.is_last && !record.text.ends_with('\n') {
+    if record.is_last && record.text.rsplit('\n').next().is_some_and(|line| line.contains('=')) {
         check_ending(&fields)?;
     }
 
@@ -128,7 +128,7 @@ fn scan<'a>(text: &'a str, context: &mut Context) -> Parsed<(Fields<'a>, Option<
                 if let Some(field) = fields.slot(pair.key) {
                     field.raw.get_or_insert(value);
                 }
-                after_raw_text = true;
+                after_raw_text |= pair.key != "ReservationName";
             }
             _ if after_raw_text => {}
             "OS" => {
@@ -136,7 +136,7 @@ fn scan<'a>(text: &'a str, context: &mut Context) -> Parsed<(Fields<'a>, Option<
                 pairs.resume(end.map_or("", |end| &pair.rest_of_line[end..]));
             }
             "Reason" => reason = read_reason(&pair, &mut pairs, context),
-            key => fields.slot(key).map_or(Ok(()), |field| field.fill(pair.value))?,
+            key => fields.fill(key, pair.value)?,
         }
     }
     Ok((fields, reason))

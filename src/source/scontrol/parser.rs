@@ -15,7 +15,7 @@ use super::{
 use crate::{
     error::{Error, Result},
     model::{
-        Cluster, Config, Interner, Job, Node, Origin, Partition, Reservation, Text, gpu,
+        Cluster, Config, Interner, Job, Needs, Node, Origin, Partition, Reservation, Text, gpu,
         hostlist::Hostlist,
     },
 };
@@ -24,6 +24,7 @@ use crate::{
 const MAX_JOB_WARNINGS: usize = 5;
 
 pub struct Parser {
+    needs: Needs,
     context: Context,
     gpus: gpu::Counter,
     nodes: Distinct<Text, Node>,
@@ -34,12 +35,15 @@ pub struct Parser {
     /// Ids that more than one record claims.
     disputed_jobs: HashSet<u32>,
     job_warnings: Vec<String>,
+    /// About the first node that may be only free text.
+    node_warning: Option<String>,
 }
 
 impl Parser {
     /// `zone` is that of the times in the text.
-    pub fn new(zone: TimeZone) -> Self {
+    pub fn new(zone: TimeZone, needs: Needs) -> Self {
         Self {
+            needs,
             context: Context {
                 zone,
                 strings: Interner::default(),
@@ -54,6 +58,7 @@ impl Parser {
             config: None,
             disputed_jobs: HashSet::default(),
             job_warnings: Vec::new(),
+            node_warning: None,
         }
     }
 
@@ -79,6 +84,13 @@ impl Parser {
             ));
         }
         for record in &records {
+            if record.is_doubtful && record.kind == Kind::Node && self.node_warning.is_none() {
+                self.node_warning = Some(format!(
+                    "{name}, line {}: this is read as a node, but with no blank line before it, \
+                     it could be part of a comment or a job",
+                    record.line
+                ));
+            }
             let describe = |problem| {
                 let first: String =
                     record.text.chars().take_while(|c| !c.is_whitespace()).take(80).collect();
@@ -104,6 +116,8 @@ impl Parser {
         let context = &mut self.context;
         let has_none = record.text.is_empty();
         match record.kind {
+            Kind::Job if self.needs.jobs.is_none() => {}
+            Kind::Reservation if !self.needs.reservations => {}
             Kind::Node if has_none => self.nodes.expect(),
             Kind::Partition if has_none => self.partitions.expect(),
             Kind::Job if has_none => self.jobs.expect(),
@@ -148,6 +162,7 @@ impl Parser {
         cluster.reservations = self.reservations.items;
         cluster.config = self.config;
 
+        cluster.warnings.extend(self.node_warning);
         let doubtful = self.job_warnings.len();
         cluster.warnings.extend(self.job_warnings.into_iter().take(MAX_JOB_WARNINGS));
         if doubtful > 0 {

@@ -45,7 +45,7 @@ fields! {
 pub fn parse(record: &Record, context: &mut Context) -> Parsed<(Partition, Hostlist)> {
     let mut fields = Fields::new();
     for pair in Pairs::new(record.text) {
-        fields.slot(pair.key).map_or(Ok(()), |field| field.fill(pair.value))?;
+        fields.fill(pair.key, pair.value)?;
     }
     let state = match fields.state.present()? {
         "UP" => PartitionState::Up,
@@ -71,7 +71,7 @@ pub fn parse(record: &Record, context: &mut Context) -> Parsed<(Partition, Hostl
         max_memory: memory_limit(fields.max_per_cpu, fields.max_per_node)?,
         selection: fields.selection.get().and_then(config::selection),
         has_gpu_defaults: fields.job_defaults.get().is_some(),
-        // 26.05 folds the last two into `Exclusive`.
+        // 26.05 has `Exclusive`; earlier releases have the other keys.
         whole_nodes: fields.exclusive.is("NODE")
             || fields.exclusive.is("TOPO")
             || fields.oversubscribe.is("EXCLUSIVE")

@@ -16,7 +16,7 @@ pub struct Piece {
 /// Hands over all of `output`, in at least one piece.
 pub fn read(mut output: impl Read, kind: Kind, mut hand_over: impl FnMut(Piece)) -> io::Result<()> {
     // The other kinds are too short to be worth cutting.
-    let boundary: &[u8] = if kind == Kind::Job { b"\nJobId=" } else { b"\nNodeName=" };
+    let boundary: &[u8] = if kind == Kind::Job { b"\n\nJobId=" } else { b"\n\nNodeName=" };
     let is_cut = matches!(kind, Kind::Node | Kind::Job);
     let (mut bytes, mut first_line) = (Vec::new(), 1);
     loop {
@@ -26,8 +26,8 @@ pub fn read(mut output: impl Read, kind: Kind, mut hand_over: impl FnMut(Piece))
             hand_over(Piece { bytes, first_line });
             return Ok(());
         }
-        if is_cut && let Some(newline) = rfind(&bytes[searched..], boundary) {
-            let rest = bytes.split_off(searched + newline + 1);
+        if is_cut && let Some(blank) = rfind(&bytes[searched..], boundary) {
+            let rest = bytes.split_off(searched + blank + 2);
             let lines = memchr_iter(b'\n', &bytes).count();
             hand_over(Piece { bytes, first_line });
             (bytes, first_line) = (rest, first_line + lines);
@@ -42,7 +42,7 @@ mod tests {
     #[test]
     fn pieces_start_at_records_and_lose_nothing() {
         let text: String =
-            (0..9000).map(|id| format!("JobId={id} JobName=x\nNodeName=y\n\n")).collect();
+            (0..9000).map(|id| format!("JobId={id} JobName=x\nJobId=y\n\n")).collect();
         let mut pieces = Vec::new();
         read(text.as_bytes(), Kind::Job, |piece| pieces.push(piece)).unwrap();
         assert!(pieces.len() > 2);

@@ -1,9 +1,10 @@
 //! Cuts text into records.
 //!
-//! A record runs to the start of the next one. Blank lines and indentation prove nothing:
+//! A record runs to the start of the next one. Blank lines and indentation prove little:
 //! 24.05 prints a blank line inside each node, and pasting adds or strips white space.
+//! They count only where free text, whose newlines scontrol prints raw, could pass for a record.
 
-use super::fields::leading_key;
+use super::{config, fields::leading_key};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -25,6 +26,17 @@ impl Kind {
             Self::Setting => "config",
         }
     }
+
+    /// How the second line begins in the long form.
+    fn second_line(self) -> &'static str {
+        match self {
+            Self::Node => "CPUAlloc=",
+            Self::Partition => "AllowGroups=",
+            Self::Job => "UserId=",
+            Self::Reservation => "Nodes=",
+            Self::Setting => "",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -35,6 +47,8 @@ pub struct Record<'a> {
     pub text: &'a str,
     /// Nothing follows it in the input.
     pub is_last: bool,
+    /// No blank line parts it from the free text before it, of which it could be a part.
+    pub is_doubtful: bool,
 }
 
 /// A line that shows the text not to be whole scontrol output.
@@ -43,48 +57,48 @@ pub struct Fault {
     pub cause: &'static str,
 }
 
-/// With `only`, lines that look like another kind of record are taken for free text.
+const LOST_START: &str =
+    "this is the middle of a record whose start is cut off; save the whole output";
+
+/// With `only`, the text is just as scontrol printed it, and holds that kind of record alone.
 pub fn split(text: &str, first_line: usize, only: Option<Kind>) -> Result<Vec<Record<'_>>, Fault> {
     let mut records: Vec<Record> = Vec::new();
-    let (mut record_start, mut record_indent, mut end) = (0, 0, 0);
+    let (mut open, mut end) = (None::<Open>, 0);
     let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|newline| newline + 1);
     for (line_end, number) in ends.chain([text.len()]).zip(first_line..) {
         let raw = &text[end..line_end];
         end = line_end;
         let unindented = unindent(raw);
-        let line = unindented.trim_end();
-        let indent = raw.len() - unindented.len();
-        let open =
-            records.last_mut().filter(|open| open.kind != Kind::Setting && !open.text.is_empty());
-        // The later lines of a node's reason are indented further than any key.
-        let in_reason = open.as_ref().is_some_and(|open| open.kind == Kind::Node)
-            && indent >= record_indent + 10;
-        let key = leading_key(line);
-        let start = start_of(line, key)
-            .filter(|&(kind, _)| !in_reason && only.is_none_or(|only| only == kind));
+        let line = Line::new(unindented.trim_end(), raw.len() - unindented.len());
+        let start = line.starts().filter(|&(kind, has_text)| {
+            let following = only.is_none().then(|| &text[end..]);
+            only.is_none_or(|only| only == kind)
+                && open.as_ref().is_none_or(|open| open.yields(kind, has_text, &line, following))
+        });
         if let Some((kind, has_text)) = start {
-            (record_start, record_indent) = (end - unindented.len(), indent);
             records.push(Record {
                 kind,
                 line: number,
                 text: if has_text { unindented } else { "" },
                 is_last: false,
+                is_doubtful: open.is_some_and(|open| open.is_long && open.may_spill()),
             });
+            let can_go_on = has_text && kind != Kind::Setting;
+            open = can_go_on.then(|| Open::new(kind, end - unindented.len(), &line));
             continue;
         }
-        let cause = match &open {
-            None if key.is_some() && (indent > 0 || line.matches('=').count() > 2) => {
-                Some("this is the middle of a record whose start is cut off; save the whole output")
+        let cause = match (&mut open, records.last_mut()) {
+            (Some(open), Some(record)) => {
+                record.text = &text[open.start..end];
+                open.take(&line).err()
             }
-            None => foreign(line),
-            Some(_) if in_reason || key.is_some() => None,
-            Some(open) => foreign(line).filter(|_| !may_spill(open)),
+            _ if line.key.is_some() && (line.indent > 0 || line.text.matches('=').count() > 2) => {
+                Some(LOST_START)
+            }
+            _ => foreign(line.text),
         };
         if let Some(cause) = cause {
             return Err(Fault { line: number, cause });
-        }
-        if let Some(open) = open {
-            open.text = &text[record_start..end];
         }
     }
     if let Some(last) = records.last_mut() {
@@ -98,38 +112,118 @@ pub fn unindent(line: &str) -> &str {
     line.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}')
 }
 
-/// The kind of record that `line` starts, and whether there is anything in it.
-fn start_of(line: &str, key: Option<&str>) -> Option<(Kind, bool)> {
-    let kind = match key {
-        // A reservation of cores names nodes, and a reserved node names its reservation.
-        Some("NodeName") if !is_core_list(line) => Kind::Node,
-        Some("ReservationName") if line.contains(" StartTime=") => Kind::Reservation,
-        Some("PartitionName") => Kind::Partition,
-        Some("JobId") => Kind::Job,
-        Some(_) => return None,
-        None => {
-            return Some(match line {
-                "No nodes in the system" => (Kind::Node, false),
-                "No partitions in the system" => (Kind::Partition, false),
-                "No jobs in the system" => (Kind::Job, false),
-                "No reservations in the system" => (Kind::Reservation, false),
-                _ => (super::config::setting(line).map(|_| Kind::Setting)?, true),
-            });
+struct Line<'a> {
+    text: &'a str,
+    indent: usize,
+    key: Option<&'a str>,
+}
+
+impl<'a> Line<'a> {
+    fn new(text: &'a str, indent: usize) -> Self {
+        Self { text, indent, key: leading_key(text) }
+    }
+
+    /// The kind of record that it seems to start, and whether there is anything in that.
+    fn starts(&self) -> Option<(Kind, bool)> {
+        let kind = match (self.key, self.text) {
+            // A reservation of cores names nodes, and a reserved node names its reservation.
+            (Some("NodeName"), text) if !is_core_list(text) => Kind::Node,
+            (Some("ReservationName"), text) if text.contains(" StartTime=") => Kind::Reservation,
+            (Some("PartitionName"), _) => Kind::Partition,
+            (Some("JobId"), _) => Kind::Job,
+            (None, "No nodes in the system") => return Some((Kind::Node, false)),
+            (None, "No partitions in the system") => return Some((Kind::Partition, false)),
+            (None, "No jobs in the system") => return Some((Kind::Job, false)),
+            (None, "No reservations in the system") => return Some((Kind::Reservation, false)),
+            (None, text) if config::is_heading(text) => return Some((Kind::Setting, false)),
+            (None, text) if config::setting(text).is_some() => Kind::Setting,
+            _ => return None,
+        };
+        Some((kind, true))
+    }
+}
+
+/// The record that the next line may belong to.
+struct Open {
+    kind: Kind,
+    start: usize,
+    indent: usize,
+    /// It is not in the form of `-o`, so scontrol printed a blank line after it.
+    is_long: bool,
+    has_second_line: bool,
+    has_free_text: bool,
+    /// No key has followed its latest blank line.
+    is_ended: bool,
+}
+
+impl Open {
+    fn new(kind: Kind, start: usize, first: &Line) -> Self {
+        let holds = |key| first.text.contains(key);
+        Self {
+            kind,
+            start,
+            indent: first.indent,
+            is_long: !holds(kind.second_line()),
+            has_second_line: false,
+            has_free_text: kind == Kind::Job || holds(" Comment=") || holds(" Extra="),
+            is_ended: false,
         }
-    };
-    Some((kind, true))
+    }
+
+    fn may_spill(&self) -> bool {
+        self.has_free_text && !self.is_ended
+    }
+
+    /// The later lines of a node's reason are indented further than any key.
+    fn has_in_reason(&self, line: &Line) -> bool {
+        self.kind == Kind::Node && line.indent >= self.indent + 10
+    }
+
+    /// Whether `line` really starts a record of `kind`.
+    /// `following` is the rest of the text, if that may have lost blank lines.
+    fn yields(&self, kind: Kind, has_text: bool, line: &Line, following: Option<&str>) -> bool {
+        if self.has_in_reason(line) {
+            return false;
+        }
+        match kind {
+            _ if !has_text => following.is_some() || !self.may_spill(),
+            Kind::Setting => !self.has_free_text || config::matters(line.text),
+            _ if self.is_long && self.may_spill() => {
+                let second = kind.second_line();
+                let goes_on =
+                    |rest: &str| line.text.contains(second) || unindent(rest).starts_with(second);
+                self.has_second_line && following.is_some_and(goes_on)
+            }
+            _ => true,
+        }
+    }
+
+    /// The error is why `line` cannot be part of a record.
+    fn take(&mut self, line: &Line) -> Result<(), &'static str> {
+        match line.key {
+            _ if line.text.is_empty() => self.is_ended = true,
+            _ if self.has_in_reason(line) => {}
+            Some(key) => {
+                if line.text.starts_with(self.kind.second_line()) {
+                    if self.has_second_line && self.is_ended && self.kind != Kind::Job {
+                        return Err(LOST_START);
+                    }
+                    self.has_second_line = true;
+                }
+                self.has_free_text |= matches!(key, "Comment" | "Extra");
+                self.is_ended = false;
+            }
+            // A submit line may hold a whole script, blank lines and all.
+            None if self.may_spill() || self.kind == Kind::Job => {}
+            None => return foreign(line.text).map_or(Ok(()), Err),
+        }
+        Ok(())
+    }
 }
 
 fn is_core_list(line: &str) -> bool {
     let second = line.split_ascii_whitespace().nth(1);
     second.is_some_and(|pair| pair.starts_with("CoreIDs="))
-}
-
-/// Whether the record has free text that may go on over further lines, and so look like anything.
-fn may_spill(record: &Record) -> bool {
-    let ended = record.text.ends_with("\n\n") || record.text.ends_with("\n\r\n");
-    let has_free_text = record.text.contains("Comment=") || record.text.contains("Extra=");
-    record.kind == Kind::Job || (has_free_text && !ended)
 }
 
 /// Why a line outside the records cannot be passed over as a prompt or a heading.

@@ -28,10 +28,13 @@ pub fn parse(record: &Record, context: &mut Context) -> Parsed<Reservation> {
             "CoreIDs" => {
                 cores.push((node.into(), hostlist::count_numbers(pair.value).unwrap_or(0)))
             }
-            key => fields.slot(key).map_or(Ok(()), |field| field.fill(pair.value))?,
+            key => fields.fill(key, pair.value)?,
         }
     }
-    fields.nodes.present()?;
+    // One that holds only licences lists none.
+    if !fields.nodes.is("") {
+        fields.nodes.present()?;
+    }
     let mut time = |field: Field| {
         let time = context.time(Some(field.present()?));
         time.ok_or_else(|| field.invalid("save it again without SLURM_TIME_FORMAT"))

@@ -106,7 +106,7 @@ impl Reader for Scontrol {
         for (kind, _) in wanted.into_iter().filter(|&(_, wanted)| wanted) {
             running.push((kind, self.start(kind, needs, sender.clone())?));
         }
-        let mut parser = Parser::new(TimeZone::UTC);
+        let mut parser = Parser::new(TimeZone::UTC, needs);
         // A run that fails may leave half a record, and its failure is the better explanation.
         let mut parsed = Ok(());
         while let Some(&(oldest, _)) = running.first() {
