@@ -98,7 +98,7 @@ fn slow_backfill_starts_a_script_only_in_the_gap_that_fit_shows() {
     let ran = cluster.user(
         r#"printf '%s\n' '#!/bin/sh' '#SBATCH -w c2 -p short -o /dev/null' 'sleep infinity' >job.sh
         export SBATCH_PARTITION=batch
-        until_listed() { timeout 60 sh -c "until squeue -h $1 | grep -q c2; do sleep 0.1; done"; }
+        until_listed() { timeout 60 sh -c "until squeue -h $1 | grep -q ^c; do sleep 0.1; done"; }
         sbatch --quiet -w c1 -t 3:00:00 job.sh
         sbatch --quiet -J wide -w 'c[1-2]' --exclusive job.sh
         until_listed '-n wide -o %Y'

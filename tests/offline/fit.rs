@@ -110,6 +110,25 @@ fn memory_is_charged_for_every_thread_of_a_core() {
 }
 
 #[test]
+fn a_node_with_memory_for_cores_but_not_their_socket_is_a_doubt() {
+    let sockets = "Sockets=2 CoresPerSocket=4 ThreadsPerCore=1";
+    check(
+        &[
+            node("a", sockets),
+            node("b", &format!("{sockets} MemSpecLimit=4096")),
+            partition("main", ""),
+            "SelectTypeParameters = CR_SOCKET_MEMORY\n".to_owned(),
+        ],
+        &[
+            ("--mem-per-cpu 7G", "now"),
+            ("--mem-per-cpu 8G", "maybe"),
+            ("--mem-per-cpu 8G -w a", "now"),
+            ("--mem 32G", "now"),
+        ],
+    );
+}
+
+#[test]
 fn gpus_are_counted_by_type_and_unknown_use_is_not_free() {
     let mixed =
         format!("{BUSY} Gres=gpu:a40:2,gpu:t4:2,disk:1K GresUsed=gpu:a40:1,gpu:t4:0,disk:1000");

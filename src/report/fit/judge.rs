@@ -108,9 +108,8 @@ fn doubt_about_nodes(trial: &Trial, now: &Survey) -> Option<&'static str> {
 
 fn opening(trial: &Trial, now: &Survey) -> Opening {
     let (max_time, holder) = trial.longest(now);
-    let is_required = |node| trial.shape.required.binary_search(&node).is_ok();
-    let needs_others = !trial.fits_on(now, is_required);
-    let nodes = now.nodes().filter(|&node| needs_others || is_required(node));
+    let may_get = trial.may_get(now);
+    let nodes = now.nodes().filter(|&node| may_get(node));
     Opening {
         nodes: nodes.map(|node| trial.node(node).name.clone()).collect(),
         max_time,

@@ -3,10 +3,11 @@
 use super::{
     pool::Pool,
     request::Sharing,
+    room::Lack,
     shape::Shape,
     trial::{Survey, Trial},
 };
-use crate::model::{AllocationUnit, Node};
+use crate::model::{AllocationUnit, MemoryLimit, Node, Selection};
 
 /// The first release whose counts of tasks, nodes and GPUs may not combine as they did in 22.05.
 pub const TASKS_REWORKED: (u32, u32) = (23, 2);
@@ -30,6 +31,9 @@ pub fn find(trial: &Trial, fits: &Survey) -> Option<&'static str> {
             return Some("sockets with specialised cores may be unusable");
         }
     }
+    if may_overdraw_memory(trial, fits) {
+        return Some("Slurm may pick a node that lacks the memory for whole sockets; give --mem");
+    }
     if (1..shape.min_nodes).contains(&shape.gpus) && !site.predates(TASKS_REWORKED) {
         return Some("it needs more nodes than it has GPUs");
     }
@@ -43,4 +47,23 @@ pub fn find(trial: &Trial, fits: &Survey) -> Option<&'static str> {
     let has_too_many = tasks > each.saturating_mul(shape.max_nodes);
     ((has_too_few || has_too_many) && !site.predates(TASKS_REWORKED))
         .then_some("--ntasks and --ntasks-per-node disagree")
+}
+
+/// Slurm picks nodes by the memory for single cores, and only then charges for whole sockets.
+/// If that is too much, the job waits though another node would do.
+fn may_overdraw_memory(trial: &Trial, fits: &Survey) -> bool {
+    let shape = trial.shape;
+    let is_per_cpu = matches!(shape.memory, Some(MemoryLimit::PerCpu(_)));
+    let Selection { unit, tracks_memory, .. } = shape.selection;
+    if !(unit == AllocationUnit::Socket && tracks_memory && is_per_cpu) {
+        return false;
+    }
+    let selection = Selection { unit: AllocationUnit::Core, ..shape.selection };
+    let by_core = Trial { shape: Shape { selection, ..shape }, ..*trial };
+    let offers = by_core.now(&by_core.at_best(), shape.time).offers;
+    let may_get = trial.may_get(fits);
+    offers.into_iter().filter(|&(node, _)| may_get(node)).any(|(node, offer)| {
+        let by_socket = trial.offer_at(node, trial.site.cluster.now, shape.time);
+        by_socket.map_or_else(|lack| lack == Lack::Memory, |own| own.tasks < offer.tasks)
+    })
 }

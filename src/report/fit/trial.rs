@@ -66,6 +66,13 @@ impl<'a> Trial<'a> {
             .holds_job()
     }
 
+    /// Tells the nodes that Slurm may give a job which `fits`: others only if its own are too few.
+    pub fn may_get(&self, fits: &Survey) -> impl Fn(usize) -> bool {
+        let is_required = |node| self.shape.required.binary_search(&node).is_ok();
+        let needs_others = !self.fits_on(fits, is_required);
+        move |node| needs_others || is_required(node)
+    }
+
     /// The longest that a job which `fits` now could ask for, and whose claim ends that time.
     pub fn longest(&self, fits: &Survey) -> (Limit, Option<Holder<'a>>) {
         let now = self.site.cluster.now;
