@@ -186,6 +186,24 @@ fn a_partition_can_rule_a_job_out() {
 }
 
 #[test]
+fn counts_of_nodes_and_tasks_combine_as_the_release_does() {
+    for (limits, options, expected) in [
+        ("", "-N 1-2 -w a,b -c 3", ["later", "now", "now"]),
+        ("MinNodes=2", "-n 1", ["now", "now", "never"]),
+        ("MinNodes=2", "--ntasks-per-node 1", ["now", "now", "never"]),
+        ("MinNodes=2", "--ntasks-per-node 2", ["now", "now", "now"]),
+        ("MaxMemPerCPU=2048", "-n 10 --mem 4G", ["now", "never", "never"]),
+        ("MaxMemPerCPU=2048", "-n 4 -c 3 --mem 16G", ["later", "now", "now"]),
+    ] {
+        for (release, verdict) in ["22.05.8", "24.11.5", "26.05.3"].into_iter().zip(expected) {
+            let setting = format!("SLURM_VERSION = {release}\n");
+            let cluster = [node("a", ""), node("b", BUSY), partition("main", limits), setting];
+            check(&cluster, &[(options, verdict)]);
+        }
+    }
+}
+
+#[test]
 fn account_lists_apply_as_the_release_and_its_settings_say() {
     let with = |setting: &str| {
         [node("a", ""), partition("main", "AllowAccounts=physics"), format!("{setting}\n")]

@@ -16,7 +16,9 @@ use crate::model::{
 
 /// The first release that picks among the nodes of `--nodelist` when the job needs fewer.
 const PICKS_FROM_NODELIST: (u32, u32) = (23, 2);
-/// The first release known to refuse a job with fewer tasks than its partition's least nodes.
+/// The first release that shares out among a job's tasks the CPUs that its `--mem` costs.
+const SHARES_CPUS_FOR_MEMORY: (u32, u32) = (24, 11);
+/// The first release that refuses a job with fewer tasks than its partition's least nodes.
 const COUNTS_TASKS: (u32, u32) = (26, 5);
 
 #[derive(Clone, Copy)]
@@ -104,10 +106,10 @@ impl<'a> Shape<'a> {
 
     fn apply_nodelist(&mut self, site: &'a Site, request: &Request) -> Result<(), String> {
         let listed = site.listed.len() as u64;
-        if listed <= self.max_nodes {
-            self.min_nodes = self.min_nodes.max(listed);
-        } else if !site.predates(PICKS_FROM_NODELIST) {
+        if listed > self.min_nodes && !site.predates(PICKS_FROM_NODELIST) {
             (self.required, self.allowed) = (&[], &site.listed);
+        } else if listed <= self.max_nodes {
+            self.min_nodes = self.min_nodes.max(listed);
         } else if request.nodes.as_ref().is_some_and(|nodes| listed > *nodes.end()) {
             return Err("--nodelist names more nodes than --nodes".to_owned());
         } else {
@@ -130,14 +132,16 @@ impl<'a> Shape<'a> {
         if asked.max(self.min_nodes) > most {
             return Err(format!("the node limit is {most}"));
         }
-        if request.nodes.is_none() && self.tasks == self.max_nodes && site.predates(COUNTS_TASKS) {
-            self.max_nodes = self.max_nodes.max(least);
-        }
-        if self.max_nodes < least {
+        let implied = request.tasks_per_node.map(|each| each.saturating_mul(self.min_nodes));
+        let widest = match request.nodes {
+            Some(_) => Some(self.max_nodes),
+            None => request.tasks.or(implied).filter(|_| !site.predates(COUNTS_TASKS)),
+        };
+        if widest.is_some_and(|widest| widest < least) {
             return Err(format!("a job must have at least {least} nodes"));
         }
         self.min_nodes = self.min_nodes.max(least);
-        self.max_nodes = self.max_nodes.min(most);
+        self.max_nodes = self.max_nodes.max(least).min(most);
         Ok(())
     }
 
@@ -175,18 +179,26 @@ impl<'a> Shape<'a> {
                 self.memory = Some(PerCpu(mib.div_ceil(factor)));
             }
             (PerNode(mib), PerCpu(most)) if mib.div_ceil(most) > self.cpus_per_node() => {
-                let cpus = mib.div_ceil(most);
-                self.min_cpus_per_node = cpus;
-                let per_task = match (request.tasks_per_node, request.tasks) {
-                    (Some(tasks), _) => cpus.div_ceil(tasks),
-                    (None, Some(tasks)) => cpus.saturating_mul(self.min_nodes).div_ceil(tasks),
-                    (None, None) => cpus,
-                };
-                self.cpus_per_task = self.cpus_per_task.max(per_task);
+                self.raise_cpus_per_node(mib.div_ceil(most), site, request);
             }
             (PerNode(_), PerCpu(_)) => {}
         }
         Ok(())
+    }
+
+    fn raise_cpus_per_node(&mut self, cpus: u64, site: &Site, request: &Request) {
+        self.min_cpus_per_node = cpus;
+        match (request.tasks_per_node, request.tasks) {
+            (Some(each), _) => self.cpus_per_task = cpus.div_ceil(each),
+            (None, None) => self.cpus_per_task = cpus,
+            (None, Some(_)) if site.predates(SHARES_CPUS_FOR_MEMORY) => {}
+            // This may even lower `--cpus-per-task`, and packs the tasks onto the fewest nodes.
+            (None, Some(tasks)) => {
+                let nodes = *node_counts(request, site.listed.len() as u64).start();
+                self.cpus_per_task = cpus.saturating_mul(nodes).div_ceil(tasks);
+                self.min_cpus_per_node = self.cpus_per_task.saturating_mul(tasks) / nodes.max(1);
+            }
+        }
     }
 }
 
