@@ -39,6 +39,9 @@ fn judge(site: &Site, request: &Request, partition: &Partition) -> Result<Answer
     let best = trial.at_best();
     if let Some(shortfall) = best.shortfall {
         let why = reason::never(&trial, &best, shortfall);
+        if quirk::may_crowd_tasks(&trial) {
+            return Ok(said(Verdict::Maybe, format!("{why}, but Slurm may crowd them")));
+        }
         let seen = site.members(&partition.name).len();
         let total = partition.total_nodes.map_or(seen, |total| total as usize);
         let sight = format!("{seen} of its {total} nodes are visible");

@@ -1,4 +1,4 @@
-//! Requests that ought to start, and that some releases of Slurm refuse or leave waiting.
+//! Requests that some releases of Slurm refuse though they fit, or start though they do not.
 
 use super::{
     pool::Pool,
@@ -13,6 +13,8 @@ use crate::model::{AllocationUnit, MemoryLimit, Node, Selection};
 pub const TASKS_REWORKED: (u32, u32) = (23, 2);
 /// The first release known to tell `--exclusive=user` from `--exclusive` under a cap on CPUs.
 const CAPS_USERS_FAIRLY: (u32, u32) = (24, 11);
+/// The first release known to keep a task's CPUs on one node when the job has whole nodes.
+const KEEPS_TASKS_WHOLE: (u32, u32) = (24, 11);
 /// The first release known to hand out a socket of which some cores are kept for the system.
 const SPARES_SOCKETS: (u32, u32) = (26, 5);
 
@@ -47,6 +49,24 @@ pub fn find(trial: &Trial, fits: &Survey) -> Option<&'static str> {
     let has_too_many = tasks > each.saturating_mul(shape.max_nodes);
     ((has_too_few || has_too_many) && !site.predates(TASKS_REWORKED))
         .then_some("--ntasks and --ntasks-per-node disagree")
+}
+
+/// Whether Slurm may take a job whose tasks do not fit, since the sum of their CPUs does.
+pub fn may_crowd_tasks(trial: &Trial) -> bool {
+    let shape = trial.shape;
+    let is_per_cpu = matches!(shape.memory, Some(MemoryLimit::PerCpu(_)));
+    if shape.sharing != Sharing::Nobody || is_per_cpu || !trial.site.predates(KEEPS_TASKS_WHOLE) {
+        return false;
+    }
+    let cpus = |tasks: u64| tasks.saturating_mul(shape.cpus_per_task);
+    let shape = Shape {
+        tasks: cpus(shape.tasks),
+        min_tasks_per_node: cpus(shape.min_tasks_per_node),
+        max_tasks_per_node: cpus(shape.max_tasks_per_node),
+        cpus_per_task: 1,
+        ..shape
+    };
+    Trial { shape, ..*trial }.at_best().shortfall.is_none()
 }
 
 /// Slurm picks nodes by the memory for single cores, and only then charges for whole sockets.

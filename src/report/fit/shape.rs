@@ -179,6 +179,11 @@ impl<'a> Shape<'a> {
                 self.memory = Some(PerCpu(mib.div_ceil(factor)));
             }
             (PerNode(mib), PerCpu(most)) if mib.div_ceil(most) > self.cpus_per_node() => {
+                // Slurm holds the CPUs first asked for against the partition, even if it lowers them.
+                let total: u64 = members().map(|node| u64::from(node.cpus_total)).sum();
+                if self.tasks.saturating_mul(self.cpus_per_task) > total {
+                    return Err(format!("the partition has only {total} CPUs"));
+                }
                 self.raise_cpus_per_node(mib.div_ceil(most), site, request);
             }
             (PerNode(_), PerCpu(_)) => {}
