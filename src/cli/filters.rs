@@ -12,7 +12,7 @@ use crate::{
     source::users,
 };
 
-/// The two filters that nodes and jobs share.
+// The two filters that nodes and jobs share.
 #[derive(clap::Args)]
 struct PlaceArgs {
     /// Only these partitions (a name or a comma list)

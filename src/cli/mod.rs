@@ -90,7 +90,10 @@ struct Cli {
     nodes: NodesArgs,
 }
 
+// Only the chosen command's options are defined, which shortens every start. A doc comment on a
+// struct of arguments would then replace the command's summary, so those have plain comments.
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Every field of some nodes, and their jobs
     Node(NodeArgs),
@@ -181,5 +184,15 @@ mod tests {
     #[test]
     fn the_definitions_are_consistent() {
         super::command().debug_assert();
+    }
+
+    #[test]
+    fn building_a_command_keeps_its_summary() {
+        let summaries = |root: &clap::Command| -> Vec<_> {
+            root.get_subcommands().map(|command| command.get_about().cloned()).collect()
+        };
+        let mut built = super::command();
+        built.build();
+        assert_eq!(summaries(&built), summaries(&super::command()));
     }
 }

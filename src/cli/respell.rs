@@ -26,14 +26,25 @@ pub fn for_clap(root: &Command, arguments: impl IntoIterator<Item = OsString>) -
             subcommand = Some(named);
             arguments[1..=index].rotate_right(1);
         }
-        // Until the command is known, the option may belong to any of them.
-        let others = root.get_subcommands().filter(|_| subcommand.is_none());
-        let mut commands = [subcommand.unwrap_or(root)].into_iter().chain(others);
-        index += 1 + usize::from(
-            commands.find_map(|command| takes_next(command, &word)).unwrap_or(false),
-        );
+        let has_value = word.starts_with('-') && has_value(root, subcommand, &word);
+        index += 1 + usize::from(has_value);
     }
     arguments
+}
+
+/// Until the command is known, the option may belong to any of them.
+fn has_value(root: &Command, subcommand: Option<&Command>, option: &str) -> bool {
+    let in_subcommand = |subcommand: &Command| {
+        // It has no options until it is built, and clap must build the original itself.
+        let mut built = subcommand.clone();
+        built.build();
+        takes_next(&built, option)
+    };
+    let answer = match subcommand {
+        Some(subcommand) => in_subcommand(subcommand),
+        None => takes_next(root, option).or_else(|| root.get_subcommands().find_map(in_subcommand)),
+    };
+    answer.unwrap_or(false)
 }
 
 /// Whether the word after `word` is its value; `None` if `command` has no such option.

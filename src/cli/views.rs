@@ -78,7 +78,7 @@ impl NodeArgs {
     }
 }
 
-/// The arguments of any view that adds up the chosen nodes.
+// The arguments of any view that adds up the chosen nodes.
 #[derive(clap::Args)]
 pub struct FilteredArgs {
     #[command(flatten)]
