@@ -25,7 +25,9 @@ fn slow_memory_is_flat_over_a_thousand_refreshes() {
 #[ignore = "needs a cluster"]
 fn slow_valgrind_finds_no_invalid_access_and_no_leak() {
     let cluster = Cluster::loaded();
-    let valgrind = "valgrind -q --error-exitcode=99 --leak-check=full \
+    // cinfo does not wait for its threads to end. If valgrind has glibc tidy up while one lives,
+    // glibc loses its own resolver settings.
+    let valgrind = "valgrind -q --error-exitcode=99 --leak-check=full --run-libc-freeres=no \
         --show-leak-kinds=definite,indirect --errors-for-leak-kinds=definite,indirect";
     for view in VIEWS.into_iter().chain([FIT, "--all --full-config"]) {
         let ran = cluster.user(&format!("{valgrind} cinfo-libslurm {view} --json --timeout 120"));
