@@ -2,18 +2,16 @@
 //!
 //! Data goes one way: [`cli`], [`source`], [`model`], [`report`], [`render`].
 
-mod cleanup;
 mod cli;
-mod diagnostics;
 mod error;
-mod input;
 mod manual;
+#[allow(dead_code, unused_imports)]
 mod model;
 mod probe;
+mod process;
 mod render;
 mod report;
 mod source;
-mod stdout;
 #[cfg(test)]
 mod testing;
 mod watch;
@@ -21,22 +19,24 @@ mod watch;
 use std::{
     env,
     io::{self, Write},
+    mem::ManuallyDrop,
 };
 
 use crate::{
     cli::{Request, Show},
-    diagnostics::{say, timed, warn},
     error::{Exit, Result},
     model::Needs,
+    process::{
+        cleanup,
+        diagnostics::{self, say, timed, warn},
+        stdout,
+    },
     source::Source,
 };
 
 fn main() {
-    leave(run())
-}
-
-fn leave(outcome: Result<Exit>) -> ! {
-    let exit = outcome.unwrap_or_else(|error| {
+    cleanup::run_before_panics();
+    let exit = run().unwrap_or_else(|error| {
         if error.exit() != Exit::Done {
             say(&error);
         }
@@ -81,15 +81,16 @@ fn show(request: Show, out: &mut impl Write) -> Result<Exit> {
     diagnostics::set_verbose(request.verbose);
     let needs = Needs { all: request.all, ..request.view.needs() };
     let mut source = Source::open(request.input.clone())?;
-    let cluster = timed("read, in all", || source.read(needs, true))?;
+    let cluster = timed("read, in all", || source.read(&needs, true))?;
     if let Some(interval) = request.watch {
         return watch::run(&request, cluster, watch::Feed { source, needs, interval }, out);
     }
+    // The process is about to end, which is quicker than freeing the cluster record by record.
+    let cluster = ManuallyDrop::new(cluster);
     cluster.warnings.iter().for_each(warn);
     let report = timed("report", || request.view.report(&cluster))?;
     report.warnings.iter().for_each(warn);
     let style = stdout::style(request.colour);
     timed("write", || render::write(out, &report, request.format, style, Some(cluster.origin)))?;
-    // Returning would free the cluster record by record.
-    leave(Ok(if report.found_nothing { Exit::NoMatch } else { Exit::Done }))
+    Ok(if report.found_nothing { Exit::NoMatch } else { Exit::Done })
 }

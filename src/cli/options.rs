@@ -8,8 +8,8 @@ use jiff::{Timestamp, tz::TimeZone};
 use super::Show;
 use crate::{
     error::{Error, Result},
-    input,
     model::time,
+    process::input,
     report::{
         View,
         field::Row,

@@ -3,9 +3,11 @@
 use foldhash::HashMap;
 use jiff::Timestamp;
 
-use super::{Config, Job, Node, Partition, PartitionState, Reservation, natural};
+use super::{
+    Accounting, Config, Job, License, Node, Partition, PartitionState, PriorityFactors, Records,
+    Reservation, natural,
+};
 
-/// A kind of record is `None` when it was not asked for, not in the input, or refused.
 #[derive(Debug)]
 pub struct Cluster {
     pub origin: Origin,
@@ -13,11 +15,14 @@ pub struct Cluster {
     /// Who is asking. Saved text may be from anyone, on any machine.
     pub viewer: Option<Viewer>,
     /// In natural order.
-    pub nodes: Vec<Node>,
-    pub partitions: Option<Vec<Partition>>,
-    pub jobs: Option<Vec<Job>>,
-    pub reservations: Option<Vec<Reservation>>,
-    pub config: Option<Config>,
+    pub nodes: Records<Vec<Node>>,
+    pub partitions: Records<Vec<Partition>>,
+    pub jobs: Records<Vec<Job>>,
+    pub reservations: Records<Vec<Reservation>>,
+    pub config: Records<Config>,
+    pub accounting: Records<Accounting>,
+    pub licenses: Records<Vec<License>>,
+    pub priority_factors: Records<Vec<PriorityFactors>>,
     /// What the reader must know about this read.
     pub warnings: Vec<String>,
 }
@@ -57,24 +62,45 @@ impl Cluster {
             origin,
             now,
             viewer: None,
-            nodes: Vec::new(),
-            partitions: None,
-            jobs: None,
-            reservations: None,
-            config: None,
+            nodes: Records::NotAsked,
+            accounting: Records::NotAsked,
+            licenses: Records::NotAsked,
+            priority_factors: Records::NotAsked,
+            partitions: Records::NotAsked,
+            jobs: Records::NotAsked,
+            reservations: Records::NotAsked,
+            config: Records::NotAsked,
             warnings: Vec::new(),
         }
     }
 
+    /// Takes in the records of a second round of requests.
+    pub fn absorb(&mut self, further: Self) {
+        self.reservations.fill(further.reservations);
+        self.accounting.fill(further.accounting);
+        self.licenses.fill(further.licenses);
+        self.priority_factors.fill(further.priority_factors);
+        self.warnings.extend(further.warnings);
+    }
+
+    /// The jobs with these ids, or with none, the viewer's.
+    pub fn jobs_named(&self, ids: &[String]) -> impl Iterator<Item = &Job> {
+        let viewer = self.viewer.as_ref().map(|viewer| viewer.uid);
+        self.jobs.iter().filter(move |job| match ids {
+            [] => viewer.is_some() && job.uid == viewer,
+            ids => ids.iter().any(|id| job.has_id(id)),
+        })
+    }
+
     pub fn partition(&self, name: &str) -> Option<&Partition> {
-        self.partitions.iter().flatten().find(|partition| *partition.name == *name)
+        self.partitions.iter().find(|partition| *partition.name == *name)
     }
 
     /// The partitions that have a record or that a node or job names.
     pub fn partition_names(&self) -> Vec<&str> {
-        let recorded = self.partitions.iter().flatten().map(|partition| &*partition.name);
+        let recorded = self.partitions.iter().map(|partition| &*partition.name);
         let of_nodes = self.nodes.iter().map(|node| &node.partitions);
-        let of_jobs = self.jobs.iter().flatten().map(|job| &job.partitions);
+        let of_jobs = self.jobs.iter().map(|job| &job.partitions);
         let lists: foldhash::HashSet<_> = of_nodes.chain(of_jobs).collect();
         natural::distinct(recorded.chain(lists.into_iter().flat_map(|list| list.iter())))
     }
@@ -87,7 +113,7 @@ impl Cluster {
     /// Whether root or SlurmUser is asking; `None` if it is not known who is.
     pub fn viewer_is_admin(&self) -> Option<bool> {
         let uid = self.viewer.as_ref()?.uid;
-        Some(uid == 0 || self.config.as_ref().is_some_and(|config| config.slurm_user == Some(uid)))
+        Some(uid == 0 || self.config.loaded().is_some_and(|config| config.slurm_user == Some(uid)))
     }
 
     /// Whether the controller has kept other users' jobs back.
@@ -100,12 +126,12 @@ impl Cluster {
     }
 
     fn withholds(&self, is_private: fn(&Config) -> bool) -> bool {
-        self.config.as_ref().is_some_and(is_private) && self.viewer_is_admin() != Some(true)
+        self.config.loaded().is_some_and(is_private) && self.viewer_is_admin() != Some(true)
     }
 
     /// The jobs, if they are all there and so can be counted.
     pub fn all_jobs(&self) -> Option<&[Job]> {
-        self.jobs.as_deref().filter(|_| !self.jobs_are_private())
+        self.jobs.loaded().map(Vec::as_slice).filter(|_| !self.jobs_are_private())
     }
 
     pub fn is_owned_by_another(&self, node: &Node) -> bool {
@@ -121,7 +147,7 @@ impl Cluster {
         node.is_usable()
             && !node.is_exhausted()
             && !self.is_owned_by_another(node)
-            && (self.partitions.is_none() || node.partitions.iter().filter(counts).any(is_up))
+            && (!self.partitions.is_loaded() || node.partitions.iter().filter(counts).any(is_up))
     }
 
     /// How many of a node's GPUs a job could have now; `None` if that is unknown.

@@ -1,5 +1,7 @@
 //! The cluster-wide settings that bear on what cinfo shows.
 
+use super::PreemptType;
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Config {
     /// The controller's release as year and month, where known.
@@ -12,6 +14,9 @@ pub struct Config {
     pub has_gpu_defaults: bool,
     /// Whether jobs must have an association in the accounting database.
     pub enforces_accounts: bool,
+    pub preempt_type: PreemptType,
+    /// Whether priority is a sum of factors (`priority/multifactor`).
+    pub weighs_priority: bool,
     pub private_jobs: bool,
     pub private_reservations: bool,
     /// The user id that, like root, is shown private records.
@@ -32,6 +37,8 @@ impl Default for Config {
             max_memory: None,
             has_gpu_defaults: false,
             enforces_accounts: false,
+            preempt_type: PreemptType::None,
+            weighs_priority: false,
             private_jobs: false,
             private_reservations: false,
             slurm_user: None,

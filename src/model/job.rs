@@ -4,7 +4,7 @@ use std::fmt;
 
 use jiff::Timestamp;
 
-use super::{NameList, Resources, Text, hostlist::Hostlist, time::Limit};
+use super::{NameList, Resources, Sharing, Submission, Text, hostlist::Hostlist, time::Limit};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Job {
@@ -34,6 +34,20 @@ pub struct Job {
     pub planned_nodes: Hostlist,
     pub requested: Resources,
     pub allocated: Option<Resources>,
+    /// What it holds once it has started, and until then what it asks for, as Slurm writes it.
+    pub tres: Option<Text>,
+    /// 0 is held.
+    pub priority: Option<u32>,
+    /// As Slurm writes it, such as `afterok:7(unfulfilled)`.
+    pub dependency: Option<Text>,
+    /// As Slurm writes them, such as `matlab:2`.
+    pub licenses: Option<Text>,
+    pub reservation: Option<Text>,
+    pub sharing: Sharing,
+    /// Until then `PreemptExemptTime` protects it.
+    pub preemptable_time: Option<Timestamp>,
+    /// For a pending job, in a view that needs the policy.
+    pub submission: Option<Box<Submission>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

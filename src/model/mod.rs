@@ -1,5 +1,6 @@
 //! What a cluster is, whatever it was read from, and the rules that give its numbers meaning.
 
+mod accounting;
 mod cluster;
 mod config;
 pub mod constraint;
@@ -7,24 +8,37 @@ pub mod gpu;
 pub mod gres;
 pub mod hostlist;
 mod job;
+mod license;
 pub mod natural;
 mod needs;
 mod node;
 mod partition;
+mod preemption;
+mod priority;
+mod quota;
+mod records;
 mod reservation;
 mod resources;
 mod state;
+mod submission;
 mod text;
 pub mod time;
 pub mod tres;
 
+pub use accounting::{Accounting, AccountingUser, Association, Qos, QosFlags};
 pub use cluster::{Cluster, Origin, Viewer};
 pub use config::{AllocationUnit, Config, MemoryLimit, Selection};
 pub use job::{Job, JobId, JobState};
-pub use needs::{JobScope, Needs};
+pub use license::License;
+pub use needs::{JobScope, Needs, WhoseRules};
 pub use node::{Node, Reason};
 pub use partition::{AccessList, Partition, PartitionState};
+pub use preemption::{PreemptMode, PreemptType};
+pub use priority::PriorityFactors;
+pub use quota::{Measure, Quota, QuotaScope, Usage};
+pub use records::Records;
 pub use reservation::Reservation;
 pub use resources::{ResourceRecord, Resources};
 pub use state::{Flags, NodeState, Status};
+pub use submission::{Sharing, Submission};
 pub use text::{Interner, NameList, Text};

@@ -35,8 +35,13 @@ pub struct Node {
     pub reservation: Option<Text>,
     /// The user id that has the node to itself.
     pub owner: Option<u32>,
-    /// Whether only jobs with one security label may join those on the node.
-    pub has_mcs_label: bool,
+    /// Only jobs with this security label may join those on the node.
+    pub mcs_label: Option<Text>,
+    pub tmp_disk_mib: Option<u64>,
+    /// Slurm fills the lightest nodes first.
+    pub weight: u32,
+    /// The cores that each GPU keeps for jobs that use a GPU.
+    pub restricted_cores_per_gpu: u32,
     pub comment: Option<Text>,
     pub extra: Option<Text>,
 }

@@ -3,7 +3,7 @@
 use jiff::tz::TimeZone;
 use owo_colors::Style;
 
-use super::text::printable;
+use crate::process::printable::printable;
 use crate::{
     model::gpu::Gpu,
     report::value::{Tone, Value},

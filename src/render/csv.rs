@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::{cell::text_of, text::printable};
+use super::cell::text_of;
+use crate::process::printable::printable;
 use crate::{
     model::time::Limit,
     report::{

@@ -1,6 +1,7 @@
 //! Column widths that fit a terminal.
 
 use super::text::width;
+use crate::process::printable::printable;
 use crate::report::{field::Unit, table::Column};
 
 pub struct Fit {
@@ -98,5 +99,5 @@ pub fn heading_lines(heading: &str, folded: bool) -> [String; 2] {
         Some(lines) if folded => lines.into(),
         _ => [heading, ""],
     };
-    lines.map(|line| super::text::printable(line).into_owned())
+    lines.map(|line| printable(line).into_owned())
 }

@@ -8,11 +8,11 @@ use std::{
 use prettytable::format::{Alignment, FormatBuilder};
 
 use super::{
-    Style,
     cell::{self, style_of},
     fitting::{Fit, fit, heading_lines},
     text::{shorten, width},
 };
+use crate::process::stdout::Style;
 use crate::report::{
     field::Unit,
     table::Table,

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde::{Serialize, Serializer, ser::SerializeMap};
 use serde_json::ser::Formatter;
 
-use super::text::{is_plain_ascii, is_unsafe};
+use crate::process::printable::{is_plain_ascii, is_unsafe};
 use crate::{
     model::{Origin, gpu::Gpu, time::Limit},
     report::{

@@ -13,16 +13,9 @@ use std::io::Write;
 use crate::{
     error::{Error, Result},
     model::{Origin, hostlist},
+    process::{printable::printable, stdout::Style},
     report::{Report, Section, layout::Format, table::Table},
 };
-
-/// What the screen can show.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Style {
-    pub colour: bool,
-    /// `None` in a pipe, where nothing is cut.
-    pub width: Option<usize>,
-}
 
 pub fn write(
     out: &mut impl Write,
@@ -44,15 +37,13 @@ pub fn write(
                 csv::write(out, table, header)?;
             }
         }
-        Format::Names => {
-            names(report).try_for_each(|name| writeln!(out, "{}", text::printable(name)))?
-        }
+        Format::Names => names(report).try_for_each(|name| writeln!(out, "{}", printable(name)))?,
         Format::Hostlist => match hostlist::compress(names(report)).as_str() {
             // An empty word would turn `sbatch -w` into a request for any node.
             "" => {
                 return Err(Error::NoMatch("no node matches, so there is no hostlist".to_owned()));
             }
-            list => writeln!(out, "{}", text::printable(list))?,
+            list => writeln!(out, "{}", printable(list))?,
         },
     }
     Ok(out.flush()?)

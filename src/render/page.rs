@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 
 use super::{
-    Style,
     cell::{style_of, text_of},
     grid,
-    text::{printable, width},
+    text::width,
 };
+use crate::process::{printable::printable, stdout::Style};
 use crate::report::{Report, Section, table::Table, value::Tone};
 
 /// The lines that a table at the top of the page takes.

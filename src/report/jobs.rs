@@ -71,7 +71,7 @@ impl View for Jobs {
         if !is_whole {
             report.warnings.push(why_jobs_are_unknown(cluster).to_owned());
         }
-        let Some(jobs) = &cluster.jobs else {
+        let Some(jobs) = cluster.jobs.loaded() else {
             report.add(Section::Key(Job::KEY, Value::Unknown));
             return Ok(report);
         };

@@ -23,7 +23,7 @@ pub mod value;
 use self::{table::Table, value::Value};
 use crate::{
     error::{Error, Result},
-    model::{Cluster, Job, Needs},
+    model::{Cluster, Job, Needs, Records},
 };
 
 pub trait View {
@@ -76,30 +76,30 @@ impl<'a> Report<'a> {
 }
 
 fn why_jobs_are_unknown(cluster: &Cluster) -> &'static str {
-    match cluster.jobs {
+    match cluster.jobs.loaded() {
         Some(_) => "other users' jobs are private on this cluster (PrivateData)",
         None => "the input has no job records; add the output of `scontrol -d show job`",
     }
 }
 
-/// A live read lacks the partitions that it asked for only if the controller refused them.
 fn refuse_private_partitions(cluster: &Cluster) -> Result<()> {
-    if cluster.partitions.is_none() && cluster.viewer.is_some() {
-        let refusal = "this view needs partitions, which are private here; ask an admin";
-        return Err(Error::Read(refusal.to_owned()));
+    match cluster.partitions {
+        Records::Refused => Err(Error::RefusedRecords { noun: "partition" }),
+        _ => Ok(()),
     }
-    Ok(())
 }
 
 /// For a view that has no answer without both nodes and partitions.
 fn require_nodes_and_partitions(cluster: &Cluster) -> Result<()> {
-    refuse_private_partitions(cluster)?;
-    let missing = match cluster.partitions {
-        None => "partition",
-        Some(_) if cluster.nodes.is_empty() && cluster.viewer.is_none() => "node",
-        Some(_) => return Ok(()),
-    };
-    Err(Error::Read(format!(
-        "this view needs {missing} records; add the output of `scontrol -d show {missing}`"
-    )))
+    require(&cluster.partitions, "partition")?;
+    require(&cluster.nodes, "node").map(drop)
+}
+
+/// For a view that has no answer without these records. `noun` is the word after `scontrol show`.
+fn require<'a, T>(records: &'a Records<T>, noun: &'static str) -> Result<&'a T> {
+    match records {
+        Records::Loaded(records) => Ok(records),
+        Records::Refused => Err(Error::RefusedRecords { noun }),
+        Records::Absent | Records::NotAsked => Err(Error::AbsentRecords { noun }),
+    }
 }

@@ -80,7 +80,7 @@ impl View for NodeDetail {
             report.all_jobs(cluster, "the nodes' jobs are");
         }
         let is_here = |job: &&Job| job.state.holds_nodes() && self.hosts.meets(&job.nodes);
-        let jobs: Vec<&Job> = cluster.jobs.iter().flatten().filter(is_here).collect();
+        let jobs: Vec<&Job> = cluster.jobs.iter().filter(is_here).collect();
         if self.layout.format == Format::Table {
             self.add_cards(&mut report, &nodes, &jobs, scope);
         } else {

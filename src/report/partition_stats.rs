@@ -138,14 +138,11 @@ impl PartitionStats {
     /// The chosen partitions that have nodes.
     fn makeups<'a>(&self, cluster: &'a Cluster) -> Vec<(&'a Partition, Makeup)> {
         let mut by_name: HashMap<&str, Makeup> = HashMap::default();
-        for node in &cluster.nodes {
+        for node in cluster.nodes.iter() {
             node.partitions.iter().for_each(|name| by_name.entry(name).or_default().add(node));
         }
-        let chosen = cluster
-            .partitions
-            .iter()
-            .flatten()
-            .filter(|own| self.filter.partitions.admits(&own.name));
+        let chosen =
+            cluster.partitions.iter().filter(|own| self.filter.partitions.admits(&own.name));
         chosen.filter_map(|partition| Some((partition, *by_name.get(&*partition.name)?))).collect()
     }
 }
@@ -169,7 +166,7 @@ impl View for PartitionStats {
             cells.iter().map(|cell| cell.class).zip(0..).collect();
         let always_whole = cluster
             .config
-            .as_ref()
+            .loaded()
             .is_some_and(|config| config.selection.unit == AllocationUnit::Node);
         let place = |&(partition, makeup): &(&'a Partition, Makeup)| {
             let by_node =

@@ -286,7 +286,7 @@ impl View for Partitions {
         let mut report = Report::default();
         let nodes = self.filter.select(cluster)?;
         let jobs = report.all_jobs(cluster, "job counts are");
-        if cluster.partitions.is_none() {
+        if !cluster.partitions.is_loaded() {
             let advice =
                 "states and limits are unknown: add the output of `scontrol show partition`";
             report.warnings.push(advice.to_owned());
@@ -294,14 +294,18 @@ impl View for Partitions {
 
         let mut names = cluster.partition_names();
         // A job may also list a partition that is hidden from the viewer.
-        let is_shown = |name: &str| cluster.viewer.is_none() || cluster.partition(name).is_some();
+        let is_shown = |name: &str| {
+            !cluster.partitions.is_loaded()
+                || cluster.partition(name).is_some()
+                || cluster.nodes.iter().any(|node| node.partitions.contains(name))
+        };
         names.retain(|name| self.filter.partitions.admits(name) && is_shown(name));
         let positions: HashMap<&str, usize> = names.iter().copied().zip(0..).collect();
         let no_jobs = JobCount::zero_if(jobs.is_some());
         let blank = |&name: &&str| Overview {
             name: name.into(),
             record: cluster.partition(name).cloned(),
-            nodes: (!cluster.nodes.is_empty()).then(NodeTotals::default),
+            nodes: (cluster.nodes.is_loaded()).then(NodeTotals::default),
             running: no_jobs,
             queued: no_jobs,
             blocked: no_jobs,

@@ -149,7 +149,7 @@ struct Causes<'a> {
 impl<'a> Causes<'a> {
     fn new(cluster: &'a Cluster, nodes: &[&'a Node], report: &mut Report<'a>) -> Self {
         let is_under_way = |own: &&Reservation| own.is_maintenance && own.is_active(cluster.now);
-        let under_way = cluster.reservations.iter().flatten().filter(is_under_way);
+        let under_way = cluster.reservations.iter().filter(is_under_way);
         let maintenance = under_way
             .flat_map(|own| own.nodes.names().into_iter().map(move |name| (name, own)))
             .collect();
@@ -230,9 +230,9 @@ impl Problems {
     fn add_maintenance<'a>(&self, report: &mut Report<'a>, chosen: &[&Node], scope: Scope<'a>) {
         let cluster = scope.cluster;
         let Some(reservations) =
-            cluster.reservations.as_ref().filter(|_| !cluster.reservations_are_private())
+            cluster.reservations.loaded().filter(|_| !cluster.reservations_are_private())
         else {
-            report.warnings.push(format!("upcoming maintenance is unknown: {}", match cluster.reservations {
+            report.warnings.push(format!("upcoming maintenance is unknown: {}", match cluster.reservations.loaded() {
                 Some(_) => "reservations are private on this cluster (PrivateData)",
                 None => "the input has no reservation records; add the output of `scontrol show reservation`",
             }));
@@ -304,7 +304,7 @@ impl View for Problems {
             Format::Names => {
                 Section::Names(troubled.iter().map(|node| node.name.to_string()).collect())
             }
-            Format::Table if problems.is_empty() && !cluster.nodes.is_empty() => {
+            Format::Table if problems.is_empty() && cluster.nodes.is_loaded() => {
                 Section::Note("No node is down, offline or in maintenance.".to_owned())
             }
             _ => self.layout.section(problems, scope),

@@ -6,11 +6,11 @@ use std::{env, path::Path, time::Duration};
 use super::libslurm::Libslurm;
 #[cfg(feature = "scontrol")]
 use super::scontrol::Scontrol;
-use super::{LiveOptions, advice::WITHOUT_SLURM, users, wait::Wait};
+use super::{LiveOptions, users, wait::Wait};
 use crate::{
-    diagnostics::{trace, warn},
-    error::{Error, Result},
+    error::{Error, Result, WITHOUT_SLURM},
     model::{Cluster, Needs},
+    process::diagnostics::{trace, warn},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
@@ -32,7 +32,7 @@ pub fn backends() -> String {
 }
 
 pub trait Reader: Send {
-    fn read(&mut self, needs: Needs, wait: &Wait) -> Result<Cluster>;
+    fn read(&mut self, needs: &Needs, wait: &Wait) -> Result<Cluster>;
 }
 
 /// A back end, or why it cannot be had.
@@ -51,9 +51,13 @@ impl Live {
         Ok(Self { reader, timeout })
     }
 
-    pub fn read(&mut self, needs: Needs, announce: bool) -> Result<Cluster> {
-        let mut cluster = self.reader.read(needs, &Wait::new(self.timeout, announce))?;
-        cluster.viewer = Some(users::viewer(needs.policy));
+    pub fn read(&mut self, needs: &Needs, announce: bool) -> Result<Cluster> {
+        let wait = Wait::new(self.timeout, announce);
+        let mut cluster = self.reader.read(needs, &wait)?;
+        cluster.viewer = Some(users::viewer(needs.policy || needs.preemption));
+        if let Some(further) = needs.further(&cluster) {
+            cluster.absorb(self.reader.read(&further, &wait)?);
+        }
         Ok(cluster)
     }
 }

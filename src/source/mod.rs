@@ -1,6 +1,5 @@
 //! From a request to a [`Cluster`].
 
-mod advice;
 #[cfg(libslurm)]
 #[allow(unsafe_code)]
 mod libslurm;
@@ -17,9 +16,9 @@ use jiff::Timestamp;
 pub use live::{Backend, backends};
 
 use crate::{
-    diagnostics::trace,
     error::Result,
     model::{Cluster, Needs, natural},
+    process::diagnostics::trace,
 };
 
 /// Where the records come from.
@@ -68,12 +67,14 @@ impl Source {
     }
 
     /// With `announce`, a terminal is told what a slow read is waiting for.
-    pub fn read(&mut self, needs: Needs, announce: bool) -> Result<Cluster> {
+    pub fn read(&mut self, needs: &Needs, announce: bool) -> Result<Cluster> {
         let mut cluster = match self {
             Self::Live(live) => live.read(needs, announce),
             Self::Saved(options) => saved::read(options, needs),
         }?;
-        cluster.nodes.sort_unstable_by(|a, b| natural::compare(&a.name, &b.name));
+        if let Some(nodes) = cluster.nodes.loaded_mut() {
+            nodes.sort_unstable_by(|a, b| natural::compare(&a.name, &b.name));
+        }
         Ok(cluster)
     }
 }

@@ -6,10 +6,10 @@ use jiff::{Timestamp, tz::TimeZone};
 
 use super::{SavedOptions, scontrol::Parser};
 use crate::{
-    diagnostics::timed,
     error::{Error, Result},
-    input,
     model::{Cluster, JobScope, Needs, Origin, natural},
+    process::diagnostics::timed,
+    process::input,
 };
 
 /// About five times the text of 100,000 nodes.
@@ -19,7 +19,7 @@ const DEMO: &str = include_str!("demo.txt");
 /// 2026-03-10T09:00:00Z, when the demo cluster was as its text says.
 const DEMO_TIME: Timestamp = Timestamp::constant(1_773_133_200, 0);
 
-pub fn read(options: &SavedOptions, needs: Needs) -> Result<Cluster> {
+pub fn read(options: &SavedOptions, needs: &Needs) -> Result<Cluster> {
     let mut cluster = if options.files.is_empty() {
         let mut parser = Parser::new(TimeZone::UTC, needs);
         parser.parse("the demo", DEMO, 1, None)?;
@@ -51,13 +51,13 @@ pub fn read(options: &SavedOptions, needs: Needs) -> Result<Cluster> {
 }
 
 /// What the text lacks that a live read would have had.
-fn gaps(cluster: &Cluster, needs: Needs) -> Vec<String> {
+fn gaps(cluster: &Cluster, needs: &Needs) -> Vec<String> {
     let mut gaps = Vec::new();
-    if needs.nodes && cluster.nodes.is_empty() {
+    if needs.nodes && !cluster.nodes.is_loaded() {
         let advice = "the input has no node records; add the output of `scontrol -d show node`";
         gaps.push(advice.to_owned());
     }
-    if needs.partitions && cluster.partitions.is_some() {
+    if needs.partitions && cluster.partitions.is_loaded() {
         let with_gpus = cluster.nodes.iter().filter(|node| !node.gpus.is_empty());
         let named = with_gpus.flat_map(|node| node.partitions.iter());
         let missing = natural::distinct(named.filter(|name| cluster.partition(name).is_none()));
@@ -69,7 +69,7 @@ fn gaps(cluster: &Cluster, needs: Needs) -> Vec<String> {
             ));
         }
     }
-    if let Some(job) = cluster.jobs.iter().flatten().find(|job| job.count().is_none()) {
+    if let Some(job) = cluster.jobs.iter().find(|job| job.count().is_none()) {
         gaps.push(format!(
             "the tasks of array {} are cut short, so some counts are unknown; \
              save the jobs again with SLURM_BITSTR_LEN=0",
@@ -91,20 +91,22 @@ fn with_plain_spacing(mut text: Cow<str>) -> Cow<str> {
 }
 
 /// Does for saved text what the controller does for a live read.
-fn leave_out_hidden(cluster: &mut Cluster, needs: Needs) {
-    let Some(partitions) = &mut cluster.partitions else {
+fn leave_out_hidden(cluster: &mut Cluster, needs: &Needs) {
+    let Some(partitions) = cluster.partitions.loaded_mut() else {
         return;
     };
     let hidden: Vec<_> = partitions.extract_if(.., |partition| partition.is_hidden).collect();
     let is_shown = |name: &&str| hidden.iter().all(|partition| *partition.name != **name);
-    cluster.nodes.retain_mut(|node| {
-        if node.partitions.iter().all(|name| is_shown(&name)) {
-            return true;
-        }
-        node.partitions = node.partitions.iter().filter(is_shown).collect();
-        !node.partitions.is_empty()
-    });
-    if let Some(jobs) = &mut cluster.jobs
+    if let Some(nodes) = cluster.nodes.loaded_mut() {
+        nodes.retain_mut(|node| {
+            if node.partitions.iter().all(|name| is_shown(&name)) {
+                return true;
+            }
+            node.partitions = node.partitions.iter().filter(is_shown).collect();
+            !node.partitions.is_empty()
+        });
+    }
+    if let Some(jobs) = cluster.jobs.loaded_mut()
         && needs.jobs != Some(JobScope::Everywhere)
     {
         jobs.retain(|job| {

@@ -1,21 +1,18 @@
 //! This machine's user database.
 
-use nix::unistd::{Group, Uid, User};
-
 use crate::model::Viewer;
 
 pub fn own_uid() -> u32 {
-    Uid::current().as_raw()
+    uzers::get_current_uid()
 }
 
 pub fn name_of(uid: u32) -> Option<String> {
-    Some(User::from_uid(uid.into()).ok()??.name)
+    Some(uzers::get_user_by_uid(uid)?.name().to_string_lossy().into_owned())
 }
 
 /// The id of a user who is given by name or by number.
 pub fn uid_of(user: &str) -> Option<u32> {
-    let named = User::from_name(user).ok().flatten();
-    named.map(|user| user.uid.as_raw()).or_else(|| user.parse().ok())
+    uzers::get_user_by_name(user).map(|user| user.uid()).or_else(|| user.parse().ok())
 }
 
 /// Whoever runs cinfo. Names can cost a directory look-up each, so they are optional.
@@ -28,5 +25,6 @@ pub fn viewer(with_names: bool) -> Viewer {
 fn own_groups() -> Vec<String> {
     let supplementary = rustix::process::getgroups().unwrap_or_default();
     let gids = supplementary.into_iter().chain([rustix::process::getgid()]);
-    gids.filter_map(|gid| Some(Group::from_gid(gid.as_raw().into()).ok()??.name)).collect()
+    let groups = gids.filter_map(|gid| uzers::get_group_by_gid(gid.as_raw()));
+    groups.map(|group| group.name().to_string_lossy().into_owned()).collect()
 }

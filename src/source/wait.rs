@@ -35,16 +35,11 @@ impl Wait {
                 .then(|| Notice::show(&format!("cinfo: waiting up to {seconds} s for {}", what())));
             outcome = until(self.timeout);
         }
-        outcome.map_err(|error| {
-            Error::Read(match error {
-                RecvTimeoutError::Timeout => format!(
-                    "timed out after {seconds} s waiting for {}\n  The controller may be down, \
-                     cut off, overloaded or limiting your requests. Try `scontrol ping`, or a \
-                     longer --timeout.",
-                    what()
-                ),
-                RecvTimeoutError::Disconnected => format!("lost track of {}", what()),
-            })
+        outcome.map_err(|error| match error {
+            RecvTimeoutError::Timeout => {
+                Error::Timeout { after: self.timeout, waiting_for: what() }
+            }
+            RecvTimeoutError::Disconnected => Error::Read(format!("lost track of {}", what())),
         })
     }
 }

@@ -16,13 +16,16 @@ use crate::{
     cli::Show,
     error::Result,
     model::Cluster,
+    process::{
+        printable::printable,
+        stdout::{self, Style},
+    },
     render::{
-        self, Style,
+        self,
         page::{self, Opening},
-        text::{printable, shorten},
+        text::shorten,
     },
     report::layout::Format,
-    stdout,
 };
 
 /// Summary and notes stay on screen only if they leave room for this many rows.

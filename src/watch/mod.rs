@@ -16,13 +16,13 @@ use self::{
 };
 use crate::{
     cli::Show,
-    diagnostics::{say, warn},
     error::{Error, Exit, Result},
     model::{Cluster, Needs, time::Limit},
+    process::diagnostics::{say, warn},
+    process::stdout,
     render,
     report::layout::Format,
     source::Source,
-    stdout,
 };
 
 /// How often the age of the view is brought up to date.
@@ -39,7 +39,7 @@ impl Feed {
     /// The pause starts when a read ends, so a slow controller is asked less often.
     fn next(&mut self) -> Result<Cluster> {
         thread::sleep(self.interval);
-        self.source.read(self.needs, false)
+        self.source.read(&self.needs, false)
     }
 }
 

@@ -13,10 +13,10 @@ use crossterm::{
     event::{self, KeyCode, KeyEvent, KeyModifiers},
     execute, terminal,
 };
-use nix::unistd::dup2_stderr;
+use rustix::stdio::dup2_stderr;
 
 use super::{Event, frame::Scroll};
-use crate::cleanup::Guard;
+use crate::process::cleanup::Guard;
 
 /// Restores the terminal when it is dropped, or on a signal.
 pub struct Screen {

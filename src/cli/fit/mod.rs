@@ -17,8 +17,8 @@ use self::{
 use super::{Show, options::CommonArgs};
 use crate::{
     error::Result,
-    input,
     model::natural,
+    process::input,
     report::{
         filter::PartitionFilter,
         fit::{Fit, request::CommandLine},

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     error::{Error, Result},
-    input,
+    process::input,
 };
 
 /// Slurm's own default limit.

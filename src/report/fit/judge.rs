@@ -103,7 +103,7 @@ fn doubts(site: &Site, request: &Request, partition: &Partition) -> Result<Vec<S
 
 fn doubt_about_nodes(trial: &Trial, now: &Survey) -> Option<&'static str> {
     let is_unplanned = |node| !trial.node(node).status.flags.contains(Flags::PLANNED);
-    if trial.site.cluster.jobs.is_none() && !trial.fits_on(now, is_unplanned) {
+    if !trial.site.cluster.jobs.is_loaded() && !trial.fits_on(now, is_unplanned) {
         return Some("its nodes are planned for jobs that the input lacks");
     }
     quirk::find(trial, now)

@@ -110,7 +110,7 @@ impl Fit {
             let advice = "add the output of `scontrol --all show partition`";
             return Err(Error::Read(format!("partition {name} has no record; {advice}")));
         }
-        Ok(cluster.partitions.iter().flatten().filter(|own| self.partitions.admits(&own.name)))
+        Ok(cluster.partitions.iter().filter(|own| self.partitions.admits(&own.name)))
     }
 
     /// `answers` has the best first.
@@ -125,7 +125,7 @@ impl Fit {
         }
         let mut suggestions =
             adviser.changes(&answers.iter().filter_map(record).collect::<Vec<_>>());
-        let mut others = site.cluster.partitions.iter().flatten();
+        let mut others = site.cluster.partitions.iter();
         let elsewhere = others.find(|own| {
             !self.partitions.admits(&own.name)
                 && !own.is_hidden

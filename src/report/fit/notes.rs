@@ -37,9 +37,9 @@ pub fn assumptions(site: &Site, request: &Request, variables: &[&str]) -> Vec<St
     let has_unknown_gpus = || cluster.nodes.iter().any(|node| node.gpus_used().is_none());
     let lacks_gpu_use = request.all_gres().any(Gres::is_gpu) && has_unknown_gpus();
     for (is_missing, command, assumed) in [
-        (cluster.config.is_none(), "show config", DEFAULTS),
-        (cluster.reservations.is_none(), "show reservation", "that no reservation is coming"),
-        (cluster.jobs.is_none(), "-d show job", "that no job is queued"),
+        (!cluster.config.is_loaded(), "show config", DEFAULTS),
+        (!cluster.reservations.is_loaded(), "show reservation", "that no reservation is coming"),
+        (!cluster.jobs.is_loaded(), "-d show job", "that no job is queued"),
         (lacks_gpu_use, "-d show node", "that GPUs whose use is unknown are taken"),
     ] {
         if is_missing {

@@ -90,7 +90,7 @@ impl<'a> Trial<'a> {
             |job: &&Job| cluster.viewer.as_ref().is_some_and(|viewer| job.uid == Some(viewer.uid));
         let are_own = |jobs: Vec<&Job>| !jobs.is_empty() && jobs.iter().all(is_own);
         !cluster.is_owned_by_another(node)
-            && !node.has_mcs_label
+            && node.mcs_label.is_none()
             && (self.shape.sharing != Sharing::SameUser
                 || node.owner.is_some()
                 || are_own(staying()))

@@ -153,8 +153,9 @@ impl<'a> Shape<'a> {
         request: &Request,
         partition: &Partition,
     ) -> Result<(), String> {
-        let members =
-            || site.members(&partition.name).iter().map(|&node| &site.cluster.nodes[node]);
+        let members = || {
+            site.members(&partition.name).iter().map(|&node| &site.cluster.nodes.as_slice()[node])
+        };
         // Slurm takes the partition's first node as the measure of "all".
         let all = || PerNode(members().next().map_or(0, |node| node.mem_effective_mib()));
         let over = |most| Err(format!("the memory limit is {} a node", size(most)));

@@ -66,7 +66,7 @@ impl<'a> Site<'a> {
         let named = request.reservation.as_deref();
         let mut site = Self {
             cluster,
-            config: cluster.config.clone().unwrap_or_default(),
+            config: cluster.config.loaded().cloned().unwrap_or_default(),
             listed: Vec::new(),
             excluded: Vec::new(),
             reservation: named.map(|name| find_reservation(cluster, name)).transpose()?,
@@ -105,7 +105,7 @@ impl<'a> Site<'a> {
     }
 
     pub fn jobs(&self, tenants: &[Tenant]) -> impl Iterator<Item = &'a Job> {
-        let jobs = self.cluster.jobs.as_deref().unwrap_or_default();
+        let jobs = self.cluster.jobs.as_slice();
         tenants.iter().map(|tenant| &jobs[tenant.job])
     }
 
@@ -132,8 +132,9 @@ impl<'a> Site<'a> {
 
     fn gather_claims(&self) -> Vec<Vec<Claim<'a>>> {
         let Cluster { now, nodes, reservations, jobs, .. } = self.cluster;
+        let nodes = nodes.as_slice();
         let mut claims = vec![Vec::new(); nodes.len()];
-        for reservation in reservations.iter().flatten() {
+        for reservation in reservations.iter() {
             let is_own = self.reservation.is_some_and(|own| own.name == reservation.name);
             let holder =
                 if is_own { Holder::OwnReservation } else { Holder::Reservation(reservation) };
@@ -146,7 +147,7 @@ impl<'a> Site<'a> {
                 claims[node].push(Claim { start, end, cores, holder });
             });
         }
-        let queue = jobs.iter().flatten().filter(|job| job.state == JobState::Queued);
+        let queue = jobs.iter().filter(|job| job.state == JobState::Queued);
         for job in queue.filter(|job| job.planned_nodes.len() > 0) {
             let Some(start) = job.start_time.map(|start| start.max(*now)) else {
                 continue;
@@ -160,7 +161,7 @@ impl<'a> Site<'a> {
     }
 
     fn gather_tenants(&self) -> Vec<Vec<Tenant>> {
-        let mut tenants = vec![Vec::new(); self.cluster.nodes.len()];
+        let mut tenants = vec![Vec::new(); self.cluster.nodes.as_slice().len()];
         let jobs = self.cluster.all_jobs().unwrap_or_default();
         for (position, job) in jobs.iter().enumerate().filter(|(_, job)| job.state.holds_nodes()) {
             let leaves = match job.state {
@@ -183,7 +184,7 @@ impl Claim<'_> {
 }
 
 fn find_reservation<'a>(cluster: &'a Cluster, name: &str) -> Result<&'a Reservation> {
-    let Some(known) = &cluster.reservations else {
+    let Some(known) = cluster.reservations.loaded() else {
         let advice =
             "--reservation needs its record; add the output of `scontrol show reservation`";
         return Err(Error::Read(advice.to_owned()));

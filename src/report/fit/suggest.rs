@@ -103,8 +103,11 @@ impl Adviser<'_> {
 
     /// The most that starts now, in MiB.
     fn less_memory(&self, partition: &Partition) -> Option<u64> {
-        let nodes =
-            self.site.members(&partition.name).iter().map(|&node| &self.site.cluster.nodes[node]);
+        let nodes = self
+            .site
+            .members(&partition.name)
+            .iter()
+            .map(|&node| &self.site.cluster.nodes.as_slice()[node]);
         let largest = nodes.map(|node| node.mem_effective_mib()).max()?;
         let asked = match self.request.memory {
             Some(MemoryLimit::PerCpu(mib) | MemoryLimit::PerNode(mib)) => mib,

@@ -46,7 +46,7 @@ impl<'a> Trial<'a> {
     }
 
     pub fn node(&self, node: usize) -> &'a Node {
-        &self.site.cluster.nodes[node]
+        &self.site.cluster.nodes.as_slice()[node]
     }
 
     /// The partition with no jobs and every node up.

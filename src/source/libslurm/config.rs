@@ -4,13 +4,14 @@ use slurm_sys as sys;
 
 use super::{
     Library,
-    message::{Failure, Message},
+    message::Message,
     values::{memory_limit, text},
 };
+use crate::error::SlurmError;
 use crate::model::{AllocationUnit, Config, MemoryLimit, Selection};
 
 /// The settings that the controller is running with.
-pub fn load(library: &Library) -> Result<Config, Failure> {
+pub fn load(library: &Library) -> Result<Config, SlurmError> {
     #[cfg(slurm_since = "26.05")]
     let free = library.slurm_free_conf;
     #[cfg(not(slurm_since = "26.05"))]
@@ -57,6 +58,7 @@ unsafe fn config(library: &Library, raw: &sys::slurm_conf_t) -> Config {
         private_jobs: raw.private_data & sys::PRIVATE_DATA_JOBS != 0,
         private_reservations: raw.private_data & sys::PRIVATE_DATA_RESERVATIONS != 0,
         slurm_user: Some(raw.slurm_user_id),
+        ..Config::default()
     }
 }
 

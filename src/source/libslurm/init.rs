@@ -14,13 +14,13 @@ use std::{
     },
 };
 
-use nix::sys::memfd::{MFdFlags, memfd_create};
+use rustix::fs::{MemfdFlags, memfd_create};
 
 use super::{Library, short_conf, values::OwnedString};
 use crate::{
-    cleanup,
-    diagnostics::{say, timed, trace},
-    source::advice,
+    error::SlurmCode,
+    process::cleanup,
+    process::diagnostics::{say, timed, trace},
 };
 
 /// Where a configless slurmd or sackd keeps its copy.
@@ -47,7 +47,7 @@ extern "C" fn explain_exit() {
         "libslurm could not start; its words are above.{}\n  After an upgrade of Slurm, rebuild \
          cinfo.\n  {}",
         about_copy.unwrap_or_default(),
-        advice::for_failed_start()
+        SlurmCode::FailedStart.advice()
     ));
 }
 
@@ -108,7 +108,7 @@ impl ShortConf {
         let original = find_conf(library)?;
         let text = short_conf::shorten(&original)?;
         let in_memory = || -> std::io::Result<_> {
-            let mut memory = File::from(memfd_create("slurm.conf", MFdFlags::MFD_CLOEXEC)?);
+            let mut memory = File::from(memfd_create("slurm.conf", MemfdFlags::CLOEXEC)?);
             memory.write_all(&text)?;
             let path = format!("/proc/self/fd/{}", memory.as_raw_fd());
             File::open(&path)?;

@@ -6,15 +6,16 @@ use slurm_sys as sys;
 
 use super::{
     Library,
-    message::{Failure, Message, show_flags},
+    message::{Message, show_flags},
     values::{Strings, array, finite, hostlist, minutes, text, time},
 };
+use crate::error::SlurmError;
 use crate::{
-    diagnostics::timed,
     model::{Job, JobId, JobScope, JobState, ResourceRecord, Text, time::Limit},
+    process::diagnostics::timed,
 };
 
-pub fn load(library: &Library, scope: JobScope, all: bool) -> Result<Vec<Job>, Failure> {
+pub fn load(library: &Library, scope: JobScope, all: bool) -> Result<Vec<Job>, SlurmError> {
     let flags = show_flags(all || scope == JobScope::Everywhere);
     // SAFETY: the calls and their partner; the reply holds `record_count` jobs and their strings.
     unsafe {
@@ -101,6 +102,14 @@ unsafe fn job(library: &Library, raw: &sys::slurm_job_info_t, strings: &mut Stri
             node_count,
             nodes,
             planned_nodes: hostlist(raw.sched_nodes),
+            priority: Some(raw.priority),
+            dependency: strings.share(raw.dependency),
+            licenses: strings.share(raw.licenses),
+            reservation: strings.share(raw.resv_name),
+            sharing: Default::default(),
+            preemptable_time: time(raw.preemptable_time),
+            tres: None,
+            submission: None,
             requested: resources.requested(),
             allocated: resources.allocated(),
         }

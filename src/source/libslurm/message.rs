@@ -10,7 +10,7 @@ use std::{
 use slurm_sys as sys;
 
 use super::{Library, values::text};
-use crate::{diagnostics::timed, error::Error, source::advice};
+use crate::{error::SlurmError, process::diagnostics::timed};
 
 /// Owns what a `slurm_load_*` call returned.
 pub struct Message<T> {
@@ -28,7 +28,7 @@ impl<T> Message<T> {
         what: &'static str,
         call: impl FnOnce(*mut *mut T) -> c_int,
         free: unsafe extern "C" fn(*mut T),
-    ) -> Result<Self, Failure> {
+    ) -> Result<Self, SlurmError> {
         let mut reply = ptr::null_mut();
         let (status, errno) = timed(format_args!("load {what}"), || {
             (call(&raw mut reply), io::Error::last_os_error().raw_os_error())
@@ -44,7 +44,7 @@ impl<T> Message<T> {
                 (code, words.unwrap_or_default().into_owned())
             }
         };
-        Err(Failure { what, code, words })
+        Err(SlurmError { code: code.into(), message: format!("cannot load the {what}: {words}") })
     }
 }
 
@@ -72,25 +72,6 @@ impl<T> Drop for Message<T> {
     fn drop(&mut self) {
         // SAFETY: `free` belongs to the call that made the reply, and nothing borrows from it now.
         unsafe { (self.free)(self.reply.as_ptr()) }
-    }
-}
-
-pub struct Failure {
-    what: &'static str,
-    code: c_int,
-    words: String,
-}
-
-impl Failure {
-    pub fn is_denial(&self) -> bool {
-        self.code == sys::ESLURM_ACCESS_DENIED
-    }
-}
-
-impl From<Failure> for Error {
-    fn from(failure: Failure) -> Self {
-        let advice = advice::for_failure(&failure.words);
-        Self::Read(format!("cannot load the {}: {}\n  {advice}", failure.what, failure.words))
     }
 }
 

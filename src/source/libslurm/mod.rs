@@ -24,9 +24,9 @@ use slurm_sys::Slurm;
 
 use super::{live::Reader, wait::Wait};
 use crate::{
-    diagnostics::timed,
-    error::Result,
-    model::{Cluster, Needs, Origin},
+    error::{Result, SlurmCode},
+    model::{Cluster, Needs, Origin, Records},
+    process::diagnostics::timed,
 };
 
 /// The open library. It is never closed: its plugins keep pointers into it.
@@ -93,18 +93,19 @@ impl Libslurm {
 }
 
 impl Reader for Libslurm {
-    fn read(&mut self, needs: Needs, wait: &Wait) -> Result<Cluster> {
+    fn read(&mut self, needs: &Needs, wait: &Wait) -> Result<Cluster> {
         if let Some(overdue) = self.overdue.take() {
             // Its answer is stale, but the controller gets one read at a time.
             let _ = self.collect(overdue, wait)?;
         }
         let (library, full_config) = (self.library, self.full_config);
+        let needs = needs.clone();
         let (done, reply) = mpsc::channel();
         thread::spawn(move || {
             *waiting_for() = "libslurm to load its configuration";
             init::once(library, full_config);
             *waiting_for() = "the Slurm controller to answer";
-            done.send(load(library, needs)).ok()
+            done.send(load(library, &needs)).ok()
         });
         self.collect(reply, wait)?
     }
@@ -112,7 +113,7 @@ impl Reader for Libslurm {
 
 /// Sends one RPC for each kind of record, all at once. Each opens its own connection, and
 /// Slurm's daemons make the same calls from many threads.
-fn load(library: &Library, needs: Needs) -> Result<Cluster> {
+fn load(library: &Library, needs: &Needs) -> Result<Cluster> {
     let mut cluster = Cluster::new(Origin::Libslurm, Timestamp::now());
     thread::scope(|scope| {
         let partitions = (needs.nodes || needs.partitions)
@@ -127,12 +128,13 @@ fn load(library: &Library, needs: Needs) -> Result<Cluster> {
             Ok(Some(listed)) => {
                 partitions::place_nodes(&listed, &mut slots);
                 cluster.partitions =
-                    Some(listed.into_iter().map(|listed| listed.partition).collect());
+                    Records::Loaded(listed.into_iter().map(|listed| listed.partition).collect());
             }
             Ok(None) => {}
-            Err(failure) if failure.is_denial() => {
+            Err(failure) if failure.code == SlurmCode::AccessDenied => {
                 let warning =
                     "partitions are private on this cluster (PrivateData), so they are not shown";
+                cluster.partitions = Records::Refused;
                 cluster.warnings.push(warning.to_owned());
             }
             Err(failure) => return Err(failure),
@@ -140,10 +142,10 @@ fn load(library: &Library, needs: Needs) -> Result<Cluster> {
         // Unlike `flatten`, this reuses the slots' memory.
         #[expect(clippy::filter_map_identity)]
         let nodes = slots.into_iter().filter_map(|slot| slot);
-        cluster.nodes = nodes.collect();
-        cluster.jobs = joined(jobs)?;
-        cluster.reservations = joined(reservations)?;
-        cluster.config = Some(joined(config)?.unwrap_or_else(|| config::local(library)));
+        cluster.nodes = Records::if_asked(needs.nodes.then(|| nodes.collect()));
+        cluster.jobs = Records::if_asked(joined(jobs)?);
+        cluster.reservations = Records::if_asked(joined(reservations)?);
+        cluster.config = Records::Loaded(joined(config)?.unwrap_or_else(|| config::local(library)));
         Ok(())
     })?;
     Ok(cluster)

@@ -7,17 +7,18 @@ use slurm_sys as sys;
 
 use super::{
     Library,
-    message::{Failure, Message, show_flags},
+    message::{Message, show_flags},
     values::{OwnedString, Strings, array, finite, text, time},
 };
+use crate::error::SlurmError;
 use crate::{
-    diagnostics::timed,
     model::{NameList, Node, Reason, Status, gpu},
+    process::diagnostics::timed,
 };
 
 /// One entry for each slot of the controller's table, which partitions refer to by index.
 /// Hidden, future and deleted nodes leave theirs empty.
-pub fn load(library: &Library, all: bool) -> Result<Vec<Option<Node>>, Failure> {
+pub fn load(library: &Library, all: bool) -> Result<Vec<Option<Node>>, SlurmError> {
     // Without the detail there is no GresUsed; without the other, no MIXED.
     let flags = show_flags(all) | sys::SHOW_DETAIL | sys::SHOW_MIXED;
     // SAFETY: the call and its partner; the reply holds `record_count` nodes and their strings.
@@ -97,7 +98,10 @@ impl<'l> Copier<'l> {
                 #[cfg(not(slurm_since = "23.02"))]
                 reservation: None,
                 owner: finite(raw.owner),
-                has_mcs_label: text(raw.mcs_label).is_some(),
+                mcs_label: self.strings.share(raw.mcs_label),
+                tmp_disk_mib: Some(raw.tmp_disk.into()),
+                weight: raw.weight,
+                restricted_cores_per_gpu: 0,
                 comment: self.strings.share(raw.comment),
                 extra: self.strings.share(raw.extra),
             })

@@ -7,9 +7,10 @@ use slurm_sys as sys;
 
 use super::{
     Library, config,
-    message::{Failure, Message, show_flags},
+    message::{Message, show_flags},
     values::{Strings, array, finite, memory_limit, minutes},
 };
+use crate::error::SlurmError;
 use crate::model::{AccessList, NameList, Node, Partition, PartitionState, time::Limit};
 
 pub struct Listed {
@@ -18,7 +19,7 @@ pub struct Listed {
     slots: Vec<RangeInclusive<usize>>,
 }
 
-pub fn load(library: &Library, all: bool) -> Result<Vec<Listed>, Failure> {
+pub fn load(library: &Library, all: bool) -> Result<Vec<Listed>, SlurmError> {
     // SAFETY: the call and its partner; the reply holds `record_count` partitions and their parts.
     unsafe {
         let call = |reply| library.slurm_load_partitions(0, reply, show_flags(all));

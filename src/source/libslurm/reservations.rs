@@ -5,12 +5,13 @@ use slurm_sys as sys;
 
 use super::{
     Library,
-    message::{Failure, Message},
+    message::Message,
     values::{Strings, array, hostlist, text, time},
 };
+use crate::error::SlurmError;
 use crate::model::{Reservation, hostlist::count_numbers, tres};
 
-pub fn load(library: &Library) -> Result<Vec<Reservation>, Failure> {
+pub fn load(library: &Library) -> Result<Vec<Reservation>, SlurmError> {
     // SAFETY: the call and its partner; the reply holds `record_count` reservations and their parts.
     unsafe {
         let call = |reply| library.slurm_load_reservations(0, reply);

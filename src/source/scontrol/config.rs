@@ -1,7 +1,7 @@
 //! The lines of `scontrol show config`.
 
 use super::fields::{Field, Parsed, memory_limit, user_and_uid};
-use crate::model::{AllocationUnit, Config, MemoryLimit, Selection};
+use crate::model::{AllocationUnit, Config, MemoryLimit, PreemptType, Selection};
 
 /// Splits a line such as `SelectType       = select/cons_tres`.
 pub fn setting(line: &str) -> Option<(&str, &str)> {
@@ -22,9 +22,10 @@ pub fn matters(line: &str) -> bool {
 }
 
 pub fn apply(line: &str, config: &mut Config) -> Parsed<()> {
-    let Some((key, value)) = setting(line) else {
-        return Ok(());
-    };
+    setting(line).map_or(Ok(()), |(key, value)| set(key, value, config))
+}
+
+pub fn set(key: &str, value: &str, config: &mut Config) -> Parsed<()> {
     let lists = |word: &str| value.split(',').any(|item| item == word);
     let memory = |per_cpu: &'static str, per_node: &'static str| {
         let field = |name| Field { key: name, raw: (key == name).then_some(value) };
@@ -40,6 +41,14 @@ pub fn apply(line: &str, config: &mut Config) -> Parsed<()> {
             config.max_memory = memory("MaxMemPerCPU", "MaxMemPerNode")?
         }
         "JobDefaults" => config.has_gpu_defaults = value.contains("GPU"),
+        "PreemptType" => {
+            config.preempt_type = match value {
+                "preempt/partition_prio" => PreemptType::PartitionPriority,
+                "preempt/qos" => PreemptType::Qos,
+                _ => PreemptType::None,
+            }
+        }
+        "PriorityType" => config.weighs_priority = value.ends_with("multifactor"),
         "PrivateData" => {
             config.private_jobs = lists("jobs");
             config.private_reservations = lists("reservations");

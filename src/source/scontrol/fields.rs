@@ -27,6 +27,10 @@ pub struct Context {
 }
 
 impl Context {
+    pub fn new(zone: TimeZone) -> Self {
+        Self { zone, strings: Interner::default(), met_odd_time: false, hostlist_names: 0 }
+    }
+
     pub fn text(&mut self, field: Field) -> Option<Text> {
         field.get().map(|text| self.strings.share(text))
     }

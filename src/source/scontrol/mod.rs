@@ -8,6 +8,8 @@ mod parser;
 mod partition;
 #[cfg(feature = "scontrol")]
 mod pieces;
+#[allow(dead_code)]
+pub mod printed;
 mod records;
 mod reservation;
 #[cfg(feature = "scontrol")]

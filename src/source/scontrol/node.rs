@@ -30,6 +30,9 @@ fields! {
     mem_system: "MemSpecLimit",
     state: "State",
     threads_per_core: "ThreadsPerCore",
+    tmp_disk: "TmpDisk",
+    weight: "Weight",
+    restricted_cores: "RestrictedCoresPerGPU",
     owner: "Owner",
     mcs_label: "MCS_label",
     partitions: "Partitions",
@@ -108,7 +111,13 @@ pub fn parse(record: &Record, context: &mut Context, gpus: &mut gpu::Counter) ->
         reason: reason.map(Arc::new),
         reservation: context.text(fields.reservation),
         owner: fields.owner.get().map(|owner| user_and_uid(owner).1.unwrap_or(u32::MAX)),
-        has_mcs_label: fields.mcs_label.get().is_some(),
+        mcs_label: context.text(fields.mcs_label),
+        tmp_disk_mib: fields.tmp_disk.parse()?,
+        weight: fields.weight.parse()?.unwrap_or(1),
+        // The count is followed by the cores themselves, in parentheses.
+        restricted_cores_per_gpu: (fields.restricted_cores.get())
+            .and_then(|cores| cores.split('(').next()?.parse().ok())
+            .unwrap_or(0),
         comment: context.text(fields.comment),
         extra: context.text(fields.extra),
     })

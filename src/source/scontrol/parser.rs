@@ -15,7 +15,7 @@ use super::{
 use crate::{
     error::{Error, Result},
     model::{
-        Cluster, Config, Interner, Job, Needs, Node, Origin, Partition, Reservation, Text, gpu,
+        Cluster, Config, Job, Needs, Node, Origin, Partition, Records, Reservation, Text, gpu,
         hostlist::Hostlist,
     },
 };
@@ -41,15 +41,10 @@ pub struct Parser {
 
 impl Parser {
     /// `zone` is that of the times in the text.
-    pub fn new(zone: TimeZone, needs: Needs) -> Self {
+    pub fn new(zone: TimeZone, needs: &Needs) -> Self {
         Self {
-            needs,
-            context: Context {
-                zone,
-                strings: Interner::default(),
-                met_odd_time: false,
-                hostlist_names: 0,
-            },
+            needs: needs.clone(),
+            context: Context::new(zone),
             gpus: gpu::Counter::default(),
             nodes: Distinct::default(),
             partitions: Distinct::default(),
@@ -127,7 +122,7 @@ impl Parser {
                 self.nodes.add(node.name.clone(), node, record.line)?;
             }
             Kind::Partition => {
-                let listed = partition::parse(record, context)?;
+                let listed = partition::parse(record.text, context)?;
                 self.partitions.add(listed.0.name.clone(), listed, record.line)?;
             }
             Kind::Job => {
@@ -138,7 +133,7 @@ impl Parser {
                 added.inspect_err(|_| _ = self.disputed_jobs.insert(number))?;
             }
             Kind::Reservation => {
-                let reservation = reservation::parse(record, context)?;
+                let reservation = reservation::parse(record.text, None, context)?;
                 self.reservations.add(reservation.name.clone(), reservation, record.line)?;
             }
             Kind::Setting => {
@@ -150,17 +145,19 @@ impl Parser {
 
     pub fn finish(self, origin: Origin, now: Timestamp) -> Cluster {
         let mut cluster = Cluster::new(origin, now);
-        cluster.nodes = self.nodes.items.unwrap_or_default();
-        cluster.partitions = self.partitions.items.map(|listed| {
-            name_partitions(&mut cluster.nodes, &listed);
+        let (needs, mut nodes, mut jobs) = (self.needs, self.nodes.items, self.jobs.items);
+        let partitions = self.partitions.items.map(|listed| {
+            name_partitions(nodes.as_deref_mut().unwrap_or_default(), &listed);
             listed.into_iter().map(|(partition, _)| partition).collect()
         });
-        cluster.jobs = self.jobs.items;
-        if let Some(jobs) = &mut cluster.jobs {
+        if let Some(jobs) = &mut jobs {
             jobs.retain(|job| !self.disputed_jobs.contains(&job.number));
         }
-        cluster.reservations = self.reservations.items;
-        cluster.config = self.config;
+        cluster.nodes = Records::if_found(nodes, needs.nodes);
+        cluster.partitions = Records::if_found(partitions, needs.partitions);
+        cluster.jobs = Records::if_found(jobs, needs.jobs.is_some());
+        cluster.reservations = Records::if_found(self.reservations.items, needs.reservations);
+        cluster.config = Records::if_found(self.config, needs.policy);
 
         cluster.warnings.extend(self.node_warning);
         let doubtful = self.job_warnings.len();

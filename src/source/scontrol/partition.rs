@@ -3,7 +3,6 @@
 use super::{
     config,
     fields::{Context, Pairs, Parsed, fields, memory_limit},
-    records::Record,
 };
 use crate::model::{AccessList, Partition, PartitionState, hostlist::Hostlist};
 
@@ -42,9 +41,9 @@ fields! {
 }
 
 /// The partition, and the nodes that it lists.
-pub fn parse(record: &Record, context: &mut Context) -> Parsed<(Partition, Hostlist)> {
+pub fn parse(text: &str, context: &mut Context) -> Parsed<(Partition, Hostlist)> {
     let mut fields = Fields::new();
-    for pair in Pairs::new(record.text) {
+    for pair in Pairs::new(text) {
         fields.fill(pair.key, pair.value)?;
     }
     let state = match fields.state.present()? {

@@ -1,9 +1,8 @@
 //! A record of `scontrol show reservation`.
 
-use super::{
-    fields::{Context, Field, Pairs, Parsed, fields},
-    records::Record,
-};
+use jiff::Timestamp;
+
+use super::fields::{Context, Field, Pairs, Parsed, fields};
 use crate::model::{NameList, Reservation, Text, hostlist, tres};
 
 fields! {
@@ -18,11 +17,16 @@ fields! {
     accounts: "Accounts",
 }
 
-pub fn parse(record: &Record, context: &mut Context) -> Parsed<Reservation> {
+/// `times` replace those of the text.
+pub fn parse(
+    text: &str,
+    times: Option<(Timestamp, Timestamp)>,
+    context: &mut Context,
+) -> Parsed<Reservation> {
     let mut fields = Fields::new();
     let mut cores: Vec<(Text, u32)> = Vec::new();
     let mut node = "";
-    for pair in Pairs::new(record.text).take_while(|pair| pair.key != "Comment") {
+    for pair in Pairs::new(text).take_while(|pair| pair.key != "Comment") {
         match pair.key {
             "NodeName" => node = pair.value,
             "CoreIDs" => {
@@ -39,7 +43,10 @@ pub fn parse(record: &Record, context: &mut Context) -> Parsed<Reservation> {
         let time = context.time(Some(field.present()?));
         time.ok_or_else(|| field.invalid("save it again without SLURM_TIME_FORMAT"))
     };
-    let (start, end) = (time(fields.start)?, time(fields.end)?);
+    let (start, end) = match times {
+        Some(times) => times,
+        None => (time(fields.start)?, time(fields.end)?),
+    };
     let flags = NameList::from(context.text(fields.flags));
     Ok(Reservation {
         name: fields.name.present()?.into(),

@@ -10,10 +10,7 @@ use std::{
 };
 
 use jiff::{Timestamp, tz::TimeZone};
-use nix::{
-    sys::signal::{Signal, killpg},
-    unistd::Pid,
-};
+use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::{
     Parser,
@@ -21,15 +18,11 @@ use super::{
     records::Kind,
 };
 use crate::{
-    cleanup::Guard,
-    diagnostics::timed,
-    error::{Error, Result},
+    error::{Error, Result, SlurmCode, SlurmError, WITHOUT_SLURM},
     model::{Cluster, JobScope, Needs, Origin},
-    source::{
-        advice::{self, WITHOUT_SLURM},
-        live::Reader,
-        wait::Wait,
-    },
+    process::cleanup::Guard,
+    process::diagnostics::timed,
+    source::{live::Reader, wait::Wait},
 };
 
 pub struct Scontrol {
@@ -47,7 +40,7 @@ impl Scontrol {
         Ok(Self { program })
     }
 
-    fn command(&self, kind: Kind, needs: Needs) -> Command {
+    fn command(&self, kind: Kind, needs: &Needs) -> Command {
         let mut command = Command::new(&self.program);
         command.arg("--local");
         if needs.all || (kind == Kind::Job && needs.jobs == Some(JobScope::Everywhere)) {
@@ -71,13 +64,13 @@ impl Scontrol {
     }
 
     /// Starts one run. Dropping the guard ends it, with whatever a wrapper script has started.
-    fn start(&self, kind: Kind, needs: Needs, news: Sender<(Kind, News)>) -> Result<Guard> {
+    fn start(&self, kind: Kind, needs: &Needs, news: Sender<(Kind, News)>) -> Result<Guard> {
         let mut command = self.command(kind, needs);
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.process_group(0).spawn().map_err(|error| {
             Error::Read(format!("cannot run {}: {error}\n{WITHOUT_SLURM}", self.program.display()))
         })?;
-        let group = Pid::from_raw(child.id().cast_signed());
+        let group = Pid::from_child(&child);
         let stdout = child.stdout.take().expect("it is piped");
         thread::spawn(move || {
             let tell = |what| _ = news.send((kind, what));
@@ -87,12 +80,12 @@ impl Scontrol {
             });
             tell(News::Ended(read.and(output.expect("waiting does not panic"))));
         });
-        Ok(Guard::new(move || _ = killpg(group, Signal::SIGKILL)))
+        Ok(Guard::new(move || _ = kill_process_group(group, Signal::KILL)))
     }
 }
 
 impl Reader for Scontrol {
-    fn read(&mut self, needs: Needs, wait: &Wait) -> Result<Cluster> {
+    fn read(&mut self, needs: &Needs, wait: &Wait) -> Result<Cluster> {
         let wanted = [
             (Kind::Node, needs.nodes),
             (Kind::Partition, needs.partitions),
@@ -117,8 +110,7 @@ impl Reader for Scontrol {
                         .and_then(|()| parser.parse(&title(kind), &text, first_line, Some(kind)));
                 }
                 (kind, News::Ended(output)) => {
-                    check_success(output)
-                        .map_err(|why| Error::Read(format!("`{}` {why}", title(kind))))?;
+                    check_success(&title(kind), output)?;
                     running.retain(|&(other, _)| other != kind);
                 }
             }
@@ -133,12 +125,14 @@ fn title(kind: Kind) -> String {
 }
 
 /// Part of a table would pass for a smaller cluster.
-fn check_success(output: io::Result<Output>) -> Result<(), String> {
-    let output = output.map_err(|error| format!("could not be read: {error}"))?;
+fn check_success(command: &str, output: io::Result<Output>) -> Result<()> {
+    let output =
+        output.map_err(|error| Error::Read(format!("`{command}` could not be read: {error}")))?;
     if output.status.success() {
         return Ok(());
     }
     let words = String::from_utf8_lossy(&output.stderr);
     let quoted: String = words.lines().take(10).flat_map(|line| ["\n  ", line]).collect();
-    Err(format!("failed ({}){quoted}\n  {}", output.status, advice::for_failure(&words)))
+    let message = format!("`{command}` failed ({}){quoted}", output.status);
+    Err(SlurmError { code: SlurmCode::of_stderr(&words), message }.into())
 }

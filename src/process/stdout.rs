@@ -4,7 +4,13 @@ use std::io::{self, BufWriter, Write};
 
 use clap::ColorChoice;
 
-use crate::render::Style;
+/// What the screen can show.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Style {
+    pub colour: bool,
+    /// `None` in a pipe, where nothing is cut.
+    pub width: Option<usize>,
+}
 
 /// What a pipe holds, so that each write fills it once.
 const BUFFER_BYTES: usize = 64 * 1024;

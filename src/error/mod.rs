@@ -1,12 +1,30 @@
 //! Why a run failed, and the exit code that says so.
 
-use std::io;
+mod slurm;
+
+use std::{io, time::Duration};
+
+pub use self::slurm::{SlurmCode, SlurmError, WITHOUT_SLURM};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    /// The cluster or the input could not be read.
+    #[error(transparent)]
+    Slurm(#[from] SlurmError),
+    #[error(
+        "timed out after {} s waiting for {waiting_for}\n  The controller may be down, cut off, \
+         overloaded or limiting your requests. Try `scontrol ping`, or a longer --timeout.",
+        after.as_secs_f64()
+    )]
+    Timeout { after: Duration, waiting_for: String },
+    /// The view has no answer without these records, which the controller keeps back.
+    #[error("this view needs {noun}s, which are private here; ask an admin")]
+    RefusedRecords { noun: &'static str },
+    /// The view has no answer without these records, which saved text lacks.
+    #[error("this view needs {noun} records; add the output of `scontrol -d show {noun}`")]
+    AbsentRecords { noun: &'static str },
+    /// Any other reason why the cluster or the input could not be read.
     #[error("{0}")]
     Read(String),
     #[error("{0}")]
@@ -45,9 +63,9 @@ impl Error {
         match self {
             // The reader has what it wanted, as in `cinfo | head`.
             Self::Write(error) if error.kind() == io::ErrorKind::BrokenPipe => Exit::Done,
-            Self::Read(_) | Self::Write(_) => Exit::Failed,
             Self::Usage(_) => Exit::Usage,
             Self::NoMatch(_) => Exit::NoMatch,
+            _ => Exit::Failed,
         }
     }
 }

@@ -7,7 +7,7 @@ use std::{
     time::Instant,
 };
 
-use crate::render::text::printable;
+use super::printable::printable;
 
 static VERBOSE: AtomicBool = AtomicBool::new(false);
 

@@ -3,12 +3,14 @@
 use std::{
     collections::BTreeMap,
     io::{self, IsTerminal},
-    sync::{Mutex, MutexGuard, Once, PoisonError},
+    panic,
+    sync::{Arc, Mutex, MutexGuard, Once, PoisonError},
     thread,
 };
 
 use signal_hook::{
     consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM},
+    flag::register_conditional_default,
     iterator::Signals,
     low_level::emulate_default_handler,
 };
@@ -48,6 +50,15 @@ pub fn run_all() -> impl Sized {
     tasks
 }
 
+/// Makes a panic restore the terminal first, as its message would otherwise be lost.
+pub fn run_before_panics() {
+    let show_message = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        drop(run_all());
+        show_message(panic);
+    }));
+}
+
 fn tasks() -> MutexGuard<'static, Tasks> {
     TASKS.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -55,13 +66,21 @@ fn tasks() -> MutexGuard<'static, Tasks> {
 fn listen() {
     // Off a terminal, leave SIGHUP as it is: `nohup` has set it to be ignored.
     let hangup = io::stdout().is_terminal().then_some(SIGHUP);
-    let Ok(mut signals) = Signals::new([SIGINT, SIGQUIT, SIGTERM].into_iter().chain(hangup)) else {
+    let fatal = [SIGINT, SIGQUIT, SIGTERM].into_iter().chain(hangup);
+    let Ok(mut signals) = Signals::new(fatal.clone()) else {
         return;
     };
-    thread::spawn(move || {
+    // Under a limit on processes there may be no thread to be had. Dropping `signals` would
+    // leave them ignored, so they then get their usual effect back.
+    let listener = thread::Builder::new().spawn(move || {
         if let Some(signal) = signals.forever().next() {
             let _held = run_all();
             let _ = emulate_default_handler(signal);
         }
     });
+    if listener.is_err() {
+        for signal in fatal {
+            let _ = register_conditional_default(signal, Arc::new(true.into()));
+        }
+    }
 }

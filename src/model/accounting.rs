@@ -1,0 +1,110 @@
+//! Users, accounts and QOS, as the controller holds them.
+
+use bitflags::bitflags;
+
+use super::{NameList, PreemptMode, Quota, Text, Usage};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Accounting {
+    /// Those that were asked for and that Slurm knows.
+    pub users: Vec<AccountingUser>,
+    /// Those users' associations, and those of the accounts above them unless usage is private.
+    pub associations: Vec<Association>,
+    pub qos: Vec<Qos>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct AccountingUser {
+    pub name: Text,
+    pub uid: Option<u32>,
+    pub default_account: Option<Text>,
+    /// An `AdminLevel` of operator or above, which may use any QOS.
+    pub is_operator: bool,
+}
+
+/// A place in the tree of accounts: an account, or a user in one.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Association {
+    pub id: u32,
+    /// `None` for the root.
+    pub parent: Option<u32>,
+    pub account: Text,
+    pub user: Option<Text>,
+    /// The one partition that it applies to, if it is not for all.
+    pub partition: Option<Text>,
+    /// Its QOS by name; `None` where the source does not tell them or the default.
+    pub allowed_qos: Option<NameList>,
+    pub default_qos: Option<Text>,
+    /// The fair-share factor of its jobs' priority, from 0 to 1.
+    pub fair_share: Option<f64>,
+    pub quotas: Vec<Quota>,
+    pub usage: Usage,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Qos {
+    pub name: Text,
+    pub priority: u32,
+    /// `None` where the source does not tell them, nor the two factors or whom it preempts.
+    pub flags: Option<QosFlags>,
+    /// The QOS whose jobs it may preempt.
+    pub preempts: NameList,
+    /// What happens to its own jobs when they are preempted; `None` follows the cluster.
+    pub preempt_mode: Option<PreemptMode>,
+    /// `None` is 1.
+    pub usage_factor: Option<f64>,
+    /// Scales an association's `GrpTRES` and `MaxTRES`.
+    pub limit_factor: Option<f64>,
+    pub quotas: Vec<Quota>,
+    pub usage: Usage,
+    /// By user id.
+    pub usage_by_user: Vec<(u32, Usage)>,
+    pub usage_by_account: Vec<(Text, Usage)>,
+}
+
+bitflags! {
+    /// The flags that bear on a start, named as sacctmgr prints them.
+    #[derive(Clone, Copy, Debug, Default, PartialEq)]
+    pub struct QosFlags: u32 {
+        const DenyOnLimit = 1;
+        const EnforceUsageThreshold = 1 << 1;
+        const NoReserve = 1 << 2;
+        const OverPartQOS = 1 << 3;
+        const PartitionMaxNodes = 1 << 4;
+        const PartitionMinNodes = 1 << 5;
+        const PartitionTimeLimit = 1 << 6;
+        const Relative = 1 << 7;
+        const RequiresReservation = 1 << 8;
+        const UsageFactorSafe = 1 << 9;
+    }
+}
+
+impl Accounting {
+    pub fn user(&self, name: &str) -> Option<&AccountingUser> {
+        self.users.iter().find(|user| user.name.eq_ignore_ascii_case(name))
+    }
+
+    pub fn qos(&self, name: &str) -> Option<&Qos> {
+        self.qos.iter().find(|qos| qos.name.eq_ignore_ascii_case(name))
+    }
+
+    pub fn associations_of<'a>(&'a self, user: &str) -> impl Iterator<Item = &'a Association> {
+        let is_user = move |name: &Text| name.eq_ignore_ascii_case(user);
+        self.associations.iter().filter(move |entry| entry.user.as_ref().is_some_and(is_user))
+    }
+
+    /// `association`, then each one above it as far as they are known.
+    pub fn ancestry<'a>(&'a self, association: &'a Association) -> Vec<&'a Association> {
+        let parent = |child: &&Association| {
+            self.associations.iter().find(|entry| Some(entry.id) == child.parent)
+        };
+        // The bound keeps a loop in edited text from running for ever.
+        std::iter::successors(Some(association), parent).take(self.associations.len()).collect()
+    }
+}
+
+impl Qos {
+    pub fn has(&self, flag: QosFlags) -> bool {
+        self.flags.is_some_and(|flags| flags.contains(flag))
+    }
+}

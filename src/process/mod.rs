@@ -1,0 +1,7 @@
+//! What belongs to the whole process: signals, the exit, the standard streams and the terminal.
+
+pub mod cleanup;
+pub mod diagnostics;
+pub mod input;
+pub mod printable;
+pub mod stdout;

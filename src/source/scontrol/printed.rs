@@ -1,0 +1,30 @@
+//! One record in Slurm's own words, for a source that has libslurm print it.
+//!
+//! Partitions, reservations and the configuration are read this way from every source. Only their
+//! text names the settings that cinfo does not know, and those must not pass unnoticed.
+
+use jiff::{Timestamp, tz::TimeZone};
+
+use super::{
+    config,
+    fields::{Context, Parsed},
+    partition, reservation,
+};
+use crate::model::{Config, Partition, Reservation, hostlist::Hostlist};
+
+/// The partition, and the nodes that it lists.
+pub fn partition(text: &str) -> Parsed<(Partition, Hostlist)> {
+    partition::parse(text, &mut Context::new(TimeZone::UTC))
+}
+
+/// The times are given apart, since their text follows the user's zone and format.
+pub fn reservation(text: &str, start: Timestamp, end: Timestamp) -> Parsed<Reservation> {
+    reservation::parse(text, Some((start, end)), &mut Context::new(TimeZone::UTC))
+}
+
+/// Each setting is a key of `scontrol show config`, with its value.
+pub fn config<'a>(settings: impl IntoIterator<Item = (&'a str, &'a str)>) -> Parsed<Config> {
+    let mut parsed = Config::default();
+    settings.into_iter().try_for_each(|(key, value)| config::set(key, value, &mut parsed))?;
+    Ok(parsed)
+}
