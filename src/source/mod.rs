@@ -1,5 +1,7 @@
 //! From a request to a [`Cluster`].
 
+#[cfg(feature = "scontrol")]
+mod child;
 #[cfg(libslurm)]
 #[allow(unsafe_code)]
 mod libslurm;

@@ -21,12 +21,12 @@ const DEMO_TIME: Timestamp = Timestamp::constant(1_773_133_200, 0);
 
 pub fn read(options: &SavedOptions, needs: &Needs) -> Result<Cluster> {
     let mut cluster = if options.files.is_empty() {
-        let mut parser = Parser::new(TimeZone::UTC, needs);
+        let mut parser = Parser::new(TimeZone::UTC, needs).in_one_round();
         parser.parse("the demo", DEMO, 1, None)?;
         parser.finish(Origin::Demo, options.now.unwrap_or(DEMO_TIME))
     } else {
         // scontrol writes local time, with no zone.
-        let mut parser = Parser::new(TimeZone::system(), needs);
+        let mut parser = Parser::new(TimeZone::system(), needs).in_one_round();
         let mut room = MAX_INPUT_MIB << 20;
         for path in &options.files {
             let name = input::name(path);

@@ -22,6 +22,11 @@ impl Wait {
         Self { start: Instant::now(), timeout, announce }
     }
 
+    #[cfg(feature = "scontrol")]
+    pub fn left(&self) -> Duration {
+        self.timeout.saturating_sub(self.start.elapsed())
+    }
+
     /// The next message. `what` names the work that is outstanding at the time.
     pub fn receive<T>(&self, channel: &Receiver<T>, what: impl Fn() -> String) -> Result<T> {
         let until = |limit: Duration| match limit.checked_sub(self.start.elapsed()) {

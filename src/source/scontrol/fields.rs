@@ -112,9 +112,14 @@ impl<'a> Field<'a> {
     }
 
     pub fn invalid(self, why: impl Display) -> String {
-        let value: String = self.raw.unwrap_or_default().chars().take(60).collect();
+        let value = excerpt(self.raw.unwrap_or_default());
         format!("{}={value} is not valid: {why}", self.key)
     }
+}
+
+/// As much of `text` as a message quotes.
+pub fn excerpt(text: &str) -> &str {
+    text.char_indices().nth(60).map_or(text, |(end, _)| &text[..end])
 }
 
 /// A limit that is written with one of two keys. Zero means none.

@@ -7,7 +7,9 @@ use super::{
     fields::{Context, Field, Pairs, Parsed, fields, user_and_uid},
     records::Record,
 };
-use crate::model::{Job, JobId, JobState, ResourceRecord};
+use crate::model::{
+    Job, JobId, JobState, MemoryLimit, ResourceRecord, Resources, Sharing, Submission, gres, tres,
+};
 
 fields! {
     number: "JobId",
@@ -40,12 +42,35 @@ fields! {
     gres_per_node: "TresPerNode",
     gres_per_socket: "TresPerSocket",
     gres_per_task: "TresPerTask",
+    priority: "Priority",
+    dependency: "Dependency",
+    licenses: "Licenses",
+    reservation: "Reservation",
+    preemptable_time: "PreemptEligibleTime",
+    mcs_label: "MCS_label",
+    time_min: "TimeMin",
+    eligible_time: "EligibleTime",
+    deadline: "Deadline",
+    required_nodes: "ReqNodeList",
+    excluded_nodes: "ExcNodeList",
+    cpus_per_task: "CPUs/Task",
+    hardware: "ReqB:S:C:T",
+    tasks_per: "NtasksPerN:B:S:C",
+    min_cpus: "MinCPUsNode",
+    memory_per_cpu: "MinMemoryCPU",
+    memory_per_node: "MinMemoryNode",
+    tmp_disk: "MinTmpDiskNode",
+    features: "Features",
+    contiguous: "Contiguous",
+    cpus_per_gres: "CpusPerTres",
+    memory_per_gres: "MemPerTres",
+    tasks_per_gres: "NtasksPerTRES",
 }
 
 /// The user id of `nobody`, whose name old releases also give to any id that they do not know.
 const NOBODY: u32 = 65_534;
 
-pub fn parse(record: &Record, context: &mut Context) -> Parsed<Job> {
+pub fn parse(record: &Record, with_submission: bool, context: &mut Context) -> Parsed<Job> {
     let (fields, name) = scan(record.text)?;
     let slurm_state = fields.state.present()?;
     fields.partitions.present()?;
@@ -62,12 +87,10 @@ pub fn parse(record: &Record, context: &mut Context) -> Parsed<Job> {
         tres => (tres, None),
     };
     let count = |field: Field| field.get().and_then(first_number).map_or(0, u64::from);
+    let sharing = sharing(&fields);
     let resources = ResourceRecord {
         has_started,
-        is_exclusive: match fields.exclusive.get() {
-            Some(exclusive) => matches!(exclusive, "NODE" | "TOPO"),
-            None => fields.oversubscribe.is("NO"),
-        },
+        is_exclusive: sharing >= Sharing::Nobody,
         requested_tres: fields.requested_tres.get().or(old_request).unwrap_or_default(),
         allocated_tres: fields.allocated_tres.get().or(old_allocation).unwrap_or_default(),
         allocated_gres: fields.allocated_gres.raw,
@@ -83,6 +106,10 @@ pub fn parse(record: &Record, context: &mut Context) -> Parsed<Job> {
         ("nobody", Some(uid)) if uid != NOBODY => (uid.to_string().into(), Some(uid)),
         (user, uid) => (context.strings.share(user), uid),
     };
+    let requested = resources.requested();
+    let submission = (with_submission && state.is_pending())
+        .then(|| submission(&fields, &requested, node_count, context).map(Box::new));
+    let tres = if has_started { resources.allocated_tres } else { resources.requested_tres };
     Ok(Job {
         number: fields.number.require()?,
         id: id(&fields)?,
@@ -102,17 +129,81 @@ pub fn parse(record: &Record, context: &mut Context) -> Parsed<Job> {
         node_count,
         nodes,
         planned_nodes: context.hostlist(fields.planned_nodes)?,
-        priority: None,
-        dependency: None,
-        licenses: None,
-        reservation: None,
-        sharing: Default::default(),
-        preemptable_time: None,
-        tres: None,
-        submission: None,
-        requested: resources.requested(),
+        priority: fields.priority.parse()?,
+        dependency: context.text(fields.dependency),
+        licenses: context.text(fields.licenses),
+        reservation: context.text(fields.reservation),
+        sharing,
+        preemptable_time: context.time(fields.preemptable_time.get()),
+        tres: (!tres.is_empty()).then(|| context.strings.share(tres)),
+        submission: submission.transpose()?,
+        requested,
         allocated: resources.allocated(),
     })
+}
+
+fn sharing(fields: &Fields) -> Sharing {
+    // 26.05 has `Exclusive`; earlier releases tell both in `OverSubscribe`.
+    match (fields.exclusive.get(), fields.oversubscribe.get()) {
+        (Some("NODE"), _) | (None, Some("NO")) => Sharing::Nobody,
+        (Some("TOPO"), _) | (None, Some("TOPO")) => Sharing::NobodyInBlock,
+        (Some("USER"), _) | (None, Some("USER")) => Sharing::SameUser,
+        (Some("MCS"), _) | (None, Some("MCS")) => Sharing::SameLabel,
+        (_, Some("YES")) => Sharing::Oversubscribe,
+        _ => Sharing::Anyone,
+    }
+}
+
+fn submission(
+    fields: &Fields,
+    requested: &Resources,
+    node_count: u32,
+    context: &mut Context,
+) -> Parsed<Submission> {
+    let if_set = |text: &str| text.parse().ok().filter(|&count: &u32| count > 0);
+    let part = |field: Field, index| field.get()?.split(':').nth(index).and_then(if_set);
+    let mib = |field: Field| field.get().and_then(tres::parse_mib);
+    let per_cpu = mib(fields.memory_per_cpu).map(MemoryLimit::PerCpu);
+    let per_node = mib(fields.memory_per_node).map(MemoryLimit::PerNode);
+    Ok(Submission {
+        max_nodes: fields
+            .node_count
+            .get()
+            .and_then(|range| if_set(range.rsplit_once(['-', ','])?.1)),
+        tasks: part(fields.tasks, 0),
+        cpus_per_task: part(fields.cpus_per_task, 0),
+        tasks_per_node: part(fields.tasks_per, 0),
+        tasks_per_socket: part(fields.tasks_per, 2),
+        tasks_per_core: part(fields.tasks_per, 3),
+        tasks_per_gpu: part(fields.tasks_per_gres, 0),
+        threads_per_core: part(fields.hardware, 3),
+        min_cpus_per_node: part(fields.min_cpus, 0),
+        memory: per_cpu.or(per_node).or_else(|| hidden_memory(fields, requested, node_count)),
+        tmp_disk_mib: mib(fields.tmp_disk).unwrap_or(0),
+        tres_per_job: context.text(fields.gres_per_job),
+        tres_per_node: context.text(fields.gres_per_node),
+        tres_per_socket: context.text(fields.gres_per_socket),
+        tres_per_task: context.text(fields.gres_per_task),
+        cpus_per_tres: context.text(fields.cpus_per_gres),
+        mem_per_tres: context.text(fields.memory_per_gres),
+        features: context.text(fields.features),
+        required_nodes: context.hostlist(fields.required_nodes)?,
+        excluded_nodes: context.hostlist(fields.excluded_nodes)?,
+        is_contiguous: fields.contiguous.is("1"),
+        time_min: fields.time_min.limit()?,
+        eligible_time: context.time(fields.eligible_time.get()),
+        deadline: context.time(fields.deadline.get()),
+        mcs_label: context.text(fields.mcs_label),
+    })
+}
+
+/// Where a job has `MemPerTres`, even as a default, newer releases print that in place of its own
+/// memory. Its total then tells which of the two applies.
+fn hidden_memory(fields: &Fields, requested: &Resources, nodes: u32) -> Option<MemoryLimit> {
+    let total = requested.mem_mib?;
+    let per_gpu = gres::entries(fields.memory_per_gres.get()?).next()?.count;
+    let follows_gpus = requested.gpu_count()?.checked_mul(per_gpu) == Some(total);
+    Some(MemoryLimit::PerNode(if follows_gpus { 0 } else { total / u64::from(nodes.max(1)) }))
 }
 
 fn id(fields: &Fields) -> Parsed<JobId> {
@@ -125,7 +216,7 @@ fn id(fields: &Fields) -> Parsed<JobId> {
 
 /// The least of a count such as `2`, `2-4` or `2,4,8`.
 fn first_number(text: &str) -> Option<u32> {
-    let count = crate::model::gres::parse_count(text.split(['-', ',']).next()?)?;
+    let count = gres::parse_count(text.split(['-', ',']).next()?)?;
     count.try_into().ok()
 }
 
@@ -144,6 +235,7 @@ fn scan(text: &str) -> Parsed<(Fields<'_>, &str)> {
     for pair in pairs.filter(|pair| pair.leads_line || !has_lines) {
         match pair.key {
             "WorkDir" | "StdOut" if !has_lines => requests.clear(),
+            "CpusPerTres" | "MemPerTres" | "NtasksPerTRES" => requests.push(pair),
             key if key.starts_with("TresPer") => requests.push(pair),
             _ => {}
         }

@@ -6,17 +6,18 @@ use foldhash::{HashMap, HashSet};
 use jiff::{Timestamp, tz::TimeZone};
 
 use super::{
+    assoc_mgr::{self, AssocMgr},
     config,
     fields::{Context, Parsed},
-    job, node, partition,
+    job, license, node, partition,
     records::{self, Kind, Record},
-    reservation,
+    reservation, sacctmgr,
 };
 use crate::{
     error::{Error, Result},
     model::{
-        Cluster, Config, Job, Needs, Node, Origin, Partition, Records, Reservation, Text, gpu,
-        hostlist::Hostlist,
+        Cluster, Config, Job, License, Needs, Node, Origin, Partition, Records, Reservation, Text,
+        gpu, hostlist::Hostlist,
     },
 };
 
@@ -25,6 +26,7 @@ const MAX_JOB_WARNINGS: usize = 5;
 
 pub struct Parser {
     needs: Needs,
+    wants_accounting: bool,
     context: Context,
     gpus: gpu::Counter,
     nodes: Distinct<Text, Node>,
@@ -32,6 +34,9 @@ pub struct Parser {
     jobs: Distinct<u32, Job>,
     reservations: Distinct<Text, Reservation>,
     config: Option<Config>,
+    licenses: Distinct<Text, License>,
+    assoc_mgr: Option<AssocMgr>,
+    sacctmgr: sacctmgr::Tables,
     /// Ids that more than one record claims.
     disputed_jobs: HashSet<u32>,
     job_warnings: Vec<String>,
@@ -44,6 +49,7 @@ impl Parser {
     pub fn new(zone: TimeZone, needs: &Needs) -> Self {
         Self {
             needs: needs.clone(),
+            wants_accounting: !needs.accounting.is_empty(),
             context: Context::new(zone),
             gpus: gpu::Counter::default(),
             nodes: Distinct::default(),
@@ -51,10 +57,22 @@ impl Parser {
             jobs: Distinct::default(),
             reservations: Distinct::default(),
             config: None,
+            licenses: Distinct::default(),
+            assoc_mgr: None,
+            sacctmgr: sacctmgr::Tables::default(),
             disputed_jobs: HashSet::default(),
             job_warnings: Vec::new(),
             node_warning: None,
         }
+    }
+
+    /// For input that is read only once: takes all that a second round of requests might ask for.
+    pub fn in_one_round(mut self) -> Self {
+        let needs = &mut self.needs;
+        self.wants_accounting |= needs.rules.is_some() || needs.preemption || needs.licenses;
+        needs.licenses |= self.wants_accounting;
+        needs.reservations |= needs.preemption;
+        self
     }
 
     /// Adds the records of `text`, which messages call `name`. `only` is their kind, if known.
@@ -113,6 +131,9 @@ impl Parser {
         match record.kind {
             Kind::Job if self.needs.jobs.is_none() => {}
             Kind::Reservation if !self.needs.reservations => {}
+            Kind::License if !self.needs.licenses => {}
+            Kind::AssocMgr | Kind::Sacctmgr if !self.wants_accounting => {}
+            Kind::License if has_none => self.licenses.expect(),
             Kind::Node if has_none => self.nodes.expect(),
             Kind::Partition if has_none => self.partitions.expect(),
             Kind::Job if has_none => self.jobs.expect(),
@@ -127,7 +148,7 @@ impl Parser {
             }
             Kind::Job => {
                 self.jobs.expect();
-                let job = job::parse(record, context)?;
+                let job = job::parse(record, self.needs.policy, context)?;
                 let number = job.number;
                 let added = self.jobs.add(number, job, record.line);
                 added.inspect_err(|_| _ = self.disputed_jobs.insert(number))?;
@@ -136,6 +157,19 @@ impl Parser {
                 let reservation = reservation::parse(record.text, None, context)?;
                 self.reservations.add(reservation.name.clone(), reservation, record.line)?;
             }
+            Kind::License => {
+                let license = license::parse(record.text)?;
+                self.licenses.add(license.name.clone(), license, record.line)?;
+            }
+            Kind::AssocMgr => {
+                let parsed = assoc_mgr::parse(record.text, &mut context.strings)?;
+                let earlier = self.assoc_mgr.as_ref();
+                if earlier.is_some_and(|earlier| earlier.accounting != parsed.accounting) {
+                    return Err("it is repeated, and differs from the earlier one".to_owned());
+                }
+                self.assoc_mgr = Some(parsed);
+            }
+            Kind::Sacctmgr => self.sacctmgr.add(record.text)?,
             Kind::Setting => {
                 config::apply(record.text.trim_end(), self.config.get_or_insert_default())?
             }
@@ -158,6 +192,12 @@ impl Parser {
         cluster.jobs = Records::if_found(jobs, needs.jobs.is_some());
         cluster.reservations = Records::if_found(self.reservations.items, needs.reservations);
         cluster.config = Records::if_found(self.config, needs.policy);
+        cluster.licenses = Records::if_found(self.licenses.items, needs.licenses);
+        let accounting = self.assoc_mgr.map(|mut assoc_mgr| {
+            self.sacctmgr.complete(&mut assoc_mgr);
+            assoc_mgr.accounting
+        });
+        cluster.accounting = Records::if_found(accounting, self.wants_accounting);
 
         cluster.warnings.extend(self.node_warning);
         let doubtful = self.job_warnings.len();

@@ -4,7 +4,7 @@
 //! 24.05 prints a blank line inside each node, and pasting adds or strips white space.
 //! They count only where free text, whose newlines scontrol prints raw, could pass for a record.
 
-use super::{config, fields::leading_key};
+use super::{assoc_mgr, config, fields::leading_key, sacctmgr};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -13,6 +13,11 @@ pub enum Kind {
     Job,
     Reservation,
     Setting,
+    License,
+    /// The whole output of `scontrol show assoc_mgr`.
+    AssocMgr,
+    /// A whole table of associations or of QOS.
+    Sacctmgr,
 }
 
 impl Kind {
@@ -24,6 +29,9 @@ impl Kind {
             Self::Job => "job",
             Self::Reservation => "reservation",
             Self::Setting => "config",
+            Self::License => "licenses",
+            Self::AssocMgr => "assoc_mgr",
+            Self::Sacctmgr => "sacctmgr",
         }
     }
 
@@ -34,7 +42,8 @@ impl Kind {
             Self::Partition => "AllowGroups=",
             Self::Job => "UserId=",
             Self::Reservation => "Nodes=",
-            Self::Setting => "",
+            Self::License => "Total=",
+            Self::Setting | Self::AssocMgr | Self::Sacctmgr => "",
         }
     }
 }
@@ -131,6 +140,10 @@ impl<'a> Line<'a> {
             (Some("ReservationName"), text) if text.contains(" StartTime=") => Kind::Reservation,
             (Some("PartitionName"), _) => Kind::Partition,
             (Some("JobId"), _) => Kind::Job,
+            (Some("LicenseName"), _) => Kind::License,
+            (None, "No licenses configured in Slurm.") => return Some((Kind::License, false)),
+            (None, assoc_mgr::HEADING) => Kind::AssocMgr,
+            (None, text) if sacctmgr::is_heading(text) => Kind::Sacctmgr,
             (None, "No nodes in the system") => return Some((Kind::Node, false)),
             (None, "No partitions in the system") => return Some((Kind::Partition, false)),
             (None, "No jobs in the system") => return Some((Kind::Job, false)),
@@ -204,7 +217,8 @@ impl Open {
             _ if line.text.is_empty() => self.is_ended = true,
             _ if self.has_in_reason(line) => {}
             Some(key) => {
-                if line.text.starts_with(self.kind.second_line()) {
+                let second = self.kind.second_line();
+                if !second.is_empty() && line.text.starts_with(second) {
                     if self.has_second_line && self.is_ended && self.kind != Kind::Job {
                         return Err(LOST_START);
                     }

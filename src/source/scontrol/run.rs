@@ -1,37 +1,69 @@
-//! The back end that runs scontrol.
+//! The back end that runs scontrol, and Slurm's other commands for what scontrol does not tell.
 
 use std::{
     env, io,
-    os::unix::process::CommandExt,
     path::PathBuf,
-    process::{Command, Output, Stdio},
+    process::Command,
     sync::mpsc::{self, Sender},
-    thread,
+    time::Duration,
 };
 
 use jiff::{Timestamp, tz::TimeZone};
-use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::{
     Parser,
     pieces::{self, Piece},
     records::Kind,
+    sacctmgr, sprio,
 };
 use crate::{
     error::{Error, Result, SlurmCode, SlurmError, WITHOUT_SLURM},
-    model::{Cluster, JobScope, Needs, Origin},
-    process::cleanup::Guard,
-    process::diagnostics::timed,
-    source::{live::Reader, wait::Wait},
+    model::{Cluster, JobScope, Needs, Origin, Records},
+    process::{
+        cleanup::Guard,
+        diagnostics::{timed, trace},
+    },
+    source::{
+        child::{self, Ended},
+        live::Reader,
+        wait::Wait,
+    },
 };
+
+/// How long to wait for the optional commands once scontrol has answered: slurmdbd may be down.
+const OPTIONAL_PATIENCE: Duration = Duration::from_secs(5);
 
 pub struct Scontrol {
     program: PathBuf,
 }
 
+/// One command.
+#[derive(Clone, Copy, PartialEq)]
+enum Query {
+    Show(Kind),
+    Sacctmgr,
+    Sprio,
+}
+
+impl Query {
+    fn title(self) -> String {
+        match self {
+            Self::Show(kind) => format!("scontrol show {}", kind.noun()),
+            Self::Sacctmgr => "sacctmgr".to_owned(),
+            Self::Sprio => "sprio".to_owned(),
+        }
+    }
+
+    /// Without its answer, some facts are unknown and the rest still hold.
+    fn is_optional(self) -> bool {
+        !matches!(self, Self::Show(_))
+    }
+}
+
 enum News {
-    Printed(Piece),
-    Ended(io::Result<Output>),
+    Printed(Kind, Piece),
+    /// With all that it printed, unless that has come in pieces.
+    Ended(Query, io::Result<Ended<Vec<u8>>>),
 }
 
 impl Scontrol {
@@ -40,18 +72,31 @@ impl Scontrol {
         Ok(Self { program })
     }
 
-    fn command(&self, kind: Kind, needs: &Needs) -> Command {
-        let mut command = Command::new(&self.program);
-        command.arg("--local");
-        if needs.all || (kind == Kind::Job && needs.jobs == Some(JobScope::Everywhere)) {
-            command.arg("-a");
+    fn command(&self, query: Query, needs: &Needs) -> Command {
+        let mut command = match query {
+            Query::Show(_) => Command::new(&self.program),
+            other => Command::new(other.title()),
+        };
+        match query {
+            Query::Show(kind) => {
+                command.arg("--local");
+                if needs.all || (kind == Kind::Job && needs.jobs == Some(JobScope::Everywhere)) {
+                    command.arg("-a");
+                }
+                if matches!(kind, Kind::Node | Kind::Job) {
+                    command.arg("-d");
+                }
+                command.args(["show", kind.noun()]);
+                if kind == Kind::AssocMgr {
+                    command.arg(format!("users={}", needs.accounting.join(",")));
+                }
+            }
+            Query::Sacctmgr => _ = command.args(["--readonly", "--parsable2"]),
+            Query::Sprio => _ = command.args(["--local", "--noheader", "--format", sprio::FORMAT]),
         }
-        if matches!(kind, Kind::Node | Kind::Job) {
-            command.arg("-d");
-        }
-        command.args(["show", kind.noun()]);
         for (name, _) in env::vars_os() {
-            if name.as_encoded_bytes().starts_with(b"SCONTROL_") {
+            let is_for = |program: &str| name.as_encoded_bytes().starts_with(program.as_bytes());
+            if ["SCONTROL_", "SACCTMGR_", "SPRIO_"].into_iter().any(is_for) {
                 command.env_remove(name);
             }
         }
@@ -63,76 +108,134 @@ impl Scontrol {
         command
     }
 
-    /// Starts one run. Dropping the guard ends it, with whatever a wrapper script has started.
-    fn start(&self, kind: Kind, needs: &Needs, news: Sender<(Kind, News)>) -> Result<Guard> {
-        let mut command = self.command(kind, needs);
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = command.process_group(0).spawn().map_err(|error| {
-            Error::Read(format!("cannot run {}: {error}\n{WITHOUT_SLURM}", self.program.display()))
-        })?;
-        let group = Pid::from_child(&child);
-        let stdout = child.stdout.take().expect("it is piped");
-        thread::spawn(move || {
-            let tell = |what| _ = news.send((kind, what));
-            let (read, output) = thread::scope(|scope| {
-                let output = scope.spawn(|| timed(title(kind), || child.wait_with_output()));
-                (pieces::read(stdout, kind, |piece| tell(News::Printed(piece))), output.join())
-            });
-            tell(News::Ended(read.and(output.expect("waiting does not panic"))));
-        });
-        Ok(Guard::new(move || _ = kill_process_group(group, Signal::KILL)))
+    fn start(&self, query: Query, needs: &Needs, news: &Sender<News>) -> io::Result<Guard> {
+        let input = match query {
+            Query::Sacctmgr => sacctmgr::commands(&needs.accounting),
+            _ => String::new(),
+        };
+        let (printed, ended) = (news.clone(), news.clone());
+        let read = move |stdout| match query {
+            Query::Show(kind) => {
+                pieces::read(stdout, kind, |piece| _ = printed.send(News::Printed(kind, piece)))
+                    .map(|()| Vec::new())
+            }
+            _ => child::read_all(stdout),
+        };
+        child::start(
+            &mut self.command(query, needs),
+            input,
+            move |stdout| timed(query.title(), || read(stdout)),
+            move |outcome| _ = ended.send(News::Ended(query, outcome)),
+        )
     }
+}
+
+fn queries(needs: &Needs) -> impl Iterator<Item = Query> {
+    let accounting = !needs.accounting.is_empty();
+    // Only the configuration tells whether the jobs shown are all the jobs.
+    let config = needs.policy || needs.jobs.is_some() || needs.rules.is_some() || needs.preemption;
+    let wanted = [
+        (Query::Show(Kind::Node), needs.nodes),
+        (Query::Show(Kind::Partition), needs.partitions),
+        (Query::Show(Kind::Job), needs.jobs.is_some()),
+        (Query::Show(Kind::Reservation), needs.reservations),
+        (Query::Show(Kind::Setting), config),
+        (Query::Show(Kind::AssocMgr), accounting),
+        (Query::Show(Kind::License), needs.licenses),
+        (Query::Sacctmgr, accounting),
+        (Query::Sprio, needs.priority_factors),
+    ];
+    wanted.into_iter().filter_map(|(query, is_wanted)| is_wanted.then_some(query))
 }
 
 impl Reader for Scontrol {
     fn read(&mut self, needs: &Needs, wait: &Wait) -> Result<Cluster> {
-        let wanted = [
-            (Kind::Node, needs.nodes),
-            (Kind::Partition, needs.partitions),
-            (Kind::Job, needs.jobs.is_some()),
-            (Kind::Reservation, needs.reservations),
-            // Only the configuration tells whether the jobs shown are all the jobs.
-            (Kind::Setting, needs.policy || needs.jobs.is_some()),
-        ];
         let (sender, news) = mpsc::channel();
         let mut running = Vec::new();
-        for (kind, _) in wanted.into_iter().filter(|&(_, wanted)| wanted) {
-            running.push((kind, self.start(kind, needs, sender.clone())?));
-        }
-        let mut parser = Parser::new(TimeZone::UTC, needs);
-        // A run that fails may leave half a record, and its failure is the better explanation.
-        let mut parsed = Ok(());
-        while let Some(&(oldest, _)) = running.first() {
-            match wait.receive(&news, || format!("`{}`", title(oldest)))? {
-                (kind, News::Printed(Piece { bytes, first_line })) => {
-                    let (text, _) = encoding_rs::UTF_8.decode_without_bom_handling(&bytes);
-                    parsed = parsed
-                        .and_then(|()| parser.parse(&title(kind), &text, first_line, Some(kind)));
+        for query in queries(needs) {
+            match self.start(query, needs, &sender) {
+                Ok(guard) => running.push((query, guard)),
+                Err(error) if query.is_optional() => {
+                    trace(format_args!("going on without {}: {error}", query.title()));
                 }
-                (kind, News::Ended(output)) => {
-                    check_success(&title(kind), output)?;
-                    running.retain(|&(other, _)| other != kind);
+                Err(error) => {
+                    let program = self.program.display();
+                    return Err(Error::Read(format!(
+                        "cannot run {program}: {error}\n{WITHOUT_SLURM}"
+                    )));
                 }
             }
         }
-        parsed?;
-        Ok(parser.finish(Origin::Scontrol, Timestamp::now()))
+        let mut parser = Parser::new(TimeZone::UTC, needs);
+        let (mut priority_factors, mut accounting_is_refused) = (None, false);
+        // A run that fails may leave half a record, and its failure is the better explanation.
+        let mut faults = Vec::new();
+        // The optional ones are last.
+        while let Some(&(oldest, _)) = running.first() {
+            let next = if oldest.is_optional() {
+                news.recv_timeout(OPTIONAL_PATIENCE.min(wait.left() / 2)).ok()
+            } else {
+                Some(wait.receive(&news, || format!("`{}`", oldest.title()))?)
+            };
+            match next {
+                None => {
+                    trace(format_args!("going on without {}, which is slow", oldest.title()));
+                    break;
+                }
+                Some(News::Printed(kind, Piece { bytes, first_line })) => {
+                    let (text, _) = encoding_rs::UTF_8.decode_without_bom_handling(&bytes);
+                    let query = Query::Show(kind);
+                    let parsed = parser.parse(&query.title(), &text, first_line, Some(kind));
+                    faults.extend(parsed.err().map(|fault| (query, fault)));
+                }
+                Some(News::Ended(query, outcome)) => {
+                    running.retain(|&(other, _)| other != query);
+                    match (query, printed_by(query, outcome)) {
+                        (Query::Sacctmgr, Ok(text)) => {
+                            let text = text.replace("sacctmgr: ", "\n");
+                            let parsed = parser.parse("sacctmgr", &text, 1, Some(Kind::Sacctmgr));
+                            parsed.unwrap_or_else(trace);
+                        }
+                        (Query::Sprio, Ok(text)) => priority_factors = sprio::parse(&text),
+                        (Query::Show(_), Ok(_)) => {}
+                        (Query::Show(Kind::AssocMgr), Err(error)) if is_refusal(&error) => {
+                            accounting_is_refused = true;
+                            faults.retain(|(other, _)| *other != query);
+                        }
+                        (Query::Show(_), Err(error)) => return Err(error),
+                        (_, Err(error)) => trace(error),
+                    }
+                }
+            }
+        }
+        if let Some((_, fault)) = faults.into_iter().next() {
+            return Err(fault);
+        }
+        let mut cluster = parser.finish(Origin::Scontrol, Timestamp::now());
+        cluster.priority_factors = Records::if_found(priority_factors, needs.priority_factors);
+        if accounting_is_refused {
+            cluster.accounting = Records::Refused;
+        }
+        Ok(cluster)
     }
 }
 
-fn title(kind: Kind) -> String {
-    format!("scontrol show {}", kind.noun())
-}
-
-/// Part of a table would pass for a smaller cluster.
-fn check_success(command: &str, output: io::Result<Output>) -> Result<()> {
-    let output =
-        output.map_err(|error| Error::Read(format!("`{command}` could not be read: {error}")))?;
-    if output.status.success() {
-        return Ok(());
+/// Part of a table would pass for a smaller cluster, so a run that failed has printed nothing.
+fn printed_by(query: Query, outcome: io::Result<Ended<Vec<u8>>>) -> Result<String> {
+    let command = query.title();
+    let Ended { status, stdout, stderr } =
+        outcome.map_err(|error| Error::Read(format!("`{command}` could not be read: {error}")))?;
+    if status.success() {
+        return Ok(String::from_utf8_lossy(&stdout).into_owned());
     }
-    let words = String::from_utf8_lossy(&output.stderr);
+    let words = String::from_utf8_lossy(&stderr);
     let quoted: String = words.lines().take(10).flat_map(|line| ["\n  ", line]).collect();
-    let message = format!("`{command}` failed ({}){quoted}", output.status);
+    let message = format!("`{command}` failed ({status}){quoted}");
     Err(SlurmError { code: SlurmCode::of_stderr(&words), message }.into())
+}
+
+/// Under `PrivateData`, old releases send a user whom accounting does not know an empty reply.
+fn is_refusal(error: &Error) -> bool {
+    matches!(error, Error::Slurm(SlurmError { code, message })
+        if *code == SlurmCode::AccessDenied || message.to_lowercase().contains("malformed rpc"))
 }

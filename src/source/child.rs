@@ -1,0 +1,94 @@
+//! Running another program, and ending it with whatever it has started.
+
+use std::{
+    io::{self, Read, Write},
+    os::unix::process::CommandExt,
+    process::{Child, ChildStdout, Command, ExitStatus, Stdio},
+    sync::{Arc, Mutex, PoisonError},
+    thread,
+};
+
+use rustix::{
+    io::retry_on_intr,
+    process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid},
+};
+
+use crate::process::cleanup::Guard;
+
+/// More than any message needs; the rest is discarded.
+const MAX_STDERR_BYTES: u64 = 64 * 1024;
+
+pub struct Ended<T> {
+    pub status: ExitStatus,
+    pub stdout: T,
+    pub stderr: Vec<u8>,
+}
+
+/// A child's process group. Its id may be given to another once the child is reaped, so it is
+/// signalled only once, and before that.
+#[derive(Clone)]
+struct Group(Arc<Mutex<Option<Pid>>>);
+
+impl Group {
+    fn kill(&self) {
+        let mut leader = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(leader) = leader.take() {
+            let _ = kill_process_group(leader, Signal::KILL);
+        }
+    }
+}
+
+/// Starts `command` with a short `input`. Another thread gives its output to `read`, and then
+/// calls `on_end`. Dropping the guard ends it.
+pub fn start<T>(
+    command: &mut Command,
+    input: String,
+    read: impl FnOnce(ChildStdout) -> io::Result<T> + Send + 'static,
+    on_end: impl FnOnce(io::Result<Ended<T>>) + Send + 'static,
+) -> io::Result<Guard> {
+    let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
+    command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let child = command.process_group(0).spawn()?;
+    let group = Group(Arc::new(Mutex::new(Some(Pid::from_child(&child)))));
+    let guard = Guard::new({
+        let group = group.clone();
+        move || group.kill()
+    });
+    thread::Builder::new().spawn(move || on_end(attend(child, &group, &input, read)))?;
+    Ok(guard)
+}
+
+fn attend<T>(
+    mut child: Child,
+    group: &Group,
+    input: &str,
+    read: impl FnOnce(ChildStdout) -> io::Result<T>,
+) -> io::Result<Ended<T>> {
+    let stdin = child.stdin.take();
+    let stdout = child.stdout.take().expect("it is piped");
+    let mut stderr = child.stderr.take().expect("it is piped");
+    let printed = thread::scope(|scope| {
+        let complaints = thread::Builder::new().spawn_scoped(scope, move || {
+            // A program that ends without reading its input says why on standard error.
+            let _ = stdin.map(|mut stdin| stdin.write_all(input.as_bytes()));
+            let mut kept = Vec::new();
+            stderr.by_ref().take(MAX_STDERR_BYTES).read_to_end(&mut kept)?;
+            io::copy(&mut stderr, &mut io::sink()).map(|_| kept)
+        })?;
+        let stdout = read(stdout).inspect_err(|_| group.kill())?;
+        let without_reaping = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
+        let ended = retry_on_intr(|| waitid(WaitId::Pid(Pid::from_child(&child)), without_reaping));
+        group.kill();
+        ended?;
+        io::Result::Ok((stdout, complaints.join().expect("reading does not panic")?))
+    });
+    group.kill();
+    let status = child.wait()?;
+    printed.map(|(stdout, stderr)| Ended { status, stdout, stderr })
+}
+
+/// A `read` for [`start`] that keeps everything.
+pub fn read_all(mut stdout: ChildStdout) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    stdout.read_to_end(&mut bytes).map(|_| bytes)
+}
