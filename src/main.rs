@@ -1,6 +1,6 @@
 //! cinfo tells what is free, what is broken and where a job can start on a Slurm cluster.
 //!
-//! Data goes one way: [`cli`], [`source`], [`model`], [`report`], [`render`].
+//! Data goes one way: [`cli`], [`source`], [`model`], [`totals`], [`report`], [`render`].
 
 mod cli;
 mod error;
@@ -10,10 +10,13 @@ mod model;
 mod probe;
 mod process;
 mod render;
+#[allow(dead_code)]
 mod report;
 mod source;
 #[cfg(test)]
 mod testing;
+#[allow(dead_code)]
+mod totals;
 mod watch;
 
 use std::{
@@ -23,7 +26,7 @@ use std::{
 };
 
 use crate::{
-    cli::{Request, Show},
+    cli::{Action, Show},
     error::{Exit, Result},
     model::Needs,
     process::{
@@ -51,15 +54,15 @@ fn run() -> Result<Exit> {
     let mut out = stdout::buffered();
     let mut exit = Exit::Done;
     match cli::parse(env::args_os())? {
-        Request::Message(message) => {
+        Action::Message(message) => {
             message.print()?;
             io::stdout().flush()?;
             if message.use_stderr() {
                 exit = Exit::Usage;
             }
         }
-        Request::Show(request) => return show(request, &mut out),
-        Request::Fields { key, format, colour } => {
+        Action::Show(show) => return show_view(show, &mut out),
+        Action::Fields { key, format, colour } => {
             render::write(
                 &mut out,
                 &report::catalog::report(&key),
@@ -68,29 +71,29 @@ fn run() -> Result<Exit> {
                 None,
             )?;
         }
-        Request::Schema => writeln!(out, "{:#}", report::schema::schema())?,
-        Request::Probe => writeln!(out, "{}", probe::this_host()?)?,
-        Request::Completions(shell) => out.write_all(&manual::completions(shell))?,
-        Request::Man => manual::write_page(&mut out)?,
+        Action::Schema => writeln!(out, "{:#}", report::schema::schema())?,
+        Action::Probe => writeln!(out, "{}", probe::this_host()?)?,
+        Action::Completions(shell) => out.write_all(&manual::completions(shell))?,
+        Action::Man => manual::write_page(&mut out)?,
     }
     out.flush()?;
     Ok(exit)
 }
 
-fn show(request: Show, out: &mut impl Write) -> Result<Exit> {
-    diagnostics::set_verbose(request.verbose);
-    let needs = Needs { all: request.all, ..request.view.needs() };
-    let mut source = Source::open(request.input.clone())?;
+fn show_view(show: Show, out: &mut impl Write) -> Result<Exit> {
+    diagnostics::set_verbose(show.verbose);
+    let needs = Needs { all: show.all, ..show.view.needs() };
+    let mut source = Source::open(show.input.clone())?;
     let cluster = timed("read, in all", || source.read(&needs, true))?;
-    if let Some(interval) = request.watch {
-        return watch::run(&request, cluster, watch::Feed { source, needs, interval }, out);
+    if let Some(interval) = show.watch {
+        return watch::run(&show, cluster, watch::Feed { source, needs, interval }, out);
     }
     // The process is about to end, which is quicker than freeing the cluster record by record.
     let cluster = ManuallyDrop::new(cluster);
     cluster.warnings.iter().for_each(warn);
-    let report = timed("report", || request.view.report(&cluster))?;
-    report.warnings.iter().for_each(warn);
-    let style = stdout::style(request.colour);
-    timed("write", || render::write(out, &report, request.format, style, Some(cluster.origin)))?;
+    let report = timed("report", || show.view.report(&cluster))?;
+    show.format.warnings(&report).for_each(warn);
+    let style = stdout::style(show.colour);
+    timed("write", || render::write(out, &report, show.format, style, Some(cluster.origin)))?;
     Ok(if report.found_nothing { Exit::NoMatch } else { Exit::Done })
 }

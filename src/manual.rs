@@ -29,11 +29,13 @@ pub fn write_page(out: &mut impl Write) -> io::Result<()> {
     page.render_options_section(out)?;
 
     for command in root.get_subcommands() {
-        let is_shared =
-            |own: &clap::Arg| root.get_arguments().any(|other| other.get_help() == own.get_help());
-        let own = command.get_arguments().filter(|own| !is_shared(own));
-        let own = own.map(|own| own.clone().help_heading(None));
-        let part = clap::Command::new("cinfo").disable_help_flag(true).args(own.map(standalone));
+        let is_shared = |option: &clap::Arg| {
+            root.get_arguments().any(|other| other.get_help() == option.get_help())
+        };
+        let special = command.get_arguments().filter(|option| !is_shared(option));
+        let special = special.map(|option| option.clone().help_heading(None));
+        let part =
+            clap::Command::new("cinfo").disable_help_flag(true).args(special.map(standalone));
         writeln!(out, ".SH \"CINFO {}\"", command.get_name().to_uppercase())?;
         writeln!(
             out,

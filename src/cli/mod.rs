@@ -1,16 +1,18 @@
-//! From the arguments as typed to one resolved request.
+//! From the arguments as typed to one resolved action.
 
 mod filters;
 mod fit;
 mod options;
 mod respell;
+mod show;
 mod views;
 
-use std::{ffi::OsString, time::Duration};
+use std::ffi::OsString;
 
 use clap::{ColorChoice, CommandFactory, FromArgMatches, builder::PossibleValuesParser};
 use clap_complete::Shell;
 
+pub use self::show::Show;
 use self::{
     fit::FitArgs,
     options::FormatArgs,
@@ -18,14 +20,15 @@ use self::{
 };
 use crate::{
     error::Result,
+    render::Format,
     report::{
-        View, catalog, gpus::Gpus, layout::Format, partition_stats::PartitionStats,
-        partitions::Partitions, problems::Problems,
+        catalog, gpus::Gpus, partition_stats::PartitionStats, partitions::Partitions,
+        problems::Problems,
     },
-    source::{self, Input},
+    source,
 };
 
-pub enum Request {
+pub enum Action {
     /// Help, the version, or a mistake in the arguments.
     Message(clap::Error),
     Show(Show),
@@ -38,17 +41,6 @@ pub enum Request {
     Probe,
     Completions(Shell),
     Man,
-}
-
-/// A view of a cluster.
-pub struct Show {
-    pub view: Box<dyn View>,
-    pub input: Input,
-    pub all: bool,
-    pub format: Format,
-    pub colour: ColorChoice,
-    pub watch: Option<Duration>,
-    pub verbose: bool,
 }
 
 pub const NOTES: &str = "\
@@ -139,18 +131,18 @@ pub fn command() -> clap::Command {
     Cli::command()
 }
 
-pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Result<Request> {
+pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Result<Action> {
     let command = command();
     let arguments = respell::for_clap(&command, arguments);
     let matches = command.try_get_matches_from(arguments);
     match matches.and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches)) {
         Ok(cli) => cli.resolve(),
-        Err(message) => Ok(Request::Message(message)),
+        Err(message) => Ok(Action::Message(message)),
     }
 }
 
 impl Cli {
-    fn resolve(self) -> Result<Request> {
+    fn resolve(self) -> Result<Action> {
         let show = match self.command {
             None => self.nodes.resolve(),
             Some(Command::Node(args)) => args.resolve(),
@@ -168,22 +160,40 @@ impl Cli {
             }
             Some(Command::Fields { view, format }) => {
                 let key = if view == "node" { "nodes".to_owned() } else { view };
-                return Ok(Request::Fields { key, format: format.format(), colour: format.color });
+                return Ok(Action::Fields { key, format: format.format(), colour: format.color });
             }
-            Some(Command::Schema) => return Ok(Request::Schema),
-            Some(Command::Probe) => return Ok(Request::Probe),
-            Some(Command::Completions { shell }) => return Ok(Request::Completions(shell)),
-            Some(Command::Man) => return Ok(Request::Man),
+            Some(Command::Schema) => return Ok(Action::Schema),
+            Some(Command::Probe) => return Ok(Action::Probe),
+            Some(Command::Completions { shell }) => return Ok(Action::Completions(shell)),
+            Some(Command::Man) => return Ok(Action::Man),
         };
-        show.map(Request::Show)
+        show.map(Action::Show)
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use super::*;
+
+    #[test]
+    fn respelling_changes_only_what_it_must() {
+        for (typed, expected) in [
+            ("-sort cpu -no-summary -partition=a,b", "--sort cpu --no-summary --partition=a,b"),
+            ("-pgpu -partitions -sorted", "-pgpu -partitions -sorted"),
+            ("--from -sort -- -help", "--from -sort -- -help"),
+            ("--demo -p gpus --watch jobs 7", "jobs --demo -p gpus --watch 7"),
+            ("-u gpus jobs -sort id", "jobs -u gpus --sort id"),
+            ("node gpus", "node gpus"),
+        ] {
+            let arguments = ["cinfo"].into_iter().chain(typed.split(' ')).map(OsString::from);
+            let respelt = respell::for_clap(&command(), arguments);
+            assert_eq!(respelt[1..].join(" ".as_ref()), expected);
+        }
+    }
+
     #[test]
     fn the_definitions_are_consistent() {
-        super::command().debug_assert();
+        command().debug_assert();
     }
 
     #[test]
@@ -191,8 +201,8 @@ mod tests {
         let summaries = |root: &clap::Command| -> Vec<_> {
             root.get_subcommands().map(|command| command.get_about().cloned()).collect()
         };
-        let mut built = super::command();
+        let mut built = command();
         built.build();
-        assert_eq!(summaries(&built), summaries(&super::command()));
+        assert_eq!(summaries(&built), summaries(&command()));
     }
 }

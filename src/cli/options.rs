@@ -5,16 +5,13 @@ use std::{path::PathBuf, time::Duration};
 use clap::{ColorChoice, builder::FalseyValueParser};
 use jiff::{Timestamp, tz::TimeZone};
 
-use super::Show;
+use super::show::Show;
 use crate::{
     error::{Error, Result},
     model::time,
     process::input,
-    report::{
-        View,
-        field::Row,
-        layout::{Format, Layout},
-    },
+    render::Format,
+    report::{View, field::Row, layout::Layout},
     source::{Backend, Input, LiveOptions, SavedOptions},
 };
 
@@ -155,12 +152,20 @@ impl CommonArgs {
         }
     }
 
+    /// Whether all but the main table would go unprinted, and so need not be read or worked out.
+    pub fn prints_one_table(&self) -> bool {
+        !matches!(self.format(), Format::Table | Format::Json)
+    }
+
     pub fn is_live(&self) -> bool {
         self.source.from.is_empty() && !self.source.demo
     }
 
     pub fn layout<R: Row>(&self) -> Result<Layout<R>> {
-        self.customise(Layout::new(self.format()))
+        self.customise(match self.format() {
+            Format::Json | Format::Csv { .. } => Layout::complete(),
+            _ => Layout::usual(),
+        })
     }
 
     pub fn customise<R: Row>(&self, layout: Layout<R>) -> Result<Layout<R>> {

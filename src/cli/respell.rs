@@ -65,24 +65,3 @@ fn takes_next(command: &Command, word: &str) -> Option<bool> {
     }
     Some(false)
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn changes_only_what_it_must() {
-        for (typed, expected) in [
-            ("-sort cpu -no-summary -partition=a,b", "--sort cpu --no-summary --partition=a,b"),
-            ("-pgpu -partitions -sorted", "-pgpu -partitions -sorted"),
-            ("--from -sort -- -help", "--from -sort -- -help"),
-            ("--demo -p gpus --watch jobs 7", "jobs --demo -p gpus --watch 7"),
-            ("-u gpus jobs -sort id", "jobs -u gpus --sort id"),
-            ("node gpus", "node gpus"),
-        ] {
-            let arguments = ["cinfo"].into_iter().chain(typed.split(' ')).map(OsString::from);
-            let respelt = for_clap(&crate::cli::command(), arguments);
-            assert_eq!(respelt[1..].join(" ".as_ref()), expected);
-        }
-    }
-}

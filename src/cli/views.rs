@@ -1,20 +1,21 @@
 //! The arguments of each view.
 
 use super::{
-    Show,
     filters::{JobFilterArgs, NodeFilterArgs, hostlist},
     options::CommonArgs,
+    show::Show,
 };
 use crate::{
     error::Result,
     model::hostlist::Hostlist,
+    render::Format,
     report::{
         View,
         field::Row,
         filter::{HostSet, NodeFilter},
         gpus::Strudel,
         jobs::Jobs,
-        layout::{Format, Layout},
+        layout::Layout,
         node_detail::NodeDetail,
         nodes::Nodes,
     },
@@ -73,8 +74,9 @@ pub struct NodeArgs {
 
 impl NodeArgs {
     pub fn resolve(self) -> Result<Show> {
-        let layout = self.common.customise(Layout::of_every_field(self.common.format()))?;
-        self.common.show(NodeDetail { hosts: HostSet::new(&self.hosts), layout })
+        let layout = self.common.customise(Layout::complete())?;
+        let lists_jobs = !self.common.prints_one_table();
+        self.common.show(NodeDetail { hosts: HostSet::new(&self.hosts), layout, lists_jobs })
     }
 }
 

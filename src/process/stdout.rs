@@ -26,6 +26,11 @@ pub fn style(colour: ColorChoice) -> Style {
         }
         choice => choice == ColorChoice::Always,
     };
-    let width = terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
-    Style { colour, width }
+    Style { colour, width: size().map(|(width, _)| width) }
+}
+
+/// The terminal's columns and lines; `None` in a pipe.
+pub fn size() -> Option<(usize, usize)> {
+    let (width, height) = terminal_size::terminal_size_of(io::stdout())?;
+    Some((width.0.into(), height.0.into()))
 }

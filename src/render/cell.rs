@@ -20,8 +20,8 @@ pub fn text_of(value: &Value) -> String {
 /// The commonest kinds avoid `fmt`, which would double the time of a long table.
 pub fn append(out: &mut String, value: &Value) {
     match value {
-        Value::Empty | Value::Gpus([]) => out.push('-'),
-        Value::Names(names) if names.is_empty() => out.push('-'),
+        Value::Empty => out.push('-'),
+        _ if value.is_empty_list() => out.push('-'),
         Value::Unknown => out.push('?'),
         Value::Flag(flag) => out.push_str(if *flag { "yes" } else { "no" }),
         Value::Count(count) => out.push_str(itoa::Buffer::new().format(*count)),
@@ -40,12 +40,25 @@ pub fn append(out: &mut String, value: &Value) {
         Value::Object(entries) => {
             append_entries(out, entries.iter().map(|(key, value)| (&**key, value.clone())))
         }
+        Value::Pair(pair) => append_joined(out, pair.iter(), ":"),
+        Value::List(items) => append_joined(out, items.iter(), ","),
+        Value::Rows(rows) => {
+            for (index, row) in rows.iter().enumerate() {
+                out.push_str(if index > 0 { "; " } else { "" });
+                let shown = row.fields.iter().filter(|(name, _)| row.in_brief.contains(name));
+                append_joined(out, shown.map(|(_, value)| value), " ");
+            }
+        }
         Value::Bar(percent) => {
             let filled = percent * BAR_WIDTH / 100;
             out.extend((0..BAR_WIDTH).map(|step| if step < filled { '█' } else { '░' }));
             *out += &format!(" {percent:3}%");
         }
     }
+}
+
+fn append_joined<'a>(out: &mut String, values: impl Iterator<Item = &'a Value<'a>>, between: &str) {
+    *out += &values.map(text_of).collect::<Vec<_>>().join(between);
 }
 
 fn append_entries<'a>(out: &mut String, entries: impl Iterator<Item = (&'a str, Value<'a>)>) {

@@ -26,10 +26,8 @@ pub fn write(out: &mut impl Write, table: &Table, has_header: bool) -> io::Resul
 
 fn cell(value: &Value) -> String {
     match value {
-        Value::Empty | Value::Unknown | Value::Duration(Limit::Unlimited) | Value::Gpus([]) => {
-            String::new()
-        }
-        Value::Names(names) if names.is_empty() => String::new(),
+        Value::Empty | Value::Unknown | Value::Duration(Limit::Unlimited) => String::new(),
+        _ if value.is_empty_list() => String::new(),
         Value::Flag(flag) => flag.to_string(),
         Value::Withheld(number) | Value::Bar(number) | Value::Duration(Limit::Seconds(number)) => {
             number.to_string()

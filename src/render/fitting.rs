@@ -4,7 +4,7 @@ use super::text::width;
 use crate::process::printable::printable;
 use crate::report::{field::Unit, table::Column};
 
-pub struct Fit {
+pub struct ColumnWidths {
     /// `None` for a column that is left out.
     pub widths: Vec<Option<usize>>,
     pub gap: usize,
@@ -33,7 +33,12 @@ const SQUEEZES: [Squeeze; 4] = [
 ];
 
 /// The gentlest layout that fits in `room`, or else the tightest: names and numbers are never cut.
-pub fn fit(columns: &[Column], cells: &[usize], has_header: bool, room: Option<usize>) -> Fit {
+pub fn fit(
+    columns: &[Column],
+    cells: &[usize],
+    has_header: bool,
+    room: Option<usize>,
+) -> ColumnWidths {
     let room = room.unwrap_or(usize::MAX);
     let [gentler @ .., tightest] = SQUEEZES;
     let attempt = |squeeze| squeezed(columns, cells, has_header, room, squeeze);
@@ -50,7 +55,7 @@ fn squeezed(
     has_header: bool,
     room: usize,
     squeeze: Squeeze,
-) -> Fit {
+) -> ColumnWidths {
     let natural = |(column, &cells): (&Column, &usize)| {
         let lines = heading_lines(&column.heading, squeeze.folded).map(|line| width(&line));
         let heading = if has_header { lines[0].max(lines[1]) } else { 0 };
@@ -58,7 +63,7 @@ fn squeezed(
         (squeeze.keeps_all || !column.is_dispensable).then_some(cells.max(heading).min(most))
     };
     let widths = columns.iter().zip(cells).map(natural).collect();
-    let mut fit = Fit { widths, gap: squeeze.gap, folded: squeeze.folded };
+    let mut fit = ColumnWidths { widths, gap: squeeze.gap, folded: squeeze.folded };
     for _ in room..fit.total() {
         let can_give = columns.iter().zip(&mut fit.widths).filter_map(|(column, width)| {
             let least = least(column, squeeze)?;
@@ -82,7 +87,7 @@ fn least(column: &Column, squeeze: Squeeze) -> Option<usize> {
     }
 }
 
-impl Fit {
+impl ColumnWidths {
     fn total(&self) -> usize {
         self.widths
             .iter()

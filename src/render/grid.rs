@@ -5,11 +5,10 @@ use std::{
     io::{self, Write},
 };
 
-use prettytable::format::{Alignment, FormatBuilder};
-
 use super::{
     cell::{self, style_of},
-    fitting::{Fit, fit, heading_lines},
+    fitting::{ColumnWidths, fit, heading_lines},
+    pretty::PrettyTable,
     text::{shorten, width},
 };
 use crate::process::stdout::Style;
@@ -18,9 +17,6 @@ use crate::report::{
     table::Table,
     value::{Tone, Value},
 };
-
-/// prettytable needs about 5 µs and 1.6 kB for a row, so longer tables are streamed.
-const PRETTYTABLE_MAX_ROWS: usize = 100;
 
 /// In a pipe, a wider cell sticks out. Padding every row to one long hostlist would take gigabytes.
 const MAX_PADDED_WIDTH: usize = 100;
@@ -33,10 +29,10 @@ pub fn write(
     style: Style,
 ) -> io::Result<usize> {
     let grid = Grid::new(table, has_header, style);
-    if table.rows.count() > PRETTYTABLE_MAX_ROWS || grid.sticks_out {
-        grid.stream(out)?;
-    } else {
+    if PrettyTable::can_draw(table.rows.count(), grid.sticks_out) {
         grid.draw(out)?;
+    } else {
+        grid.stream(out)?;
     }
     Ok(grid.headings.marks.len() / table.columns.len().max(1))
 }
@@ -46,7 +42,7 @@ struct Grid {
     headings: Cells,
     body: Cells,
     is_numeric: Vec<bool>,
-    fit: Fit,
+    fit: ColumnWidths,
     sticks_out: bool,
     style: Style,
 }
@@ -65,7 +61,7 @@ struct Mark {
 }
 
 /// A cell in its place.
-struct Cell<'g> {
+struct PlacedCell<'g> {
     text: Cow<'g, str>,
     tone: Tone,
     padding: usize,
@@ -113,7 +109,10 @@ impl Grid {
         Self { headings, body, is_numeric, fit, sticks_out, style }
     }
 
-    fn for_each_line(&self, mut visit: impl FnMut(&[Cell]) -> io::Result<()>) -> io::Result<()> {
+    fn for_each_line(
+        &self,
+        mut visit: impl FnMut(&[PlacedCell]) -> io::Result<()>,
+    ) -> io::Result<()> {
         let mut line = Vec::new();
         for cells in [&self.headings, &self.body] {
             let mut rest = cells.text.as_str();
@@ -134,7 +133,7 @@ impl Grid {
                             (cut, padding)
                         }
                     };
-                    line.push(Cell { text, tone: mark.tone, padding, is_numeric });
+                    line.push(PlacedCell { text, tone: mark.tone, padding, is_numeric });
                 }
                 visit(&line)?;
             }
@@ -143,21 +142,13 @@ impl Grid {
     }
 
     fn draw(&self, out: &mut impl Write) -> io::Result<()> {
-        let mut table = prettytable::Table::new();
-        table.set_format(FormatBuilder::new().padding(0, self.fit.gap).build());
-        let convert = |cell: &Cell| {
-            let alignment = if cell.is_numeric { Alignment::RIGHT } else { Alignment::LEFT };
-            prettytable::Cell::new_align(&cell.text, alignment)
-        };
+        let mut table = PrettyTable::new(self.fit.gap);
         self.for_each_line(|cells| {
-            table.add_row(prettytable::Row::new(cells.iter().map(convert).collect()));
+            table.push(cells.iter().map(|cell| (&*cell.text, cell.is_numeric)));
             Ok(())
         })?;
-        // A last row, never shown, holds the columns at their fitted widths.
-        table.add_row(self.fit.widths.iter().flatten().map(|&width| "-".repeat(width)).collect());
-        let drawn = table.to_string();
-        let mut lines = drawn.lines();
-        self.for_each_line(|cells| self.finish(out, cells, lines.next().unwrap_or_default()))
+        let mut lines = table.lines(self.fit.widths.iter().flatten().copied()).into_iter();
+        self.for_each_line(|cells| self.finish(out, cells, &lines.next().unwrap_or_default()))
     }
 
     fn stream(&self, out: &mut impl Write) -> io::Result<()> {
@@ -179,7 +170,7 @@ impl Grid {
     }
 
     /// Writes a laid-out line. Only spaces stand between its cells, so each is found in turn.
-    fn finish(&self, out: &mut impl Write, cells: &[Cell], line: &str) -> io::Result<()> {
+    fn finish(&self, out: &mut impl Write, cells: &[PlacedCell], line: &str) -> io::Result<()> {
         let mut rest = line.trim_ascii_end();
         for cell in cells.iter().filter(|_| self.style.colour) {
             let text = cell.text.trim_ascii();
@@ -229,7 +220,11 @@ mod tests {
                 last.clone().into(),
             ]
         };
-        Grid::new(&Table::new(columns, rows.iter().map(row).collect::<Vec<_>>()), has_header, style)
+        Grid::new(
+            &Table::new("rows", columns, rows.iter().map(row).collect::<Vec<_>>()),
+            has_header,
+            style,
+        )
     }
 
     fn output(write: impl Fn(&mut Vec<u8>) -> io::Result<()>) -> String {

@@ -9,15 +9,15 @@ use crate::process::printable::{is_plain_ascii, is_unsafe};
 use crate::{
     model::{Origin, gpu::Gpu, time::Limit},
     report::{
-        Report, Section, schema,
+        Datum, Report, schema,
         table::Table,
-        value::{Value, word_as_key},
+        value::{NestedRow, Value, word_as_key},
     },
 };
 
 pub fn write(out: &mut impl Write, report: &Report, origin: Option<Origin>) -> io::Result<()> {
     let mut json = serde_json::Serializer::with_formatter(&mut *out, TerminalSafe);
-    if let [Section::Document(value)] = report.sections.as_slice() {
+    if let Some(value) = &report.document {
         value.serialize(&mut json)?;
     } else {
         let mut envelope = json.serialize_map(None)?;
@@ -25,11 +25,10 @@ pub fn write(out: &mut impl Write, report: &Report, origin: Option<Origin>) -> i
         if let Some(origin) = origin {
             envelope.serialize_entry("source", origin.name())?;
         }
-        for section in &report.sections {
-            match section {
-                Section::Rows(key, table) => envelope.serialize_entry(key, table)?,
-                Section::Key(key, value) => envelope.serialize_entry(key, value)?,
-                _ => {}
+        for (key, datum) in &report.keys {
+            match datum {
+                Datum::Rows(table) => envelope.serialize_entry(key, table)?,
+                Datum::Value(value) => envelope.serialize_entry(key, value)?,
             }
         }
         envelope.end()?;
@@ -66,10 +65,19 @@ impl Serialize for Value<'_> {
             Self::Names(names) => json.collect_seq(names.iter()),
             Self::Time(time) => json.collect_str(time),
             Self::Gpus(gpus) => json.collect_seq(gpus.iter()),
+            Self::Pair(pair) => json.collect_seq(pair.iter()),
+            Self::List(items) => json.collect_seq(items),
+            Self::Rows(rows) => json.collect_seq(rows),
             Self::Object(entries) => {
                 json.collect_map(entries.iter().map(|(key, value)| (&**key, value)))
             }
         }
+    }
+}
+
+impl Serialize for NestedRow<'_> {
+    fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
+        json.collect_map(self.fields.iter().map(|(name, value)| (name, value)))
     }
 }
 

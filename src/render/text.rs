@@ -1,7 +1,8 @@
-//! Text measured in terminal columns, and cut to fit.
+//! Text measured in terminal columns, and cut or wrapped to fit.
 
 use std::borrow::Cow;
 
+use textwrap::{Options, WordSplitter};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 pub fn width(text: &str) -> usize {
@@ -22,6 +23,12 @@ pub fn shorten(text: &str, room: usize) -> Cow<'_, str> {
     // Some sequences are wider than their parts.
     while width(&kept) >= room && kept.pop().is_some() {}
     (kept + "…").into()
+}
+
+/// `text` in lines of at most `room` columns. A hyphen is no place to break, as it may be part of
+/// an option or a hostlist.
+pub fn wrap(text: &str, room: usize) -> Vec<Cow<'_, str>> {
+    textwrap::wrap(text, Options::new(room.max(1)).word_splitter(WordSplitter::NoHyphenation))
 }
 
 #[cfg(test)]

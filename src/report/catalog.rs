@@ -1,18 +1,22 @@
 //! Every kind of row, for `cinfo fields` and the schema.
 
 use super::{
-    Report, Section,
+    Report,
     field::{About, Row, Unit},
     fit::{answer::Answer, suggest::Suggestion},
-    gpus::Supply,
-    partition_stats::Cell,
-    partitions::Overview,
-    problems::{Maintenance, Problem},
-    summary::Tally,
+    partition_stats::ClassTotals,
     table::{Column, Table},
     value::Value,
 };
-use crate::model::{Job, Node};
+use crate::{
+    model::{Job, Node},
+    totals::{
+        gpus::GpuTotals,
+        partitions::PartitionTotals,
+        problems::{Maintenance, Problem},
+        states::StateTotals,
+    },
+};
 
 pub struct Entry {
     pub key: &'static str,
@@ -25,12 +29,12 @@ pub fn entries() -> Vec<Entry> {
     }
     vec![
         entry::<Node>(),
-        entry::<Tally>(),
-        entry::<Supply>(),
+        entry::<StateTotals>(),
+        entry::<GpuTotals>(),
         entry::<Answer>(),
         entry::<Suggestion>(),
-        entry::<Overview>(),
-        entry::<Cell>(),
+        entry::<PartitionTotals>(),
+        entry::<ClassTotals>(),
         entry::<Job>(),
         entry::<Problem>(),
         entry::<Maintenance>(),
@@ -47,10 +51,9 @@ pub fn report(key: &str) -> Report<'static> {
     let fields =
         entries().into_iter().filter(|entry| entry.key == key).flat_map(|entry| entry.fields);
     let rows: Vec<Vec<Value>> = fields.map(row).collect();
-    Report {
-        sections: vec![Section::Rows("fields", Table::new(columns.into(), rows))],
-        ..Report::default()
-    }
+    let mut report = Report::default();
+    report.add_table(Table::new("fields", columns.into(), rows));
+    report
 }
 
 #[cfg(test)]

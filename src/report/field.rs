@@ -1,6 +1,6 @@
 //! A field: the one definition behind `-o`, `--sort`, JSON, CSV, the schema and the docs.
 
-use super::value::Value;
+use super::value::{NestedRow, Value};
 use crate::model::Cluster;
 
 /// A kind of row, with its table of fields.
@@ -9,15 +9,35 @@ pub trait Row: Sized + 'static {
     const KEY: &'static str;
     /// The first is the one that `--names` prints.
     const FIELDS: &'static [Field<Self>];
-    /// The columns of the table when `-o` does not choose.
+    /// The columns of the table when `-o` does not choose. For a nested row, what a cell shows.
     const COLUMNS: &'static [&'static str];
     /// Those of them that a narrow terminal does without.
     const DISPENSABLE: &'static [&'static str] = &[];
     /// Words that `--sort` takes before it tries names and aliases, each with its field.
     const SORT_KEYS: &'static [(&'static str, &'static str)] = &[];
 
+    /// Whether `--names` prints the rows' nodes.
+    const IS_NAMED_BY_HOSTS: bool = false;
+
     /// The nodes that `--hostlist` prints for this row.
-    fn hosts(&self) -> Vec<String>;
+    fn hosts(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Whether `--names` and `--hostlist` include this row.
+    fn is_listed(&self) -> bool {
+        true
+    }
+}
+
+/// The value of a field whose unit is `Unit::Rows(R::KEY)`.
+pub fn nested<'a, R: Row>(rows: &'a [R], scope: Scope<'a>) -> Value<'a> {
+    let nested_row = |row| {
+        let fields = R::FIELDS.iter().filter(|field| !field.about.is_composite);
+        let fields = fields.map(|field| (field.about.name, (field.value)(row, scope))).collect();
+        NestedRow { fields, in_brief: R::COLUMNS }
+    };
+    Value::Rows(rows.iter().map(nested_row).collect())
 }
 
 /// What a field may consult besides its row.
@@ -73,13 +93,15 @@ pub enum Unit {
     Figures,
     GpuList,
     CountByType,
+    /// Nested rows, of the kind that has this key.
+    Rows(&'static str),
 }
 
 impl Unit {
     pub fn label(self) -> &'static str {
         match self {
             Self::Name | Self::Id | Self::Text | Self::Figures => "text",
-            Self::List | Self::GpuList => "list",
+            Self::List | Self::GpuList | Self::Rows(_) => "list",
             Self::Word(_) => "word",
             Self::Flag => "yes/no",
             Self::Count | Self::CountByType => "count",

@@ -2,10 +2,11 @@
 
 use foldhash::HashSet;
 
-use super::{field::Scope, refuse_private_partitions};
+use super::{field::Scope, missing::refuse_private_partitions};
 use crate::{
     error::{Error, Result},
     model::{Cluster, NameList, Node, NodeState, constraint::Constraint, hostlist::Hostlist},
+    totals::subset::{Subset, is_among},
 };
 
 /// A node must pass every part that is set.
@@ -20,25 +21,23 @@ pub struct NodeFilter {
 }
 
 impl NodeFilter {
-    pub fn select<'a>(&self, cluster: &'a Cluster) -> Result<Vec<&'a Node>> {
+    pub fn select<'a>(&'a self, cluster: &'a Cluster) -> Result<Subset<'a>> {
         self.partitions.check(cluster)?;
-        Ok(cluster.nodes.iter().filter(|node| self.admits(node)).collect())
+        let nodes = cluster.nodes.iter().filter(|node| self.admits(node)).collect();
+        Ok(Subset { cluster, nodes, partitions: &self.partitions.0, gpu_types: &self.gpu_types })
     }
 
     pub fn admits(&self, node: &Node) -> bool {
         self.partitions.admits_any(&node.partitions)
             && self.hosts.as_ref().is_none_or(|hosts| hosts.contains(&node.name))
             && (self.states.is_empty() || self.states.contains(&node.state()))
-            && (self.gpu_types.is_empty() || node.gpus.iter().any(|gpu| self.admits_gpu(&gpu.kind)))
+            && (self.gpu_types.is_empty()
+                || node.gpus.iter().any(|gpu| is_among(&gpu.kind, &self.gpu_types)))
             && self
                 .constraint
                 .as_ref()
                 .is_none_or(|wanted| wanted.matches(&node.available_features))
             && (!self.usable || node.is_usable())
-    }
-
-    pub fn admits_gpu(&self, kind: &str) -> bool {
-        self.gpu_types.is_empty() || self.gpu_types.iter().any(|own| own.eq_ignore_ascii_case(kind))
     }
 
     /// Whether it asks anything of a node besides its partitions.
@@ -58,7 +57,7 @@ impl PartitionFilter {
     }
 
     pub fn admits(&self, name: &str) -> bool {
-        !self.is_set() || self.0.iter().any(|own| own == name)
+        !self.is_set() || self.0.iter().any(|chosen| chosen == name)
     }
 
     pub fn admits_any(&self, names: &NameList) -> bool {

@@ -1,17 +1,17 @@
 //! `cinfo jobs`: who runs and who waits.
 
 use super::{
-    Report, Section, View,
+    Report, View,
     field::Row,
     filter::{HostSet, PartitionFilter},
-    job_count::JobCount,
     layout::Layout,
+    missing::why_jobs_are_unknown,
     value::Value,
-    why_jobs_are_unknown,
 };
 use crate::{
     error::Result,
     model::{Cluster, Job, JobScope, JobState, Needs},
+    totals::job_count::JobCount,
 };
 
 pub struct Jobs {
@@ -65,22 +65,22 @@ impl View for Jobs {
     fn report<'a>(&'a self, cluster: &'a Cluster) -> Result<Report<'a>> {
         self.filter.partitions.check(cluster)?;
         let mut report = Report::default();
-        let own_uid = cluster.viewer.as_ref().map(|viewer| viewer.uid);
+        let viewer_uid = cluster.viewer.as_ref().map(|viewer| viewer.uid);
         let is_whole = cluster.all_jobs().is_some()
-            || (own_uid.is_some() && own_uid == self.filter.only_uid());
+            || (viewer_uid.is_some() && viewer_uid == self.filter.only_uid());
         if !is_whole {
             report.warnings.push(why_jobs_are_unknown(cluster).to_owned());
         }
         let Some(jobs) = cluster.jobs.loaded() else {
-            report.add(Section::Key(Job::KEY, Value::Unknown));
+            report.add_key(Job::KEY, Value::Unknown);
             return Ok(report);
         };
 
         let mut jobs: Vec<&Job> = jobs.iter().filter(|job| self.filter.admits(job)).collect();
         jobs.sort_by_cached_key(|job| (job.state, job.place_in_order()));
         let totals = is_whole.then(|| totals(&jobs));
-        report.add(self.layout.section(jobs, self.filter.partitions.scope(cluster)));
-        report.sections.extend(totals.map(Section::Note));
+        report.add_table(self.layout.table(jobs, self.filter.partitions.scope(cluster)));
+        totals.into_iter().for_each(|totals| report.note(totals));
         Ok(report)
     }
 }
@@ -89,6 +89,7 @@ impl View for Jobs {
 fn totals(jobs: &[&Job]) -> String {
     let totals = jobs.chunk_by(|a, b| a.state == b.state).map(|alike| {
         let count: JobCount = alike.iter().copied().map(JobCount::of).sum();
+        let count = count.known().map_or("?".to_owned(), |count| count.to_string());
         format!("{count} {}", alike[0].state.label().to_lowercase())
     });
     match totals.collect::<Vec<_>>().as_slice() {

@@ -1,30 +1,18 @@
-//! Which fields of a view are shown, in what order of rows, and for whom.
+//! Which fields of a view are shown, and in what order of rows.
 
 use std::{borrow::Borrow, cmp::Ordering};
 
 use super::{
-    Section,
     field::{Field, Row, Scope},
     table::{Column, Rows, Table},
     value::Value,
 };
-use crate::error::{Error, Result};
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Format {
-    Table,
-    /// The main table's rows and nothing else.
-    BareTable,
-    Json,
-    Csv {
-        header: bool,
-    },
-    Names,
-    Hostlist,
-}
+use crate::{
+    error::{Error, Result},
+    model::natural,
+};
 
 pub struct Layout<R: Row> {
-    pub format: Format,
     has_chosen_fields: bool,
     fields: Vec<&'static Field<R>>,
     sort: Vec<&'static Field<R>>,
@@ -32,21 +20,19 @@ pub struct Layout<R: Row> {
 }
 
 impl<R: Row> Layout<R> {
-    /// The default columns for people, and every plain field for programs.
-    pub fn new(format: Format) -> Self {
-        match format {
-            Format::Json | Format::Csv { .. } => Self::of_every_field(format),
-            _ => Self::of_fields(format, R::COLUMNS),
-        }
+    /// The columns that people see unless they choose.
+    pub fn usual() -> Self {
+        Self::of_fields(R::COLUMNS)
     }
 
-    pub fn of_every_field(format: Format) -> Self {
+    /// Every field but the composite ones, which is what programs get.
+    pub fn complete() -> Self {
         let fields = R::FIELDS.iter().filter(|field| !field.about.is_composite).collect();
-        Self { format, has_chosen_fields: false, fields, sort: Vec::new(), reverse: false }
+        Self { has_chosen_fields: false, fields, sort: Vec::new(), reverse: false }
     }
 
-    pub(super) fn of_fields(format: Format, names: &[&str]) -> Self {
-        Self { fields: own_fields(names).collect(), ..Self::of_every_field(format) }
+    pub(super) fn of_fields(names: &[&str]) -> Self {
+        Self { fields: fields_named(names).collect(), ..Self::complete() }
     }
 
     /// Replaces the fields with `names`, or adds those if the first starts with `+`.
@@ -72,7 +58,7 @@ impl<R: Row> Layout<R> {
             let field = field.ok_or_else(|| unknown::<R>("sort key", key, R::SORT_KEYS))?;
             match field.about.sorts_as {
                 [] => self.sort.push(field),
-                names => self.sort.extend(own_fields(names)),
+                names => self.sort.extend(fields_named(names)),
             }
         }
         self.reverse = reverse;
@@ -88,20 +74,7 @@ impl<R: Row> Layout<R> {
         self.fields.iter().chain(&self.sort).any(|field| field.about.needs_partitions)
     }
 
-    /// `rows` in the form that the format prints. Rows that tie keep their order.
-    pub fn section<'a>(&'a self, rows: Vec<impl Borrow<R> + 'a>, scope: Scope<'a>) -> Section<'a> {
-        let name = |row: &R| (R::FIELDS[0].value)(row, scope).as_str().to_owned();
-        match self.format {
-            Format::Names => Section::Names(
-                self.order(&rows, scope).into_iter().map(|row| name(rows[row].borrow())).collect(),
-            ),
-            Format::Hostlist => {
-                Section::Names(rows.iter().flat_map(|row| row.borrow().hosts()).collect())
-            }
-            _ => Section::Rows(R::KEY, self.table(rows, scope)),
-        }
-    }
-
+    /// Rows that tie keep their order.
     pub fn table<'a>(&self, rows: Vec<impl Borrow<R> + 'a>, scope: Scope<'a>) -> Table<'a> {
         let column = |Field { about, .. }: &Field<R>| Column {
             is_dispensable: !self.has_chosen_fields && R::DISPENSABLE.contains(&about.name),
@@ -109,7 +82,12 @@ impl<R: Row> Layout<R> {
         };
         let columns = self.fields.iter().copied().map(column).collect();
         let order = self.order(&rows, scope);
-        Table::new(columns, Listed { fields: self.fields.clone(), rows, order, scope })
+        let is_custom = self.is_custom();
+        Table::new(
+            R::KEY,
+            columns,
+            Listed { fields: self.fields.clone(), rows, order, is_custom, scope },
+        )
     }
 
     /// The positions of `rows`, sorted.
@@ -131,10 +109,12 @@ impl<R: Row> Layout<R> {
 }
 
 fn find<R: Row>(name: &str) -> Option<&'static Field<R>> {
-    R::FIELDS.iter().find(|field| field.about.spellings().any(|own| own.eq_ignore_ascii_case(name)))
+    R::FIELDS
+        .iter()
+        .find(|field| field.about.spellings().any(|spelling| spelling.eq_ignore_ascii_case(name)))
 }
 
-fn own_fields<R: Row>(names: &[&str]) -> impl Iterator<Item = &'static Field<R>> {
+fn fields_named<R: Row>(names: &[&str]) -> impl Iterator<Item = &'static Field<R>> {
     names.iter().map(|name| find(name).expect("a view names only its own fields"))
 }
 
@@ -152,7 +132,14 @@ struct Listed<'a, R: Row, B> {
     fields: Vec<&'static Field<R>>,
     rows: Vec<B>,
     order: Vec<usize>,
+    is_custom: bool,
     scope: Scope<'a>,
+}
+
+impl<R: Row, B: Borrow<R>> Listed<'_, R, B> {
+    fn listed(&self) -> impl Iterator<Item = &R> {
+        self.order.iter().map(|&row| self.rows[row].borrow()).filter(|row| row.is_listed())
+    }
 }
 
 impl<R: Row, B: Borrow<R>> Rows for Listed<'_, R, B> {
@@ -162,5 +149,18 @@ impl<R: Row, B: Borrow<R>> Rows for Listed<'_, R, B> {
 
     fn value(&self, row: usize, column: usize) -> Value<'_> {
         (self.fields[column].value)(self.rows[self.order[row]].borrow(), self.scope)
+    }
+
+    fn names(&self) -> Vec<String> {
+        let name = |row| (R::FIELDS[0].value)(row, self.scope).as_str().to_owned();
+        match (R::IS_NAMED_BY_HOSTS, self.is_custom) {
+            (false, _) => self.listed().map(name).collect(),
+            (true, false) => natural::distinct(self.hosts()),
+            (true, true) => self.hosts(),
+        }
+    }
+
+    fn hosts(&self) -> Vec<String> {
+        self.listed().flat_map(R::hosts).collect()
     }
 }

@@ -3,10 +3,13 @@
 use foldhash::HashMap;
 
 use super::{
-    Report, Section, View,
+    Report, View,
     field::{Row, Scope},
     filter::HostSet,
-    layout::{Format, Layout},
+    layout::Layout,
+    missing::jobs_warning,
+    page::Block,
+    table::Table,
     value::Value,
 };
 use crate::{
@@ -19,48 +22,42 @@ const JOB_COLUMNS: [&str; 8] = ["id", "user", "state", "when", "cpus", "memory",
 pub struct NodeDetail {
     pub hosts: HostSet,
     pub layout: Layout<Node>,
+    pub lists_jobs: bool,
 }
 
-impl NodeDetail {
-    fn lists_jobs(&self) -> bool {
-        matches!(self.layout.format, Format::Table | Format::Json)
+/// `nodes` are the rows of `table`, in its order.
+fn show_cards<'a>(
+    report: &mut Report<'a>,
+    table: &Table<'a>,
+    nodes: &[&Node],
+    jobs: &[&'a Job],
+    scope: Scope<'a>,
+) {
+    let mut jobs_on: HashMap<&str, Vec<&Job>> =
+        nodes.iter().map(|node| (&*node.name, Vec::new())).collect();
+    for &job in jobs {
+        job.nodes
+            .for_each(|name| jobs_on.get_mut(name).into_iter().for_each(|jobs| jobs.push(job)));
     }
-
-    fn add_cards<'a>(
-        &self,
-        report: &mut Report<'a>,
-        nodes: &[&'a Node],
-        jobs: &[&'a Job],
-        scope: Scope<'a>,
-    ) {
-        let mut jobs_on: HashMap<&str, Vec<&Job>> =
-            nodes.iter().map(|node| (&*node.name, Vec::new())).collect();
-        for &job in jobs {
-            job.nodes
-                .for_each(|name| jobs_on.get_mut(name).into_iter().for_each(|jobs| jobs.push(job)));
-        }
-        let job_layout = Layout::<Job>::of_fields(Format::Table, &JOB_COLUMNS);
-        for node in self.layout.order(nodes, scope).into_iter().map(|row| nodes[row]) {
-            report.add(Section::Card(self.layout.table(vec![node], scope)));
-            let jobs = jobs_on.remove(&*node.name).unwrap_or_default();
-            if !jobs.is_empty() {
-                report.add(Section::Heading(format!(
-                    "Jobs on {}, with their totals over all nodes",
-                    node.name
-                )));
-                report.add(Section::Rows(Job::KEY, job_layout.table(jobs, scope)));
-            } else if scope.cluster.all_jobs().is_some() {
-                report.add(Section::Note(format!("No jobs on {}.", node.name)));
-            } else {
-                report.add(Section::Note(format!("Jobs on {}: unknown.", node.name)));
-            }
+    let job_layout = Layout::<Job>::of_fields(&JOB_COLUMNS);
+    for (row, Node { name, .. }) in nodes.iter().enumerate() {
+        report.show(Block::Card(table.clone(), row));
+        let jobs = jobs_on.remove(&**name).unwrap_or_default();
+        if !jobs.is_empty() {
+            report
+                .show(Block::Heading(format!("Jobs on {name}, with their totals over all nodes")));
+            report.show(Block::Table(job_layout.table(jobs, scope)));
+        } else if scope.cluster.all_jobs().is_some() {
+            report.note(format!("No jobs on {name}."));
+        } else {
+            report.note(format!("Jobs on {name}: unknown."));
         }
     }
 }
 
 impl View for NodeDetail {
     fn needs(&self) -> Needs {
-        let jobs = self.lists_jobs().then_some(JobScope::Everywhere);
+        let jobs = self.lists_jobs.then_some(JobScope::Everywhere);
         Needs { nodes: true, partitions: true, jobs, ..Needs::default() }
     }
 
@@ -76,21 +73,19 @@ impl View for NodeDetail {
 
         let scope = Scope { cluster, partitions: &[] };
         let mut report = Report::default();
-        if self.lists_jobs() {
-            report.all_jobs(cluster, "the nodes' jobs are");
+        if self.lists_jobs {
+            report.warnings.extend(jobs_warning(cluster, "the nodes' jobs are"));
         }
         let is_here = |job: &&Job| job.state.holds_nodes() && self.hosts.meets(&job.nodes);
         let jobs: Vec<&Job> = cluster.jobs.iter().filter(is_here).collect();
-        if self.layout.format == Format::Table {
-            self.add_cards(&mut report, &nodes, &jobs, scope);
-        } else {
-            report.add(self.layout.section(nodes, scope));
-            report.add(match cluster.all_jobs() {
-                Some(_) => {
-                    Section::Rows(Job::KEY, Layout::<Job>::new(Format::Json).table(jobs, scope))
-                }
-                None => Section::Key(Job::KEY, Value::Unknown),
-            });
+        let sorted: Vec<&Node> =
+            self.layout.order(&nodes, scope).into_iter().map(|row| nodes[row]).collect();
+        let table = self.layout.table(nodes, scope);
+        show_cards(&mut report, &table, &sorted, &jobs, scope);
+        report.add_data(table);
+        match cluster.all_jobs() {
+            Some(_) => report.add_data(Layout::<Job>::complete().table(jobs, scope)),
+            None => report.add_key(Job::KEY, Value::Unknown),
         }
         Ok(report)
     }

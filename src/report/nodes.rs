@@ -4,6 +4,7 @@ use super::{Report, View, filter::NodeFilter, layout::Layout, summary};
 use crate::{
     error::Result,
     model::{Cluster, Needs, Node},
+    totals::states,
 };
 
 pub struct Nodes {
@@ -20,11 +21,16 @@ impl View for Nodes {
     }
 
     fn report<'a>(&'a self, cluster: &'a Cluster) -> Result<Report<'a>> {
-        let nodes = self.filter.select(cluster)?;
+        let nodes = self.filter.select(cluster)?.nodes;
         let scope = self.filter.partitions.scope(cluster);
-        let summary =
-            self.shows_summary.then(|| summary::section(&nodes, self.layout.format, scope));
-        let nodes = self.shows_nodes.then(|| self.layout.section(nodes, scope));
-        Ok(Report { sections: nodes.into_iter().chain(summary).collect(), ..Report::default() })
+        let totals = self.shows_summary.then(|| states::by_state(&nodes));
+        let mut report = Report::default();
+        if self.shows_nodes {
+            report.add_table(self.layout.table(nodes, scope));
+        }
+        if let Some((states, total)) = totals {
+            summary::add(&mut report, states, total, scope);
+        }
+        Ok(report)
     }
 }

@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use super::{
-    Report, Section, View,
+    Report, View,
     field::{Field, Row, Unit},
     filter::NodeFilter,
-    job_count::JobCount,
-    layout::{Format, Layout},
-    require_nodes_and_partitions,
+    layout::Layout,
+    missing::{jobs_warning, require_nodes_and_partitions},
+    page::Block,
     table::{Column, Table},
     value::{Tone, Value},
 };
@@ -20,13 +20,14 @@ use crate::{
         AllocationUnit, Cluster, JobScope, JobState, Needs, Node, NodeState, Partition, Text,
         time::Limit,
     },
+    totals::job_count::JobCount,
 };
 
 const LARGE_MEMORY_MIB_PER_CPU: u64 = 12 * 1024;
 
 pub struct PartitionStats {
     pub filter: NodeFilter,
-    pub layout: Layout<Cell>,
+    pub layout: Layout<ClassTotals>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -57,7 +58,7 @@ struct Class {
 }
 
 /// All the partitions of one class, taken together.
-pub struct Cell {
+pub struct ClassTotals {
     class: Class,
     queued: JobCount,
     running: JobCount,
@@ -65,9 +66,9 @@ pub struct Cell {
     nodes: Vec<Text>,
 }
 
-type F = Field<Cell>;
+type F = Field<ClassTotals>;
 
-impl Row for Cell {
+impl Row for ClassTotals {
     const KEY: &'static str = "partition-stats";
 
     const COLUMNS: &'static [&'static str] =
@@ -141,8 +142,10 @@ impl PartitionStats {
         for node in cluster.nodes.iter() {
             node.partitions.iter().for_each(|name| by_name.entry(name).or_default().add(node));
         }
-        let chosen =
-            cluster.partitions.iter().filter(|own| self.filter.partitions.admits(&own.name));
+        let chosen = cluster
+            .partitions
+            .iter()
+            .filter(|partition| self.filter.partitions.admits(&partition.name));
         chosen.filter_map(|partition| Some((partition, *by_name.get(&*partition.name)?))).collect()
     }
 }
@@ -155,8 +158,9 @@ impl View for PartitionStats {
     fn report<'a>(&'a self, cluster: &'a Cluster) -> Result<Report<'a>> {
         require_nodes_and_partitions(cluster)?;
         let mut report = Report::default();
-        let nodes = self.filter.select(cluster)?;
-        let jobs = report.all_jobs(cluster, "job counts are");
+        let nodes = self.filter.select(cluster)?.nodes;
+        report.warnings.extend(jobs_warning(cluster, "job counts are"));
+        let jobs = cluster.all_jobs();
         let makeups = self.makeups(cluster);
 
         let limits: BTreeSet<Limit> =
@@ -196,33 +200,32 @@ impl View for PartitionStats {
             }
         }
 
-        if self.layout.format == Format::Table && !self.layout.is_custom() {
-            report.sections.extend(blocks(&cells, &limits));
+        let scope = self.filter.partitions.scope(cluster);
+        if self.layout.is_custom() {
+            report.add_table(self.layout.table(cells, scope));
         } else {
-            report.add(self.layout.section(cells, self.filter.partitions.scope(cluster)));
+            report.show(blocks(&cells, &limits));
+            report.add_data(self.layout.table(cells, scope));
         }
         let mixed: Vec<&str> = makeups
             .iter()
             .filter(|(_, makeup)| makeup.is_mixed())
-            .map(|(own, _)| &*own.name)
+            .map(|(partition, _)| &*partition.name)
             .collect();
         if !mixed.is_empty() {
-            report.add(Section::Note(format!(
-                "Mixed partitions, counted as Regular: {}",
-                mixed.join(", ")
-            )));
+            report.note(format!("Mixed partitions, counted as Regular: {}", mixed.join(", ")));
         }
         Ok(report)
     }
 }
 
 /// By kind, then by limit, with each by-node cell before its by-core partner.
-fn blank_cells(limits: &BTreeSet<Limit>, jobs: JobCount) -> Vec<Cell> {
+fn blank_cells(limits: &BTreeSet<Limit>, jobs: JobCount) -> Vec<ClassTotals> {
     let mut cells = Vec::new();
     for kind in Kind::ALL {
         for &limit in limits {
             let classes = [true, false].map(|by_node| Class { kind, limit, by_node });
-            cells.extend(classes.map(|class| Cell {
+            cells.extend(classes.map(|class| ClassTotals {
                 class,
                 queued: jobs,
                 running: jobs,
@@ -234,44 +237,29 @@ fn blank_cells(limits: &BTreeSet<Limit>, jobs: JobCount) -> Vec<Cell> {
     cells
 }
 
-fn blocks<'a>(cells: &[Cell], limits: &BTreeSet<Limit>) -> Vec<Section<'a>> {
-    type Figure = fn(&Cell) -> String;
-    let blocks: [(&str, Figure); 4] = [
-        ("Queued jobs", |cell| cell.queued.to_string()),
-        ("Running jobs", |cell| cell.running.to_string()),
-        ("Idle nodes", |cell| cell.idle.to_string()),
-        ("Total nodes", |cell| cell.nodes.len().to_string()),
+fn blocks(cells: &[ClassTotals], limits: &BTreeSet<Limit>) -> Block<'static> {
+    type Figure = fn(&ClassTotals) -> Value<'static>;
+    let figures: [(&str, Figure); 4] = [
+        ("Queued jobs", |cell| cell.queued.into()),
+        ("Running jobs", |cell| cell.running.into()),
+        ("Idle nodes", |cell| cell.idle.into()),
+        ("Total nodes", |cell| cell.nodes.len().into()),
     ];
-    // One width for a column in all four blocks, so that the colons line up.
-    let width = |like: &Cell| {
-        let column = cells.iter().filter(|cell| {
-            (cell.class.limit, cell.class.by_node) == (like.class.limit, like.class.by_node)
-        });
-        column.flat_map(|cell| blocks.map(|(_, figure)| figure(cell).len())).max().unwrap_or(0)
-    };
     let walltimes =
         limits.iter().map(|&limit| Column::new("", Unit::Figures).headed(&walltime(limit)));
     let columns: Vec<Column> =
         [Column::new("node type", Unit::Name)].into_iter().chain(walltimes).collect();
-
-    let mut sections = Vec::new();
-    for (title, figure) in blocks {
+    let block = |(title, figure): (&str, Figure)| {
         let row = |kind: Kind| {
             let pairs =
                 cells.as_chunks().0.iter().filter(|[by_node, _]| by_node.class.kind == kind);
-            let pairs = pairs.map(|[by_node, by_core]| {
-                let (left, right) = (width(by_node), width(by_core));
-                format!("{:>left$}:{:<right$}", figure(by_node), figure(by_core)).into()
-            });
+            let pairs = pairs.map(|pair| Value::Pair(Box::new(pair.each_ref().map(figure))));
             [kind.label()].into_iter().chain(pairs).collect()
         };
-        sections.push(Section::Heading(format!("{title} by max walltime (by node:by core)")));
-        sections.push(Section::Rows(
-            Cell::KEY,
-            Table::new(columns.clone(), Vec::from(Kind::ALL.map(row))),
-        ));
-    }
-    sections
+        let table = Table::new(ClassTotals::KEY, columns.clone(), Vec::from(Kind::ALL.map(row)));
+        (format!("{title} by max walltime (by node:by core)"), table)
+    };
+    Block::Stack(figures.map(block).into())
 }
 
 fn walltime(limit: Limit) -> String {

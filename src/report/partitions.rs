@@ -1,57 +1,31 @@
 //! `cinfo partitions`: supply and demand in each partition.
 
-use std::slice;
-
-use foldhash::HashMap;
-
 use super::{
     Report, View,
     field::{Field, Row, Unit},
     filter::NodeFilter,
-    job_count::JobCount,
     layout::Layout,
-    refuse_private_partitions,
+    missing::{jobs_warning, refuse_private_partitions},
     value::{Tone, Value},
 };
 use crate::{
     error::Result,
-    model::{
-        Cluster, JobScope, JobState, MemoryLimit, Needs, Node, NodeState, Partition,
-        PartitionState, Text,
+    model::{Cluster, JobScope, MemoryLimit, Needs, NodeState, Partition, PartitionState},
+    totals::{
+        gpus::GpuCounts,
+        nodes::NodeTotals,
+        partitions::{PartitionTotals, by_partition},
     },
 };
 
 pub struct Partitions {
     pub filter: NodeFilter,
-    pub layout: Layout<Overview>,
+    pub layout: Layout<PartitionTotals>,
 }
 
-/// A part is `None` where the input lacks the records for it.
-pub struct Overview {
-    name: Text,
-    record: Option<Partition>,
-    nodes: Option<NodeTotals>,
-    running: JobCount,
-    queued: JobCount,
-    blocked: JobCount,
-}
+type F = Field<PartitionTotals>;
 
-#[derive(Default)]
-struct NodeTotals {
-    names: Vec<Text>,
-    idle: u64,
-    cpus: u64,
-    cpus_alloc: u64,
-    cpus_free: u64,
-    gpus: u64,
-    gpus_free: u64,
-    gpus_unknown: u64,
-    mem_per_cpu_mib: Option<u64>,
-}
-
-type F = Field<Overview>;
-
-impl Row for Overview {
+impl Row for PartitionTotals {
     const KEY: &'static str = "partitions";
 
     const COLUMNS: &'static [&'static str] = &[
@@ -103,15 +77,17 @@ impl Row for Overview {
             .means("The walltime of a job that gives none")
             .aliases(&["DefaultTime"])
             .nullable(),
-        F::new("nodes_idle", Unit::Count, |row, _| row.free(|nodes| nodes.idle))
-            .means("Nodes in the state Idle")
-            .nullable(),
+        F::new("nodes_idle", Unit::Count, |row, _| {
+            row.free(|nodes| nodes.in_state(NodeState::Idle))
+        })
+        .means("Nodes in the state Idle")
+        .nullable(),
         F::new("nodes_total", Unit::Count, |row, _| row.nodes_total())
             .means("Nodes in any state")
             .aliases(&["TotalNodes"])
             .nullable(),
         F::new("nodes", Unit::Figures, |row, _| {
-            Value::pair(row.free(|nodes| nodes.idle), row.nodes_total())
+            Value::pair(row.free(|nodes| nodes.in_state(NodeState::Idle)), row.nodes_total())
         })
         .means("Idle and total nodes")
         .composite("NODES\nidle")
@@ -132,16 +108,16 @@ impl Row for Overview {
         .means("Free and total CPUs")
         .composite("CPUS\nfree")
         .sorts_as(&["cpus_free"]),
-        F::new("gpus_free", Unit::Count, |row, _| row.counted(|nodes| nodes.gpus_free))
+        F::new("gpus_free", Unit::Count, |row, _| row.counted(|nodes| nodes.gpus.free))
             .means("GPUs known to be available through it")
             .nullable(),
-        F::new("gpus_unknown", Unit::Count, |row, _| row.counted(|nodes| nodes.gpus_unknown))
+        F::new("gpus_unknown", Unit::Count, |row, _| row.counted(|nodes| nodes.gpus.unknown))
             .means("GPUs whose use the records do not tell")
             .nullable(),
-        F::new("gpus_total", Unit::Count, |row, _| row.counted(|nodes| nodes.gpus))
+        F::new("gpus_total", Unit::Count, |row, _| row.counted(|nodes| nodes.gpus.total()))
             .means("GPUs of all types")
             .nullable(),
-        F::new("gpus", Unit::Figures, |row, _| row.counted(NodeTotals::gpu_cell))
+        F::new("gpus", Unit::Figures, |row, _| row.counted(|nodes| free_of_total(&nodes.gpus)))
             .means("Free and total GPUs; +? if some are unknown")
             .composite("GPUS\nfree")
             .sorts_as(&["gpus_free"]),
@@ -201,7 +177,7 @@ impl Row for Overview {
     }
 }
 
-impl Overview {
+impl PartitionTotals {
     fn recorded<'a, T: Into<Value<'a>>>(&'a self, get: impl Fn(&'a Partition) -> T) -> Value<'a> {
         Value::or_unknown(self.record.as_ref().map(get))
     }
@@ -230,31 +206,10 @@ impl Overview {
     }
 }
 
-impl NodeTotals {
-    fn add(&mut self, node: &Node, partition: &str, cluster: &Cluster, filter: &NodeFilter) {
-        self.names.push(node.name.clone());
-        self.idle += u64::from(node.state() == NodeState::Idle);
-        self.cpus += u64::from(node.cpus_total);
-        self.cpus_alloc += u64::from(node.cpus_alloc);
-        self.cpus_free += if node.is_usable() { node.cpus_free().into() } else { 0 };
-        self.mem_per_cpu_mib =
-            [self.mem_per_cpu_mib, node.mem_per_cpu_mib()].into_iter().flatten().min();
-        let is_offered =
-            !node.gpus.is_empty() && cluster.offers_gpus(node, slice::from_ref(&partition));
-        for gpu in node.gpus.iter().filter(|gpu| filter.admits_gpu(&gpu.kind)) {
-            self.gpus += u64::from(gpu.total);
-            match gpu.unallocated() {
-                Some(count) if is_offered => self.gpus_free += u64::from(count),
-                Some(_) => {}
-                None => self.gpus_unknown += u64::from(gpu.total),
-            }
-        }
-    }
-
-    fn gpu_cell(&self) -> Option<String> {
-        let doubt = if self.gpus_unknown > 0 { "+?" } else { "" };
-        (self.gpus > 0).then(|| format!("{}{doubt}/{}", self.gpus_free, self.gpus))
-    }
+/// Free and total GPUs, as `3/8`, or `3+?/8` if the use of some is unknown.
+pub fn free_of_total(gpus: &GpuCounts) -> Option<String> {
+    let doubt = if gpus.unknown > 0 { "+?" } else { "" };
+    (gpus.total() > 0).then(|| format!("{}{doubt}/{}", gpus.free, gpus.total()))
 }
 
 fn per_cpu(limit: Option<MemoryLimit>) -> Option<u64> {
@@ -284,53 +239,19 @@ impl View for Partitions {
     fn report<'a>(&'a self, cluster: &'a Cluster) -> Result<Report<'a>> {
         refuse_private_partitions(cluster)?;
         let mut report = Report::default();
-        let nodes = self.filter.select(cluster)?;
-        let jobs = report.all_jobs(cluster, "job counts are");
+        let subset = self.filter.select(cluster)?;
+        report.warnings.extend(jobs_warning(cluster, "job counts are"));
         if !cluster.partitions.is_loaded() {
             let advice =
                 "states and limits are unknown: add the output of `scontrol show partition`";
             report.warnings.push(advice.to_owned());
         }
 
-        let mut names = cluster.partition_names();
-        // A job may also list a partition that is hidden from the viewer.
-        let is_shown = |name: &str| {
-            !cluster.partitions.is_loaded()
-                || cluster.partition(name).is_some()
-                || cluster.nodes.iter().any(|node| node.partitions.contains(name))
-        };
-        names.retain(|name| self.filter.partitions.admits(name) && is_shown(name));
-        let positions: HashMap<&str, usize> = names.iter().copied().zip(0..).collect();
-        let no_jobs = JobCount::zero_if(jobs.is_some());
-        let blank = |&name: &&str| Overview {
-            name: name.into(),
-            record: cluster.partition(name).cloned(),
-            nodes: (cluster.nodes.is_loaded()).then(NodeTotals::default),
-            running: no_jobs,
-            queued: no_jobs,
-            blocked: no_jobs,
-        };
-        let mut rows: Vec<Overview> = names.iter().map(blank).collect();
-        for node in nodes {
-            for &position in node.partitions.iter().filter_map(|name| positions.get(name)) {
-                let totals = rows[position].nodes.get_or_insert_default();
-                totals.add(node, names[position], cluster, &self.filter);
-            }
-        }
-        for job in jobs.into_iter().flatten() {
-            for &position in job.partitions.iter().filter_map(|name| positions.get(name)) {
-                match job.state {
-                    JobState::Running => rows[position].running += JobCount::of(job),
-                    JobState::Queued => rows[position].queued += JobCount::of(job),
-                    JobState::Blocked => rows[position].blocked += JobCount::of(job),
-                    JobState::Suspended | JobState::Completing | JobState::Finished => {}
-                }
-            }
-        }
+        let mut rows = by_partition(&subset);
         if self.filter.judges_nodes() {
             rows.retain(|row| row.nodes.as_ref().is_some_and(|nodes| !nodes.names.is_empty()));
         }
-        report.add(self.layout.section(rows, self.filter.partitions.scope(cluster)));
+        report.add_table(self.layout.table(rows, self.filter.partitions.scope(cluster)));
         Ok(report)
     }
 }

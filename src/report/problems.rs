@@ -1,43 +1,31 @@
 //! `cinfo problems`: what is out of service, and what soon will be.
 
-use std::{cmp::Reverse, collections::BTreeMap};
+use std::cmp::Reverse;
 
-use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 
 use super::{
-    Report, Section, View,
+    Report, View,
     field::{Field, Row, Scope, Unit},
     filter::NodeFilter,
-    layout::{Format, Layout},
+    layout::Layout,
+    missing::{jobs_warning, why_reservations_are_unknown},
     node_fields::STATE,
+    page::Block,
     value::Value,
 };
 use crate::{
     error::Result,
-    model::{
-        Cluster, Job, JobScope, NameList, Needs, Node, NodeState, Reservation, Text, hostlist,
-        natural, time::Limit,
+    model::{Cluster, JobScope, Needs, Text, hostlist, time::Limit},
+    totals::{
+        problems::{Cause, Maintenance, Problem, coming_maintenance, out_of_service},
+        subset::Subset,
     },
 };
 
 pub struct Problems {
     pub filter: NodeFilter,
     pub layout: Layout<Problem>,
-}
-
-/// The nodes that share a state and a reason.
-pub struct Problem {
-    state: NodeState,
-    reason: String,
-    nodes: Vec<Text>,
-    draining: Vec<Text>,
-    users: NameList,
-    since: Option<Timestamp>,
-    cpus: u64,
-    gpus: u64,
-    /// When the last job on a draining node reaches its limit.
-    empty_by: Option<Timestamp>,
 }
 
 type F = Field<Problem>;
@@ -48,6 +36,8 @@ impl Row for Problem {
     const COLUMNS: &'static [&'static str] =
         &["nodes", "state", "cpus", "gpus", "users", "age", "empty_in", "reason"];
 
+    const IS_NAMED_BY_HOSTS: bool = true;
+
     const FIELDS: &'static [F] = &[
         F::new("nodes", Unit::Text, |problem, _| as_hostlist(&problem.nodes))
             .means("The nodes, as a hostlist")
@@ -56,7 +46,7 @@ impl Row for Problem {
             .means("How many they are"),
         F::new("state", STATE, |problem, _| problem.state.into())
             .means("Down, Offline or Maintenance"),
-        F::new("reason", Unit::Text, |problem, _| problem.reason.as_str().into())
+        F::new("reason", Unit::Text, |problem, _| problem.reason().into())
             .means("Slurm's reason, or else what the state tells"),
         F::new("users", Unit::List, |problem, _| (&problem.users).into())
             .means("Who set the reason")
@@ -105,28 +95,12 @@ fn as_hostlist(names: &[Text]) -> Value<'static> {
 }
 
 impl Problem {
-    fn new(state: NodeState, reason: String, nodes: &[&Node], causes: &Causes) -> Self {
-        let reasons = || nodes.iter().filter_map(|node| node.reason.as_ref());
-        let began = |node: &&Node| match &node.reason {
-            Some(reason) => reason.time,
-            None => causes.maintenance.get(&*node.name).map(|reservation| reservation.start),
-        };
-        let draining: Vec<Text> =
-            nodes.iter().filter(|node| node.cpus_alloc > 0).map(|node| node.name.clone()).collect();
-        let ends: Option<Vec<Timestamp>> =
-            draining.iter().map(|name| causes.last_ends.get(&**name).copied().flatten()).collect();
-        Self {
-            state,
-            reason,
-            nodes: nodes.iter().map(|node| node.name.clone()).collect(),
-            draining,
-            users: natural::distinct(reasons().filter_map(|reason| reason.user.as_deref()))
-                .into_iter()
-                .collect(),
-            since: nodes.iter().filter_map(began).min(),
-            cpus: nodes.iter().map(|node| u64::from(node.cpus_total)).sum(),
-            gpus: nodes.iter().map(|node| node.gpus_total()).sum(),
-            empty_by: ends.and_then(|ends| ends.into_iter().max()),
+    pub fn reason(&self) -> String {
+        match &self.cause {
+            Cause::Reason(text) => text.to_string(),
+            Cause::Reservation(name) => format!("reservation {name}"),
+            Cause::Flags(remarks) if remarks.is_empty() => "no reason given".to_owned(),
+            Cause::Flags(remarks) => remarks.join(", "),
         }
     }
 
@@ -137,57 +111,6 @@ impl Problem {
             self.empty_by.map_or(Value::Unknown, show)
         }
     }
-}
-
-/// What the other records say about the troubled nodes.
-struct Causes<'a> {
-    maintenance: HashMap<String, &'a Reservation>,
-    /// For each busy node, the end of its last job, once one is found.
-    last_ends: HashMap<&'a str, Option<Timestamp>>,
-}
-
-impl<'a> Causes<'a> {
-    fn new(cluster: &'a Cluster, nodes: &[&'a Node], report: &mut Report<'a>) -> Self {
-        let is_under_way = |own: &&Reservation| own.is_maintenance && own.is_active(cluster.now);
-        let under_way = cluster.reservations.iter().filter(is_under_way);
-        let maintenance = under_way
-            .flat_map(|own| own.nodes.names().into_iter().map(move |name| (name, own)))
-            .collect();
-
-        let busy = nodes.iter().filter(|node| node.cpus_alloc > 0);
-        let mut last_ends: HashMap<_, _> = busy.map(|node| (&*node.name, None)).collect();
-        if !last_ends.is_empty() {
-            let jobs = report.all_jobs(cluster, "when the draining nodes will be empty is");
-            for job in jobs.into_iter().flatten().filter(|job| job.state.holds_nodes()) {
-                let end = Some(Job::deadline(job).unwrap_or(Timestamp::MAX));
-                job.nodes.for_each(|name| {
-                    last_ends.get_mut(name).into_iter().for_each(|last| *last = end.max(*last))
-                });
-            }
-        }
-        Self { maintenance, last_ends }
-    }
-
-    fn reason(&self, node: &Node) -> String {
-        match (&node.reason, self.maintenance.get(&*node.name)) {
-            (Some(reason), _) => reason.text.to_string(),
-            (None, Some(reservation)) if node.state() == NodeState::Maintenance => {
-                format!("reservation {}", reservation.name)
-            }
-            (None, _) => match node.status.remarks().collect::<Vec<_>>().as_slice() {
-                [] => "no reason given".to_owned(),
-                remarks => remarks.join(", "),
-            },
-        }
-    }
-}
-
-/// A maintenance reservation that has not yet begun.
-pub struct Maintenance {
-    name: Text,
-    start: Timestamp,
-    end: Timestamp,
-    nodes: Vec<Text>,
 }
 
 impl Row for Maintenance {
@@ -214,58 +137,31 @@ impl Row for Maintenance {
         .means("When it ends")
         .heading("END")
         .nullable(),
-        Field::<Self>::new("nodes", Unit::Text, |work, _| as_hostlist(&work.nodes))
-            .means("Its nodes, as a hostlist")
-            .nullable(),
+        Field::<Self>::new("nodes", Unit::Text, |work, _| {
+            (work.nodes.len() > 0).then(|| work.nodes.to_string()).into()
+        })
+        .means("Its nodes, as a hostlist")
+        .nullable(),
         Field::<Self>::new("node_count", Unit::Count, |work, _| work.nodes.len().into())
             .means("How many they are"),
     ];
-
-    fn hosts(&self) -> Vec<String> {
-        self.nodes.iter().map(ToString::to_string).collect()
-    }
 }
 
 impl Problems {
-    fn add_maintenance<'a>(&self, report: &mut Report<'a>, chosen: &[&Node], scope: Scope<'a>) {
-        let cluster = scope.cluster;
-        let Some(reservations) =
-            cluster.reservations.loaded().filter(|_| !cluster.reservations_are_private())
-        else {
-            report.warnings.push(format!("upcoming maintenance is unknown: {}", match cluster.reservations.loaded() {
-                Some(_) => "reservations are private on this cluster (PrivateData)",
-                None => "the input has no reservation records; add the output of `scontrol show reservation`",
-            }));
-            return report.add(Section::Key(Maintenance::KEY, Value::Unknown));
-        };
+    fn add_maintenance<'a>(&self, report: &mut Report<'a>, subset: &Subset, scope: Scope<'a>) {
         let is_filtered = self.filter.judges_nodes() || self.filter.partitions.is_set();
-        let chosen: Option<HashSet<&str>> =
-            is_filtered.then(|| chosen.iter().map(|node| &*node.name).collect());
-        let mut upcoming = Vec::new();
-        for own in reservations.iter().filter(|own| own.is_maintenance && own.start > cluster.now) {
-            let names = own.nodes.names().into_iter();
-            let nodes: Vec<Text> = names
-                .filter(|name| chosen.as_ref().is_none_or(|chosen| chosen.contains(&**name)))
-                .map(Text::from)
-                .collect();
-            if !is_filtered || !nodes.is_empty() {
-                upcoming.push(Maintenance {
-                    name: own.name.clone(),
-                    start: own.start,
-                    end: own.end,
-                    nodes,
-                });
-            }
+        let Some(coming) = coming_maintenance(subset, is_filtered) else {
+            let cause = why_reservations_are_unknown(scope.cluster);
+            report.warnings.push(format!("upcoming maintenance is unknown: {cause}"));
+            return report.add_key(Maintenance::KEY, Value::Unknown);
+        };
+        if coming.is_empty() {
+            report.note("No maintenance is coming.");
+        } else {
+            report.show(Block::Heading("Upcoming maintenance".to_owned()));
+            report.show(Block::Table(Layout::<Maintenance>::usual().table(coming.clone(), scope)));
         }
-        upcoming.sort_by_key(|work| work.start);
-        if upcoming.is_empty() && self.layout.format == Format::Table {
-            return report.add(Section::Note("No maintenance is coming.".to_owned()));
-        }
-        report.add(Section::Heading("Upcoming maintenance".to_owned()));
-        report.add(Section::Rows(
-            Maintenance::KEY,
-            Layout::<Maintenance>::new(self.layout.format).table(upcoming, scope),
-        ));
+        report.add_data(Layout::<Maintenance>::complete().table(coming, scope));
     }
 }
 
@@ -283,33 +179,21 @@ impl View for Problems {
     fn report<'a>(&'a self, cluster: &'a Cluster) -> Result<Report<'a>> {
         let mut report = Report::default();
         let scope = self.filter.partitions.scope(cluster);
-        let chosen = self.filter.select(cluster)?;
-        let troubled: Vec<&Node> =
-            chosen.iter().copied().filter(|node| node.state() >= NodeState::Maintenance).collect();
-        let causes = Causes::new(cluster, &troubled, &mut report);
-        let mut groups: BTreeMap<_, Vec<&Node>> = BTreeMap::new();
-        for &node in &troubled {
-            groups.entry((Reverse(node.state()), causes.reason(node))).or_default().push(node);
+        let subset = self.filter.select(cluster)?;
+        let mut problems = out_of_service(&subset);
+        problems.sort_by_cached_key(|problem| (Reverse(problem.state), problem.reason()));
+        if problems.iter().any(|problem| !problem.draining.is_empty()) {
+            report
+                .warnings
+                .extend(jobs_warning(cluster, "when the draining nodes will be empty is"));
         }
-        let problem = |((Reverse(state), reason), nodes): (_, Vec<&Node>)| {
-            Problem::new(state, reason, &nodes, &causes)
-        };
-        let problems: Vec<Problem> = groups.into_iter().map(problem).collect();
-
-        report.add(match self.layout.format {
-            Format::Names if self.layout.is_custom() => {
-                let order = self.layout.order(&problems, scope).into_iter();
-                Section::Names(order.flat_map(|row| problems[row].hosts()).collect())
-            }
-            Format::Names => {
-                Section::Names(troubled.iter().map(|node| node.name.to_string()).collect())
-            }
-            Format::Table if problems.is_empty() && cluster.nodes.is_loaded() => {
-                Section::Note("No node is down, offline or in maintenance.".to_owned())
-            }
-            _ => self.layout.section(problems, scope),
-        });
-        self.add_maintenance(&mut report, &chosen, scope);
+        if problems.is_empty() && cluster.nodes.is_loaded() {
+            report.note("No node is down, offline or in maintenance.");
+            report.add_data(self.layout.table(problems, scope));
+        } else {
+            report.add_table(self.layout.table(problems, scope));
+        }
+        self.add_maintenance(&mut report, &subset, scope);
         Ok(report)
     }
 }

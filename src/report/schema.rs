@@ -19,13 +19,20 @@ pub fn schema() -> Value {
             "type": ["integer", "null"],
         },
     });
-    for entry in catalog::entries() {
+    let entries = catalog::entries();
+    let is_nested = |key| {
+        entries.iter().flat_map(|entry| &entry.fields).any(|about| about.unit == Unit::Rows(key))
+    };
+    let mut definitions = Map::new();
+    for entry in &entries {
         let fields: Map<_, _> =
             entry.fields.iter().map(|about| (about.name.to_owned(), field(about))).collect();
-        properties[entry.key] = json!({
-            "type": ["array", "null"],
-            "items": {"type": "object", "properties": fields},
-        });
+        let row = json!({"type": "object", "properties": fields});
+        if is_nested(entry.key) {
+            definitions.insert(entry.key.to_owned(), row);
+        } else {
+            properties[entry.key] = json!({"type": ["array", "null"], "items": row});
+        }
     }
     json!({
         "$schema": "https://json-schema.org/draft/2020-12/schema",
@@ -35,6 +42,7 @@ pub fn schema() -> Value {
         "type": "object",
         "required": ["schema_version", "source"],
         "properties": properties,
+        "$defs": definitions,
     })
 }
 
@@ -49,6 +57,7 @@ fn field(about: &About) -> Value {
         Unit::Load => json!({"type": "number", "minimum": 0}),
         Unit::Time => json!({"type": "string", "format": "date-time"}),
         Unit::CountByType => json!({"type": "object", "additionalProperties": count}),
+        Unit::Rows(key) => json!({"type": "array", "items": {"$ref": format!("#/$defs/{key}")}}),
         Unit::GpuList => json!({"type": "array", "items": {
             "type": "object",
             "required": ["type", "total", "used"],

@@ -1,13 +1,19 @@
 //! Columns and rows, whatever kind of row they came from.
 
+use std::rc::Rc;
+
 use super::{
     field::{About, Unit},
     value::Value,
 };
 
+/// It is cheap to clone.
+#[derive(Clone)]
 pub struct Table<'a> {
-    pub columns: Vec<Column>,
-    pub rows: Box<dyn Rows + 'a>,
+    /// The kind of row, as JSON names it.
+    pub key: &'static str,
+    pub columns: Rc<[Column]>,
+    pub rows: Rc<dyn Rows + 'a>,
 }
 
 #[derive(Clone)]
@@ -24,11 +30,21 @@ pub trait Rows {
     fn count(&self) -> usize;
 
     fn value(&self, row: usize, column: usize) -> Value<'_>;
+
+    /// What `--names` prints.
+    fn names(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// What `--hostlist` prints.
+    fn hosts(&self) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 impl<'a> Table<'a> {
-    pub fn new(columns: Vec<Column>, rows: impl Rows + 'a) -> Self {
-        Self { columns, rows: Box::new(rows) }
+    pub fn new(key: &'static str, columns: Vec<Column>, rows: impl Rows + 'a) -> Self {
+        Self { key, columns: columns.into(), rows: Rc::new(rows) }
     }
 
     pub fn row(&self, row: usize) -> impl Iterator<Item = (&Column, Value<'_>)> {

@@ -1,10 +1,13 @@
-//! What a cell holds, before any format has its way with it.
+//! What a cell holds, whatever the format.
 
 use std::{borrow::Cow, cmp::Ordering};
 
 use jiff::Timestamp;
 
-use crate::model::{JobState, NameList, NodeState, Text, gpu::Gpu, natural, time::Limit};
+use crate::{
+    model::{JobState, NameList, NodeState, Text, gpu::Gpu, natural, time::Limit},
+    totals::job_count::JobCount,
+};
 
 #[derive(Clone, Debug)]
 pub enum Value<'a> {
@@ -27,6 +30,18 @@ pub enum Value<'a> {
     Object(Vec<(Text, Value<'a>)>),
     /// A percentage, drawn for people.
     Bar(u64),
+    /// Two figures that a [`Block::Stack`](super::page::Block::Stack) lines up, as `3:8`.
+    Pair(Box<[Value<'a>; 2]>),
+    List(Vec<Value<'a>>),
+    /// Rows within a row; see [`nested`](super::field::nested).
+    Rows(Vec<NestedRow<'a>>),
+}
+
+#[derive(Clone, Debug)]
+pub struct NestedRow<'a> {
+    pub fields: Vec<(&'static str, Value<'a>)>,
+    /// The names of the fields that stand for it in a cell of a table or of CSV.
+    pub in_brief: &'static [&'static str],
 }
 
 /// What a colour stands for.
@@ -46,6 +61,10 @@ pub enum Tone {
 impl<'a> Value<'a> {
     pub fn or_unknown(value: Option<impl Into<Self>>) -> Self {
         value.map_or(Self::Unknown, Into::into)
+    }
+
+    pub fn list(items: impl IntoIterator<Item = impl Into<Self>>) -> Self {
+        Self::List(items.into_iter().map(Into::into).collect())
     }
 
     pub fn free(amount: impl Into<u64>, is_usable: bool) -> Self {
@@ -74,6 +93,17 @@ impl<'a> Value<'a> {
         text.into()
     }
 
+    /// Whether it is a list of nothing.
+    pub fn is_empty_list(&self) -> bool {
+        match self {
+            Self::Names(names) => names.is_empty(),
+            Self::Gpus(gpus) => gpus.is_empty(),
+            Self::List(items) => items.is_empty(),
+            Self::Rows(rows) => rows.is_empty(),
+            _ => false,
+        }
+    }
+
     pub fn tone(&self) -> Tone {
         match self {
             Self::Word(_, tone) => *tone,
@@ -94,6 +124,8 @@ impl<'a> Value<'a> {
             (Self::Hundredths(a), Self::Hundredths(b)) => b.cmp(a),
             (Self::Duration(a), Self::Duration(b)) => b.cmp(a),
             (Self::Time(a), Self::Time(b)) => a.cmp(b),
+            (Self::List(a), Self::List(b)) => b.len().cmp(&a.len()),
+            (Self::Rows(a), Self::Rows(b)) => b.len().cmp(&a.len()),
             (Self::Gpus(a), Self::Gpus(b)) => {
                 let total = |gpus: &[Gpu]| gpus.iter().map(|gpu| u64::from(gpu.total)).sum::<u64>();
                 total(b).cmp(&total(a))
@@ -151,6 +183,7 @@ conversions! {
     &'a NameList => Self::Names,
     Timestamp => Self::Time,
     Limit => Self::Duration,
+    JobCount => |count: JobCount| Self::or_unknown(count.known()),
 }
 
 impl<'a, T: Into<Value<'a>>> From<Option<T>> for Value<'a> {

@@ -8,7 +8,7 @@ use std::{
 use crossterm::{
     cursor::MoveTo,
     queue,
-    terminal::{self, Clear, ClearType},
+    terminal::{Clear, ClearType},
 };
 use owo_colors::Style as Paint;
 
@@ -21,11 +21,10 @@ use crate::{
         stdout::{self, Style},
     },
     render::{
-        self,
-        page::{self, Opening},
+        self, Format,
+        page::{self, TopTable},
         text::shorten,
     },
-    report::layout::Format,
 };
 
 /// Summary and notes stay on screen only if they leave room for this many rows.
@@ -50,27 +49,26 @@ pub struct Frame {
 
 impl Frame {
     pub fn new(request: &Show, cluster: &Cluster) -> Result<Self> {
-        let (width, height) = terminal::size()?;
+        let (width, height) = stdout::size().unwrap_or((80, 24));
         // Erasing to the end of a full line would take its last character too.
-        let (width, height) =
-            (usize::from(width).saturating_sub(1), usize::from(height).saturating_sub(1));
+        let (width, height) = (width.saturating_sub(1), height.saturating_sub(1));
         let style = Style { width: Some(width), ..stdout::style(request.colour) };
         let report = request.view.report(cluster)?;
         let mut bytes = Vec::new();
-        let opening = match request.format {
-            Format::Table => page::write(&mut bytes, &report, style)?,
+        let top = match request.format {
+            Format::Table => page::write(&mut bytes, &report.page, style)?,
             format => render::write(&mut bytes, &report, format, style, None)
-                .map(|()| Opening::default())?,
+                .map(|()| TopTable::default())?,
         };
         let mut lines: Vec<String> =
             String::from_utf8_lossy(&bytes).lines().map(str::to_owned).collect();
-        for warning in cluster.warnings.iter().chain(&report.warnings) {
+        for warning in cluster.warnings.iter().chain(request.format.warnings(&report)) {
             lines.push(shorten(&printable(&format!("warning: {warning}")), width).into_owned());
         }
 
-        let pins_summary = opening.rows > 0 && lines.len() - opening.rows + MIN_ROWS <= height;
-        let end = if pins_summary { opening.headings + opening.rows } else { lines.len() };
-        let scrolling = opening.headings..end;
+        let pins_summary = top.rows > 0 && lines.len() - top.rows + MIN_ROWS <= height;
+        let end = if pins_summary { top.headings + top.rows } else { lines.len() };
+        let scrolling = top.headings..end;
         let window = height.saturating_sub(lines.len() - scrolling.len()).min(scrolling.len());
         Ok(Self { lines, scrolling, window, height, width, colour: style.colour })
     }

@@ -11,8 +11,8 @@ use std::{
 };
 
 use self::{
-    frame::{Frame, Scroll},
-    screen::Screen,
+    frame::Frame,
+    screen::{Event, Screen},
 };
 use crate::{
     cli::Show,
@@ -20,8 +20,7 @@ use crate::{
     model::{Cluster, Needs, time::Limit},
     process::diagnostics::{say, warn},
     process::stdout,
-    render,
-    report::layout::Format,
+    render::{self, Format},
     source::Source,
 };
 
@@ -43,13 +42,6 @@ impl Feed {
     }
 }
 
-enum Event {
-    Read(Box<Result<Cluster>>),
-    Scroll(Scroll),
-    Resize,
-    Quit,
-}
-
 pub fn run(request: &Show, first: Cluster, feed: Feed, out: &mut impl Write) -> Result<Exit> {
     // A mistake in the request is reported at once, as without --watch.
     request.view.report(&first)?;
@@ -67,7 +59,8 @@ fn append(request: &Show, first: Cluster, mut feed: Feed, out: &mut impl Write) 
     loop {
         let printed = read.and_then(|cluster| {
             let report = request.view.report(&cluster)?;
-            let warnings = [cluster.warnings.as_slice(), &report.warnings].concat();
+            let warnings = cluster.warnings.iter().chain(request.format.warnings(&report));
+            let warnings: Vec<String> = warnings.cloned().collect();
             warnings.iter().filter(|warning| !warned.contains(*warning)).for_each(warn);
             warned = warnings;
             render::write(

@@ -15,8 +15,15 @@ use crossterm::{
 };
 use rustix::stdio::dup2_stderr;
 
-use super::{Event, frame::Scroll};
-use crate::process::cleanup::Guard;
+use super::frame::Scroll;
+use crate::{error::Result, model::Cluster, process::cleanup::Guard};
+
+pub enum Event {
+    Read(Box<Result<Cluster>>),
+    Scroll(Scroll),
+    Resize,
+    Quit,
+}
 
 /// Restores the terminal when it is dropped, or on a signal.
 pub struct Screen {

@@ -14,7 +14,7 @@ use self::{
     settings::{Origin, Setting, Settings},
     table::{Role, Sbatch, Takes},
 };
-use super::{Show, options::CommonArgs};
+use super::{options::CommonArgs, show::Show};
 use crate::{
     error::Result,
     model::natural,
@@ -64,8 +64,15 @@ impl FitArgs {
         let partitions = PartitionFilter(request.partitions.clone());
         // sbatch takes a hidden partition by name.
         let names_partitions = partitions.is_set();
-        let view =
-            Fit { request, typed, partitions, layout: common.layout()?, variables, warnings };
+        let view = Fit {
+            request,
+            typed,
+            partitions,
+            layout: common.layout()?,
+            suggests: !common.prints_one_table(),
+            variables,
+            warnings,
+        };
         let show = common.show(view)?;
         Ok(Show { all: show.all || names_partitions, ..show })
     }

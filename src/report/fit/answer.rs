@@ -8,9 +8,9 @@ use crate::{
     model::{Text, hostlist, time::Limit},
     report::{
         field::{Field, Row, Scope, Unit},
-        job_count::JobCount,
         value::{Tone, Value},
     },
+    totals::job_count::JobCount,
 };
 
 /// The best comes first.
@@ -100,6 +100,10 @@ impl Row for Answer {
             .means("reason, needs_boot, limited_by and nodelist")
             .composite("DETAIL"),
     ];
+
+    fn is_listed(&self) -> bool {
+        self.verdict == Verdict::Now
+    }
 
     fn hosts(&self) -> Vec<String> {
         self.opening.iter().flat_map(|opening| &opening.nodes).map(ToString::to_string).collect()

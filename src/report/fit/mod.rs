@@ -28,16 +28,12 @@ use self::{
     suggest::{Adviser, Suggestion},
 };
 use super::{
-    Report, Section, View,
-    field::Row,
-    filter::PartitionFilter,
-    job_count::JobCount,
-    layout::{Format, Layout},
-    require_nodes_and_partitions,
+    Report, View, filter::PartitionFilter, layout::Layout, missing::require_nodes_and_partitions,
 };
 use crate::{
     error::{Error, Result},
     model::{Cluster, JobScope, JobState, NameList, Needs, Partition},
+    totals::job_count::JobCount,
 };
 
 pub struct Fit {
@@ -45,6 +41,7 @@ pub struct Fit {
     pub typed: CommandLine,
     pub partitions: PartitionFilter,
     pub layout: Layout<Answer>,
+    pub suggests: bool,
     /// The `SBATCH_` variables that are part of the request.
     pub variables: Vec<&'static str>,
     /// What is amiss with the script.
@@ -81,23 +78,15 @@ impl View for Fit {
             ..Report::default()
         };
 
-        let (format, scope) = (self.layout.format, self.partitions.scope(cluster));
+        let scope = self.partitions.scope(cluster);
         let assumptions = notes::assumptions(&site, &self.request, &self.variables);
-        if format == Format::Table {
-            report.sections.extend(notes::advice(&self.suggestions(&site, &answers)));
-            report.add(notes::closing(assumptions, &answers));
-        } else {
-            report.warnings.extend(assumptions);
-        }
-        match format {
-            Format::Json => report.add(Section::Rows(
-                Suggestion::KEY,
-                Layout::<Suggestion>::new(format).table(self.suggestions(&site, &answers), scope),
-            )),
-            Format::Names | Format::Hostlist => answers.retain(is_now),
-            _ => {}
-        }
-        report.sections.insert(0, self.layout.section(answers, scope));
+        let suggestions =
+            if self.suggests { self.suggestions(&site, &answers) } else { Vec::new() };
+        let closing = notes::closing(assumptions, &answers);
+        report.add_table(self.layout.table(answers, scope));
+        report.page.extend(notes::advice(&suggestions));
+        report.add_data(Layout::<Suggestion>::complete().table(suggestions, scope));
+        report.show(closing);
         Ok(report)
     }
 }

@@ -6,16 +6,19 @@ use super::{
     site::Site,
     suggest::Suggestion,
 };
-use crate::report::Section;
+use crate::report::page::{Block, Paragraph};
 
 const DEFAULTS: &str = "Slurm's defaults: whole cores, memory counted, and all of a node's memory \
                         for a job when neither it nor its partition names an amount";
 
-pub fn advice(suggestions: &[Suggestion]) -> Option<Section<'static>> {
+pub fn advice(suggestions: &[Suggestion]) -> Option<Block<'static>> {
     let lines = |Suggestion { partition, change, command }: &Suggestion| {
-        format!("It can start now in {partition} {change}:\n  {command}\n")
+        [
+            Paragraph::Text(format!("It can start now in {partition} {change}:")),
+            Paragraph::Command(command.clone()),
+        ]
     };
-    (!suggestions.is_empty()).then(|| Section::Note(suggestions.iter().map(lines).collect()))
+    (!suggestions.is_empty()).then(|| Block::Prose(suggestions.iter().flat_map(lines).collect()))
 }
 
 /// What the verdicts rest on, besides the options given and the records read.
@@ -51,10 +54,12 @@ pub fn assumptions(site: &Site, request: &Request, variables: &[&str]) -> Vec<St
     notes
 }
 
-pub fn closing(mut notes: Vec<String>, answers: &[Answer]) -> Section<'static> {
+pub fn closing(assumptions: Vec<String>, answers: &[Answer]) -> Block<'static> {
+    let mut notes: Vec<Paragraph> = assumptions.into_iter().map(Paragraph::Caveat).collect();
+    let mut note = |text: &str| notes.push(Paragraph::Text(text.to_owned()));
     if answers.iter().any(|answer| answer.estimated_start.is_some()) {
-        notes.push("A time after ~ is an estimate, from time limits and reservations.".to_owned());
+        note("A time after ~ is an estimate, from time limits and reservations.");
     }
-    notes.push("Priority, and association or QOS limits, can still delay a job.".to_owned());
-    Section::Note(notes.join("\n"))
+    note("Priority, and association or QOS limits, can still delay a job.");
+    Block::Prose(notes)
 }

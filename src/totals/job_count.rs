@@ -1,8 +1,7 @@
 //! A number of jobs, with each pending array task counted.
 
-use std::{fmt, iter::Sum, ops::AddAssign};
+use std::{iter::Sum, ops::AddAssign};
 
-use super::value::Value;
 use crate::model::Job;
 
 /// Unknown if the jobs are, or if Slurm cut an array's list of tasks short.
@@ -16,6 +15,10 @@ impl JobCount {
 
     pub fn of(job: &Job) -> Self {
         Self(job.count())
+    }
+
+    pub fn known(self) -> Option<u64> {
+        self.0
     }
 }
 
@@ -34,20 +37,5 @@ impl AddAssign for JobCount {
 impl Sum for JobCount {
     fn sum<I: Iterator<Item = Self>>(counts: I) -> Self {
         Self(counts.map(|count| count.0).sum())
-    }
-}
-
-impl fmt::Display for JobCount {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self.0 {
-            Some(count) => count.fmt(f),
-            None => f.write_str("?"),
-        }
-    }
-}
-
-impl From<JobCount> for Value<'_> {
-    fn from(count: JobCount) -> Self {
-        Self::or_unknown(count.0)
     }
 }

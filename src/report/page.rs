@@ -1,0 +1,28 @@
+//! The parts of a page for people.
+
+use super::{table::Table, value::Tone};
+
+/// A blank line stands between two blocks, except after a heading.
+pub enum Block<'a> {
+    /// The title of the next block.
+    Heading(String),
+    Table(Table<'a>),
+    /// Titled tables with the same columns, whose pairs of figures line up through all of them.
+    Stack(Vec<(String, Table<'a>)>),
+    /// One row of a table, with a line for each field.
+    Card(Table<'a>, usize),
+    Prose(Vec<Paragraph>),
+}
+
+/// Each starts on a new line. All but a command are wrapped to the terminal.
+pub enum Paragraph {
+    Text(String),
+    /// The first line of an answer, in the tone of its verdict.
+    Title(String, Tone),
+    /// One point of a list.
+    Item(String),
+    /// A line to paste, which is indented and never broken.
+    Command(String),
+    /// Text that bears on the rows, and so is given as a warning where there is no page.
+    Caveat(String),
+}

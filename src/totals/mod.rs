@@ -1,0 +1,9 @@
+//! Sums that several views share. They hold figures and names, and no wording.
+
+pub mod gpus;
+pub mod job_count;
+pub mod nodes;
+pub mod partitions;
+pub mod problems;
+pub mod states;
+pub mod subset;

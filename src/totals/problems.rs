@@ -1,0 +1,170 @@
+//! Nodes that are out of service, grouped by cause, and the maintenance that is coming.
+
+use std::{cmp::Reverse, collections::BTreeMap};
+
+use foldhash::{HashMap, HashSet};
+use jiff::Timestamp;
+
+use super::subset::Subset;
+use crate::model::{
+    Cluster, NameList, Node, NodeState, Reservation, Text,
+    hostlist::{self, Hostlist},
+    natural,
+};
+
+/// The nodes that share a state and a cause.
+pub struct Problem {
+    pub state: NodeState,
+    pub cause: Cause,
+    pub nodes: Vec<Text>,
+    /// Those that still run jobs.
+    pub draining: Vec<Text>,
+    /// Who set the reason.
+    pub users: NameList,
+    pub since: Option<Timestamp>,
+    pub cpus: u64,
+    pub gpus: u64,
+    /// When the last job on a draining node reaches its limit; [`Timestamp::MAX`] if it has none.
+    pub empty_by: Option<Timestamp>,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Cause {
+    /// The node's Reason.
+    Reason(Text),
+    /// The name of a maintenance reservation that is under way.
+    Reservation(Text),
+    /// Only the flags of the node's state tell anything, and there may be none.
+    Flags(Vec<&'static str>),
+}
+
+/// The worst state comes first.
+pub fn out_of_service(subset: &Subset) -> Vec<Problem> {
+    let is_out = |node: &&Node| node.state() >= NodeState::Maintenance;
+    let nodes: Vec<&Node> = subset.nodes.iter().copied().filter(is_out).collect();
+    let context = Context::new(subset.cluster, &nodes);
+    let mut groups: BTreeMap<_, Vec<&Node>> = BTreeMap::new();
+    for node in nodes {
+        groups.entry((Reverse(node.state()), context.cause(node))).or_default().push(node);
+    }
+    let problem =
+        |((Reverse(state), cause), nodes): (_, Vec<&Node>)| context.problem(state, cause, &nodes);
+    groups.into_iter().map(problem).collect()
+}
+
+/// What the jobs and reservations say about the nodes that are out of service.
+struct Context<'a> {
+    /// For each node in maintenance, its reservation, once one is found.
+    maintenance: HashMap<&'a str, Option<&'a Reservation>>,
+    /// For each busy node, the end of its last job, once one is found.
+    last_ends: HashMap<&'a str, Option<Timestamp>>,
+}
+
+impl<'a> Context<'a> {
+    fn new(cluster: &'a Cluster, nodes: &[&'a Node]) -> Self {
+        let unexplained = nodes.iter().filter(|node| node.reason.is_none());
+        let mut maintenance: HashMap<_, _> = unexplained.map(|node| (&*node.name, None)).collect();
+        let is_under_way = |reservation: &&Reservation| {
+            reservation.is_maintenance && reservation.is_active(cluster.now)
+        };
+        if !maintenance.is_empty() {
+            for reservation in cluster.reservations.iter().filter(is_under_way) {
+                reservation.nodes.for_each(|name| {
+                    if let Some(found) = maintenance.get_mut(name) {
+                        *found = Some(reservation);
+                    }
+                });
+            }
+        }
+
+        let busy = nodes.iter().filter(|node| node.cpus_alloc > 0);
+        let mut last_ends: HashMap<_, _> = busy.map(|node| (&*node.name, None)).collect();
+        let jobs = cluster.all_jobs().filter(|_| !last_ends.is_empty()).unwrap_or_default();
+        for job in jobs.iter().filter(|job| job.state.holds_nodes()) {
+            let end = Some(job.deadline().unwrap_or(Timestamp::MAX));
+            job.nodes.for_each(|name| {
+                if let Some(last) = last_ends.get_mut(name) {
+                    *last = end.max(*last);
+                }
+            });
+        }
+        Self { maintenance, last_ends }
+    }
+
+    fn reservation(&self, node: &Node) -> Option<&Reservation> {
+        *self.maintenance.get(&*node.name)?
+    }
+
+    fn cause(&self, node: &Node) -> Cause {
+        let reservation = self.reservation(node).map(|reservation| &reservation.name);
+        match (&node.reason, reservation.or(node.reservation.as_ref())) {
+            (Some(reason), _) => Cause::Reason(reason.text.clone()),
+            (None, Some(name)) if node.state() == NodeState::Maintenance => {
+                Cause::Reservation(name.clone())
+            }
+            (None, _) => Cause::Flags(node.status.remarks().collect()),
+        }
+    }
+
+    fn problem(&self, state: NodeState, cause: Cause, nodes: &[&Node]) -> Problem {
+        let users = nodes.iter().filter_map(|node| node.reason.as_ref()?.user.as_deref());
+        let began = |node: &&Node| match &node.reason {
+            Some(reason) => reason.time,
+            None => self.reservation(node).map(|reservation| reservation.start),
+        };
+        let draining: Vec<Text> =
+            nodes.iter().filter(|node| node.cpus_alloc > 0).map(|node| node.name.clone()).collect();
+        let ends: Option<Vec<Timestamp>> =
+            draining.iter().map(|name| *self.last_ends.get(&**name)?).collect();
+        Problem {
+            state,
+            cause,
+            nodes: nodes.iter().map(|node| node.name.clone()).collect(),
+            draining,
+            users: natural::distinct(users).into_iter().collect(),
+            since: nodes.iter().filter_map(began).min(),
+            cpus: nodes.iter().map(|node| u64::from(node.cpus_total)).sum(),
+            gpus: nodes.iter().map(|node| node.gpus_total()).sum(),
+            empty_by: ends.and_then(|ends| ends.into_iter().max()),
+        }
+    }
+}
+
+/// A maintenance reservation that has not yet begun.
+#[derive(Clone)]
+pub struct Maintenance {
+    pub name: Text,
+    pub start: Timestamp,
+    pub end: Timestamp,
+    pub nodes: Hostlist,
+}
+
+/// The earliest comes first. With `only_subset`, nodes outside the subset are left out, and so is
+/// a reservation that has no others. `None` if the reservations are not all known.
+pub fn coming_maintenance(subset: &Subset, only_subset: bool) -> Option<Vec<Maintenance>> {
+    let cluster = subset.cluster;
+    let reservations =
+        cluster.reservations.loaded().filter(|_| !cluster.reservations_are_private())?;
+    let chosen: Option<HashSet<&str>> =
+        only_subset.then(|| subset.nodes.iter().map(|node| &*node.name).collect());
+    let maintenance = |reservation: &Reservation| {
+        let nodes = match &chosen {
+            Some(chosen) => common_nodes(&reservation.nodes, chosen)?,
+            None => reservation.nodes.clone(),
+        };
+        let Reservation { ref name, start, end, .. } = *reservation;
+        Some(Maintenance { name: name.clone(), start, end, nodes })
+    };
+    let is_coming =
+        |reservation: &&Reservation| reservation.is_maintenance && reservation.start > cluster.now;
+    let mut coming: Vec<_> =
+        reservations.iter().filter(is_coming).filter_map(maintenance).collect();
+    coming.sort_by_key(|maintenance| maintenance.start);
+    Some(coming)
+}
+
+fn common_nodes(list: &Hostlist, chosen: &HashSet<&str>) -> Option<Hostlist> {
+    let mut names = Vec::new();
+    list.for_each(|name| names.extend(chosen.get(name)));
+    hostlist::compress(names).parse().ok().filter(|list: &Hostlist| list.len() > 0)
+}

@@ -1,0 +1,33 @@
+//! The part of a cluster that is added up.
+
+use crate::model::{Cluster, NameList, Node, gpu::Gpu};
+
+pub struct Subset<'a> {
+    pub cluster: &'a Cluster,
+    /// In natural order.
+    pub nodes: Vec<&'a Node>,
+    /// The partitions that count; with none, all do.
+    pub partitions: &'a [String],
+    /// The types of GPU that count, in any letter case; with none, all do.
+    pub gpu_types: &'a [String],
+}
+
+impl<'a> Subset<'a> {
+    pub fn has_partition(&self, name: &str) -> bool {
+        self.partitions.is_empty() || self.partitions.iter().any(|chosen| chosen == name)
+    }
+
+    pub fn has_any_partition(&self, names: &NameList) -> bool {
+        self.partitions.is_empty() || names.iter().any(|name| self.has_partition(name))
+    }
+
+    /// The GPUs of `node` that count.
+    pub fn gpus_of(&self, node: &'a Node) -> impl Iterator<Item = &'a Gpu> {
+        node.gpus.iter().filter(|gpu| is_among(&gpu.kind, self.gpu_types))
+    }
+}
+
+/// Whether a type of GPU is one of `chosen`. An empty choice means every type.
+pub fn is_among(gpu_type: &str, chosen: &[String]) -> bool {
+    chosen.is_empty() || chosen.iter().any(|name| name.eq_ignore_ascii_case(gpu_type))
+}
