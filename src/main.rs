@@ -34,8 +34,12 @@ use crate::{
         diagnostics::{self, say, timed, warn},
         stdout,
     },
+    render::Format,
     source::Source,
 };
+
+/// A table that fills more screens than this is too long to read.
+const LONG_SCREENS: usize = 3;
 
 fn main() {
     cleanup::run_before_panics();
@@ -62,12 +66,12 @@ fn run() -> Result<Exit> {
             }
         }
         Action::Show(show) => return show_view(show, &mut out),
-        Action::Fields { key, format, colour } => {
+        Action::Fields { key, format, style } => {
             render::write(
                 &mut out,
                 &report::catalog::report(&key),
                 format,
-                stdout::style(colour),
+                stdout::style(style),
                 None,
             )?;
         }
@@ -93,7 +97,13 @@ fn show_view(show: Show, out: &mut impl Write) -> Result<Exit> {
     cluster.warnings.iter().for_each(warn);
     let report = timed("report", || show.view.report(&cluster))?;
     show.format.warnings(&report).for_each(warn);
-    let style = stdout::style(show.colour);
+    let style = stdout::style(show.style);
     timed("write", || render::write(out, &report, show.format, style, Some(cluster.origin)))?;
+    let rows = report.main_table.as_ref().map_or(0, |table| table.rows.count());
+    let is_long = stdout::size().is_some_and(|(_, lines)| rows > LONG_SCREENS * lines);
+    if let Some(advice) = report.advice_if_long.filter(|_| is_long && show.format == Format::Table)
+    {
+        say(advice);
+    }
     Ok(if report.found_nothing { Exit::NoMatch } else { Exit::Done })
 }

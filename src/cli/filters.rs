@@ -39,7 +39,7 @@ pub struct NodeFilterArgs {
     #[command(flatten)]
     place: PlaceArgs,
 
-    /// Only nodes that are idle, running, busy, reserved, maintenance, offline or down
+    /// Only idle, running, busy, reserved, maintenance, offline or down nodes
     #[arg(
         long,
         value_name = "STATES",

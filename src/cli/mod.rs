@@ -9,17 +9,18 @@ mod views;
 
 use std::ffi::OsString;
 
-use clap::{ColorChoice, CommandFactory, FromArgMatches, builder::PossibleValuesParser};
+use clap::{CommandFactory, FromArgMatches, builder::PossibleValuesParser};
 use clap_complete::Shell;
 
 pub use self::show::Show;
 use self::{
     fit::FitArgs,
     options::FormatArgs,
-    views::{FilteredArgs, JobsArgs, NodeArgs, NodesArgs},
+    views::{FilteredArgs, JobsArgs, NodeArgs, NodesArgs, OverviewArgs},
 };
 use crate::{
     error::Result,
+    process::stdout::StyleChoice,
     render::Format,
     report::{
         catalog, gpus::Gpus, partition_stats::PartitionStats, partitions::Partitions,
@@ -35,7 +36,7 @@ pub enum Action {
     Fields {
         key: String,
         format: Format,
-        colour: ColorChoice,
+        style: StyleChoice,
     },
     Schema,
     Probe,
@@ -44,7 +45,7 @@ pub enum Action {
 }
 
 pub const NOTES: &str = "\
-Without a command, cinfo prints the nodes and a summary.
+Without a command: the nodes and a summary. More commands: fields schema probe completions man help
 These also work with one dash: -no-nodes -no-summary -sort -partition -strudel
 Exit codes: 0 done, 1 could not read, 2 wrong usage, 3 nothing matched.";
 
@@ -66,6 +67,8 @@ Examples:
     args_override_self = true,
     disable_help_subcommand = true,
     disable_help_flag = true,
+    disable_version_flag = true,
+    override_usage = "cinfo [COMMAND] [OPTIONS]",
     max_term_width = 100,
     after_help = format!("{NOTES}\n\n{EXAMPLES}")
 )]
@@ -75,8 +78,12 @@ struct Cli {
 
     /// Print help
     // One short form for -h and --help, so that it fits on two screens.
-    #[arg(short, long, global = true, action = clap::ArgAction::HelpShort, display_order = 1000)]
+    #[arg(short, long, global = true, action = clap::ArgAction::HelpShort, hide = true)]
     help: Option<bool>,
+
+    /// Print version
+    #[arg(short = 'V', long, action = clap::ArgAction::Version, display_order = 1000, help_heading = "Output")]
+    version: Option<bool>,
 
     #[command(flatten)]
     nodes: NodesArgs,
@@ -87,6 +94,8 @@ struct Cli {
 #[derive(clap::Subcommand)]
 #[command(defer = true)]
 enum Command {
+    /// The whole cluster on one screen, by kind of node
+    Overview(OverviewArgs),
     /// Every field of some nodes, and their jobs
     Node(NodeArgs),
     /// GPUs by type: free, in use, stranded and queued for
@@ -102,6 +111,7 @@ enum Command {
     /// Nodes that are out of service, and upcoming maintenance
     Problems(FilteredArgs),
     /// The fields that -o, --sort, JSON and CSV use
+    #[command(hide = true)]
     Fields {
         /// The view, or the JSON key of its rows
         #[arg(default_value = "nodes", value_parser = catalog_keys())]
@@ -110,12 +120,16 @@ enum Command {
         format: FormatArgs,
     },
     /// The JSON Schema of --json
+    #[command(hide = true)]
     Schema,
     /// This host's CPU model and speed, for a node's Extra field
+    #[command(hide = true)]
     Probe,
     /// A completion script for a shell
+    #[command(hide = true)]
     Completions { shell: Shell },
     /// The manual page, as roff
+    #[command(hide = true)]
     Man,
 }
 
@@ -145,6 +159,7 @@ impl Cli {
     fn resolve(self) -> Result<Action> {
         let show = match self.command {
             None => self.nodes.resolve(),
+            Some(Command::Overview(args)) => args.resolve(),
             Some(Command::Node(args)) => args.resolve(),
             Some(Command::Gpus(args)) => args.resolve(|filter, layout| Gpus { filter, layout }),
             Some(Command::Partitions(args)) => {
@@ -160,7 +175,7 @@ impl Cli {
             }
             Some(Command::Fields { view, format }) => {
                 let key = if view == "node" { "nodes".to_owned() } else { view };
-                return Ok(Action::Fields { key, format: format.format(), colour: format.color });
+                return Ok(Action::Fields { key, format: format.format(), style: format.style() });
             }
             Some(Command::Schema) => return Ok(Action::Schema),
             Some(Command::Probe) => return Ok(Action::Probe),

@@ -9,7 +9,7 @@ use super::show::Show;
 use crate::{
     error::{Error, Result},
     model::time,
-    process::input,
+    process::{input, stdout::StyleChoice},
     render::Format,
     report::{View, field::Row, layout::Layout},
     source::{Backend, Input, LiveOptions, SavedOptions},
@@ -87,7 +87,11 @@ pub struct FormatArgs {
         hide_default_value = true,
         hide_possible_values = true
     )]
-    pub color: ColorChoice,
+    color: ColorChoice,
+
+    /// Lay out as for a terminal this wide, even in a pipe
+    #[arg(long, value_name = "COLUMNS", value_parser = clap::value_parser!(u16).range(20..))]
+    width: Option<u16>,
 }
 
 #[derive(clap::Args)]
@@ -133,6 +137,10 @@ struct SourceArgs {
 }
 
 impl FormatArgs {
+    pub fn style(&self) -> StyleChoice {
+        StyleChoice { colour: self.color, width: self.width.map(usize::from) }
+    }
+
     pub fn format(&self) -> Format {
         match self {
             Self { json: true, .. } => Format::Json,
@@ -194,7 +202,7 @@ impl CommonArgs {
             input,
             all: source.all,
             format,
-            colour: output.format.color,
+            style: output.format.style(),
             watch: output.watch,
             verbose: source.verbose,
         })

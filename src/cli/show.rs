@@ -2,16 +2,14 @@
 
 use std::time::Duration;
 
-use clap::ColorChoice;
-
-use crate::{render::Format, report::View, source::Input};
+use crate::{process::stdout::StyleChoice, render::Format, report::View, source::Input};
 
 pub struct Show {
     pub view: Box<dyn View>,
     pub input: Input,
     pub all: bool,
     pub format: Format,
-    pub colour: ColorChoice,
+    pub style: StyleChoice,
     pub watch: Option<Duration>,
     pub verbose: bool,
 }

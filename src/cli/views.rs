@@ -1,5 +1,7 @@
 //! The arguments of each view.
 
+use clap::builder::PossibleValue;
+
 use super::{
     filters::{JobFilterArgs, NodeFilterArgs, hostlist},
     options::CommonArgs,
@@ -18,7 +20,9 @@ use crate::{
         layout::Layout,
         node_detail::NodeDetail,
         nodes::Nodes,
+        overview::Overview,
     },
+    totals::groups::Grouping,
 };
 
 const STRUDEL_PARTITION: &str = "desktop";
@@ -26,15 +30,15 @@ const STRUDEL_PARTITION: &str = "desktop";
 #[derive(clap::Args)]
 pub struct NodesArgs {
     /// Leave out the node table
-    #[arg(long, conflicts_with_all = ["names", "hostlist"])]
+    #[arg(long, help_heading = "Output", conflicts_with_all = ["names", "hostlist"])]
     no_nodes: bool,
 
     /// Leave out the summary
-    #[arg(long)]
+    #[arg(long, help_heading = "Output")]
     no_summary: bool,
 
     /// Print available and used GPUs as JSON, for the partition desktop or -p
-    #[arg(long, conflicts_with_all = ["csv", "names", "hostlist", "fields"])]
+    #[arg(long, help_heading = "Output", conflicts_with_all = ["csv", "names", "hostlist", "fields"])]
     strudel: bool,
 
     #[command(flatten)]
@@ -59,6 +63,44 @@ impl NodesArgs {
             shows_nodes: !self.no_nodes,
             shows_summary: !self.no_summary,
         })
+    }
+}
+
+#[derive(clap::Args)]
+pub struct OverviewArgs {
+    /// Group the nodes by
+    #[arg(long, value_name = "WHAT", default_value = "kind")]
+    by: Grouping,
+
+    /// Draw a mark for each node, by its state and how full it is
+    #[arg(long)]
+    map: bool,
+
+    #[command(flatten)]
+    filter: NodeFilterArgs,
+
+    #[command(flatten)]
+    common: CommonArgs,
+}
+
+impl OverviewArgs {
+    pub fn resolve(self) -> Result<Show> {
+        let (filter, layout) = (self.filter.resolve(), self.common.layout()?);
+        self.common.show(Overview { filter, layout, grouping: self.by, draws_map: self.map })
+    }
+}
+
+impl clap::ValueEnum for Grouping {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::Kind, Self::Partition, Self::Feature]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(match self {
+            Self::Kind => "kind",
+            Self::Partition => "partition",
+            Self::Feature => "feature",
+        }))
     }
 }
 

@@ -19,14 +19,21 @@ pub fn buffered() -> impl Write {
     BufWriter::with_capacity(BUFFER_BYTES, io::stdout())
 }
 
-pub fn style(colour: ColorChoice) -> Style {
+/// What the user asked for.
+#[derive(Clone, Copy)]
+pub struct StyleChoice {
+    pub colour: ColorChoice,
+    pub width: Option<usize>,
+}
+
+pub fn style(StyleChoice { colour, width }: StyleChoice) -> Style {
     let colour = match colour {
         ColorChoice::Auto => {
             anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
         }
         choice => choice == ColorChoice::Always,
     };
-    Style { colour, width: size().map(|(width, _)| width) }
+    Style { colour, width: width.or_else(|| Some(size()?.0)) }
 }
 
 /// The terminal's columns and lines; `None` in a pipe.

@@ -1,13 +1,9 @@
 //! A value as people read it.
 
 use jiff::tz::TimeZone;
-use owo_colors::Style;
 
-use crate::process::printable::printable;
-use crate::{
-    model::gpu::Gpu,
-    report::value::{Tone, Value},
-};
+use super::marks;
+use crate::{model::gpu::Gpu, process::printable::printable, report::value::Value};
 
 const BAR_WIDTH: u64 = 10;
 
@@ -26,7 +22,10 @@ pub fn append(out: &mut String, value: &Value) {
         Value::Flag(flag) => out.push_str(if *flag { "yes" } else { "no" }),
         Value::Count(count) => out.push_str(itoa::Buffer::new().format(*count)),
         Value::Word(word, _) => out.push_str(word),
-        Value::Text(_) | Value::Names(_) => out.push_str(&printable(value.as_str())),
+        Value::States(counts) => *out += &marks::bar(counts),
+        Value::Text(_) | Value::Names(_) | Value::Hosts { .. } => {
+            out.push_str(&printable(value.as_str()))
+        }
         Value::Withheld(count) => *out += &format!("({count})"),
         Value::Hundredths(number) => *out += &format!("{}.{:02}", number / 100, number % 100),
         Value::Time(time) => {
@@ -64,19 +63,4 @@ fn append_joined<'a>(out: &mut String, values: impl Iterator<Item = &'a Value<'a
 fn append_entries<'a>(out: &mut String, entries: impl Iterator<Item = (&'a str, Value<'a>)>) {
     let entries = entries.map(|(key, value)| format!("{}:{}", printable(key), text_of(&value)));
     *out += &entries.collect::<Vec<_>>().join(",");
-}
-
-pub fn style_of(tone: Tone) -> Style {
-    let style = Style::new();
-    match tone {
-        Tone::Plain => style,
-        Tone::Good => style.green(),
-        Tone::Active => style.cyan(),
-        Tone::Full => style.bright_blue(),
-        Tone::Special => style.magenta(),
-        Tone::Warning => style.yellow(),
-        Tone::Bad => style.red(),
-        Tone::Faint => style.dimmed(),
-        Tone::Strong => style.bold(),
-    }
 }

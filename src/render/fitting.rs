@@ -19,18 +19,17 @@ struct Squeeze {
     least_text: usize,
     folded: bool,
     gap: usize,
-    keeps_all: bool,
+    /// How many of the dispensable columns are left out.
+    dropped: usize,
 }
 
 /// Room for the largest job id, and some of its tasks.
 const LEAST_ID: usize = 13;
 
-const SQUEEZES: [Squeeze; 4] = [
-    Squeeze { least_text: 32, folded: false, gap: 2, keeps_all: true },
-    Squeeze { least_text: 16, folded: true, gap: 2, keeps_all: true },
-    Squeeze { least_text: 12, folded: true, gap: 2, keeps_all: false },
-    Squeeze { least_text: 3, folded: true, gap: 1, keeps_all: false },
-];
+/// Room for one of Slurm's commoner reasons, a GPU's model, or a cut hostlist and its count.
+const LEAST_WORD: usize = 11;
+
+const TIGHTEST: Squeeze = Squeeze { least_text: 3, folded: true, gap: 1, dropped: usize::MAX };
 
 /// The gentlest layout that fits in `room`, or else the tightest: names and numbers are never cut.
 pub fn fit(
@@ -40,13 +39,22 @@ pub fn fit(
     room: Option<usize>,
 ) -> ColumnWidths {
     let room = room.unwrap_or(usize::MAX);
-    let [gentler @ .., tightest] = SQUEEZES;
+    let dispensable = columns.iter().filter_map(|column| Some(column.drop_rank? + 1)).max();
+    let whole = [
+        Squeeze { least_text: 32, folded: false, gap: 2, dropped: 0 },
+        Squeeze { least_text: 16, folded: true, gap: 2, dropped: 0 },
+    ];
+    let dropping = (1..=dispensable.unwrap_or(1)).flat_map(|dropped| {
+        [(12, 2), (9, 1)].map(|(least_text, gap)| Squeeze {
+            least_text,
+            folded: true,
+            gap,
+            dropped,
+        })
+    });
     let attempt = |squeeze| squeezed(columns, cells, has_header, room, squeeze);
-    gentler
-        .into_iter()
-        .map(attempt)
-        .find(|fit| fit.total() <= room)
-        .unwrap_or_else(|| attempt(tightest))
+    let mut gentler = whole.into_iter().chain(dropping).map(attempt);
+    gentler.find(|fit| fit.total() <= room).unwrap_or_else(|| attempt(TIGHTEST))
 }
 
 fn squeezed(
@@ -60,7 +68,10 @@ fn squeezed(
         let lines = heading_lines(&column.heading, squeeze.folded).map(|line| width(&line));
         let heading = if has_header { lines[0].max(lines[1]) } else { 0 };
         let most = least(column, squeeze).map_or(usize::MAX, |least| least.max(room));
-        (squeeze.keeps_all || !column.is_dispensable).then_some(cells.max(heading).min(most))
+        column
+            .drop_rank
+            .is_none_or(|rank| rank >= squeeze.dropped)
+            .then_some(cells.max(heading).min(most))
     };
     let widths = columns.iter().zip(cells).map(natural).collect();
     let mut fit = ColumnWidths { widths, gap: squeeze.gap, folded: squeeze.folded };
@@ -81,14 +92,20 @@ fn squeezed(
 /// How narrow a column may be cut; `None` if it is never cut.
 fn least(column: &Column, squeeze: Squeeze) -> Option<usize> {
     match column.unit {
-        Unit::Text | Unit::List | Unit::GpuList => Some(squeeze.least_text),
+        Unit::Text | Unit::List => Some(squeeze.least_text),
+        Unit::Prose
+        | Unit::Rows(_)
+        | Unit::Hostlist
+        | Unit::GpuType
+        | Unit::GpuList
+        | Unit::CountByType => Some(squeeze.least_text.max(LEAST_WORD)),
         Unit::Id => Some(squeeze.least_text.max(LEAST_ID)),
         _ => None,
     }
 }
 
 impl ColumnWidths {
-    fn total(&self) -> usize {
+    pub fn total(&self) -> usize {
         self.widths
             .iter()
             .flatten()

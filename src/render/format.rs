@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use super::{csv, grid, json, page};
+use super::{csv, grid::Grid, json, page};
 use crate::{
     error::{Error, Result},
     model::{Origin, hostlist},
@@ -55,7 +55,7 @@ pub fn write(
         (Format::Table, _) => _ = page::write(out, &report.page, style)?,
         (Format::Json, _) => json::write(out, report, origin)?,
         (Format::Hostlist, table) => write_hostlist(out, table.as_ref())?,
-        (Format::BareTable, Some(table)) => _ = grid::write(out, table, false, style)?,
+        (Format::BareTable, Some(table)) => _ = Grid::new(table, false, style).write(out)?,
         (Format::Csv { header }, Some(table)) => csv::write(out, table, header)?,
         (Format::Names, Some(table)) => {
             table.rows.names().iter().try_for_each(|name| writeln!(out, "{}", printable(name)))?

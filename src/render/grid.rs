@@ -1,48 +1,44 @@
 //! A table for people. Colour is added after the layout, so it cannot disturb it.
 
-use std::{
-    borrow::Cow,
-    io::{self, Write},
-};
+use std::io::{self, Write};
 
 use super::{
-    cell::{self, style_of},
+    cell,
     fitting::{ColumnWidths, fit, heading_lines},
+    line::{BELOW, Excess, Line, PlacedCell},
+    marks::painted_marks,
+    overflow::{Fitted, Overflow},
     pretty::PrettyTable,
-    text::{shorten, width},
+    text::{painted, shorten, width},
 };
-use crate::process::stdout::Style;
-use crate::report::{
-    field::Unit,
-    table::Table,
-    value::{Tone, Value},
+use crate::{
+    process::stdout::Style,
+    report::{
+        field::Unit,
+        table::Table,
+        value::{Tone, Value},
+    },
 };
 
 /// In a pipe, a wider cell sticks out. Padding every row to one long hostlist would take gigabytes.
 const MAX_PADDED_WIDTH: usize = 100;
 
-/// Returns the number of lines that the headings took.
-pub fn write(
-    out: &mut impl Write,
-    table: &Table,
-    has_header: bool,
-    style: Style,
-) -> io::Result<usize> {
-    let grid = Grid::new(table, has_header, style);
-    if PrettyTable::can_draw(table.rows.count(), grid.sticks_out) {
-        grid.draw(out)?;
-    } else {
-        grid.stream(out)?;
-    }
-    Ok(grid.headings.marks.len() / table.columns.len().max(1))
+/// The lines that a table took.
+#[derive(Clone, Default)]
+pub struct TableLines {
+    pub headings: usize,
+    /// For each row. It is more than one only on a terminal, where a cell is wrapped.
+    pub rows: Vec<usize>,
 }
 
 /// The text of every cell, and where it goes.
-struct Grid {
+pub struct Grid<'t> {
+    table: &'t Table<'t>,
     headings: Cells,
     body: Cells,
-    is_numeric: Vec<bool>,
     fit: ColumnWidths,
+    /// For each column that is narrower than one of its cells.
+    overflows: Vec<Option<Overflow>>,
     sticks_out: bool,
     style: Style,
 }
@@ -60,14 +56,6 @@ struct Mark {
     tone: Tone,
 }
 
-/// A cell in its place.
-struct PlacedCell<'g> {
-    text: Cow<'g, str>,
-    tone: Tone,
-    padding: usize,
-    is_numeric: bool,
-}
-
 impl Cells {
     /// Returns the cell's width.
     fn push(&mut self, value: &Value, tone: Tone) -> usize {
@@ -80,8 +68,8 @@ impl Cells {
     }
 }
 
-impl Grid {
-    fn new(table: &Table, has_header: bool, style: Style) -> Self {
+impl<'t> Grid<'t> {
+    pub fn new(table: &'t Table, has_header: bool, style: Style) -> Self {
         let mut body = Cells::default();
         body.marks.reserve(table.rows.count() * table.columns.len());
         let mut widths = vec![0; table.columns.len()];
@@ -105,65 +93,122 @@ impl Grid {
         for heading in [first, second].into_iter().filter(is_shown).flatten() {
             headings.push(&heading.into(), Tone::Strong);
         }
-        let is_numeric = table.columns.iter().map(|column| is_numeric(column.unit)).collect();
-        Self { headings, body, is_numeric, fit, sticks_out, style }
+        let overflow = |(column, (room, widest)): (usize, (&Option<usize>, usize))| {
+            room.filter(|&room| room < widest).map(|room| Overflow::of(table, column, room))
+        };
+        let overflows = fit.widths.iter().zip(widths).enumerate().map(overflow).collect();
+        Self { table, headings, body, fit, overflows, sticks_out, style }
+    }
+
+    pub fn fits(&self) -> bool {
+        self.style.width.is_none_or(|room| self.fit.total() <= room)
+    }
+
+    pub fn write(&self, out: &mut impl Write) -> io::Result<TableLines> {
+        if PrettyTable::can_draw(self.table.rows.count(), self.sticks_out) {
+            self.draw(out)
+        } else {
+            self.stream(out)
+        }
     }
 
     fn for_each_line(
         &self,
-        mut visit: impl FnMut(&[PlacedCell]) -> io::Result<()>,
-    ) -> io::Result<()> {
+        mut visit: impl FnMut(Line) -> io::Result<()>,
+    ) -> io::Result<TableLines> {
+        let columns = self.table.columns.len().max(1);
         let mut line = Vec::new();
-        for cells in [&self.headings, &self.body] {
-            let mut rest = cells.text.as_str();
-            for marks in cells.marks.chunks(self.is_numeric.len().max(1)) {
-                line.clear();
-                for ((mark, room), &is_numeric) in
-                    marks.iter().zip(&self.fit.widths).zip(&self.is_numeric)
-                {
-                    let text;
-                    (text, rest) = rest.split_at(mark.bytes as usize);
-                    let Some(room) = *room else { continue };
-                    let (text, padding) = match room.checked_sub(mark.width.into()) {
-                        Some(padding) => (text.into(), padding),
-                        None if self.style.width.is_none() => (text.into(), 0),
-                        None => {
-                            let cut = shorten(text, room);
-                            let padding = room.saturating_sub(width(&cut));
-                            (cut, padding)
-                        }
-                    };
-                    line.push(PlacedCell { text, tone: mark.tone, padding, is_numeric });
-                }
-                visit(&line)?;
-            }
+        let mut rest = self.headings.text.as_str();
+        for marks in self.headings.marks.chunks(columns) {
+            self.place(&mut line, &mut rest, marks, |_, text, room| shorten(text, room).into());
+            visit(Line::Cells(&line))?;
         }
-        Ok(())
+        let mut lines =
+            TableLines { headings: self.headings.marks.len() / columns, rows: Vec::new() };
+        let mut rest = self.body.text.as_str();
+        for (row, marks) in self.body.marks.chunks(columns).enumerate() {
+            let mut excess = Excess::default();
+            self.place(&mut line, &mut rest, marks, |column, _, room| {
+                excess.take(self.fitted(row, column, room), self.position(column))
+            });
+            visit(Line::Cells(&line))?;
+            lines.rows.push(1 + excess.visit(&mut line, &mut visit)?);
+        }
+        Ok(lines)
     }
 
-    fn draw(&self, out: &mut impl Write) -> io::Result<()> {
+    /// Makes `line` from the cells at the start of `rest`. `narrow` is given the column, text and
+    /// room of each that is too wide.
+    fn place<'g>(
+        &self,
+        line: &mut Vec<PlacedCell<'g>>,
+        rest: &mut &'g str,
+        marks: &[Mark],
+        mut narrow: impl FnMut(usize, &str, usize) -> String,
+    ) {
+        line.clear();
+        for (column, (mark, room)) in marks.iter().zip(&self.fit.widths).enumerate() {
+            let text;
+            (text, *rest) = rest.split_at(mark.bytes as usize);
+            let Some(room) = *room else { continue };
+            let (text, padding) = match room.checked_sub(mark.width.into()) {
+                Some(padding) => (text.into(), padding),
+                None if self.style.width.is_none() => (text.into(), 0),
+                None => {
+                    let text = narrow(column, text, room);
+                    let padding = room.saturating_sub(width(&text));
+                    (text.into(), padding)
+                }
+            };
+            line.push(PlacedCell {
+                text,
+                tone: mark.tone,
+                padding,
+                unit: self.table.columns[column].unit,
+            });
+        }
+    }
+
+    fn fitted(&self, row: usize, column: usize, room: usize) -> Fitted {
+        let room_below = self.style.width.unwrap_or(usize::MAX).saturating_sub(width(BELOW));
+        let overflow = self.overflows[column].unwrap_or(Overflow::Cut);
+        overflow.fit(&self.table.rows.value(row, column), room, room_below)
+    }
+
+    /// A column's place among those that are shown.
+    fn position(&self, column: usize) -> usize {
+        self.fit.widths[..column].iter().flatten().count()
+    }
+
+    fn draw(&self, out: &mut impl Write) -> io::Result<TableLines> {
         let mut table = PrettyTable::new(self.fit.gap);
-        self.for_each_line(|cells| {
-            table.push(cells.iter().map(|cell| (&*cell.text, cell.is_numeric)));
+        self.for_each_line(|line| {
+            if let Line::Cells(cells) = line {
+                table.push(cells.iter().map(|cell| (&*cell.text, is_numeric(cell.unit))));
+            }
             Ok(())
         })?;
-        let mut lines = table.lines(self.fit.widths.iter().flatten().copied()).into_iter();
-        self.for_each_line(|cells| self.finish(out, cells, &lines.next().unwrap_or_default()))
+        let mut drawn = table.lines(self.fit.widths.iter().flatten().copied()).into_iter();
+        self.for_each_line(|line| match line {
+            Line::Cells(cells) => self.finish(out, cells, &drawn.next().unwrap_or_default()),
+            Line::Free(text) => writeln!(out, "{text}"),
+        })
     }
 
-    fn stream(&self, out: &mut impl Write) -> io::Result<()> {
+    fn stream(&self, out: &mut impl Write) -> io::Result<TableLines> {
         let widest = self.fit.widths.iter().flatten().max().unwrap_or(&0);
         let spaces = " ".repeat(widest + self.fit.gap);
         let mut text = String::new();
-        self.for_each_line(|cells| {
+        self.for_each_line(|line| {
+            let cells = match line {
+                Line::Cells(cells) => cells,
+                Line::Free(text) => return writeln!(out, "{text}"),
+            };
             text.clear();
             for cell in cells {
-                let before = if cell.is_numeric { cell.padding } else { 0 };
-                text.extend([
-                    &spaces[..before],
-                    &cell.text,
-                    &spaces[..cell.padding - before + self.fit.gap],
-                ]);
+                let before = if is_numeric(cell.unit) { cell.padding } else { 0 };
+                let after = cell.padding - before + self.fit.gap;
+                text.extend([&spaces[..before], &cell.text, &spaces[..after]]);
             }
             self.finish(out, cells, &text)
         })
@@ -175,7 +220,11 @@ impl Grid {
         for cell in cells.iter().filter(|_| self.style.colour) {
             let text = cell.text.trim_ascii();
             if let Some((padding, after)) = rest.split_once(text).filter(|_| !text.is_empty()) {
-                write!(out, "{padding}{}", style_of(cell.tone).style(text))?;
+                let text = match (cell.unit, cell.tone) {
+                    (Unit::States, Tone::Plain) => painted_marks(text, self.style),
+                    (_, tone) => painted(text, tone, self.style),
+                };
+                write!(out, "{padding}{text}")?;
                 rest = after;
             }
         }
@@ -205,12 +254,12 @@ mod tests {
         prop::collection::vec((text, any::<u64>().prop_map(|n| n >> (n % 64)), text), 0..6)
     }
 
-    fn grid(rows: &Rows, has_header: bool, style: Style) -> Grid {
+    fn table(rows: &Rows) -> Table<'static> {
         let columns = vec![
             Column::new("one", Unit::Text),
             Column::new("two", Unit::Count).headed("TWO\nlines"),
             Column::new("state", Unit::Word(&[])),
-            Column::new("last", Unit::Text),
+            Column::new("last", Unit::Prose),
         ];
         let row = |(one, two, last): &(String, u64, String)| {
             vec![
@@ -220,14 +269,10 @@ mod tests {
                 last.clone().into(),
             ]
         };
-        Grid::new(
-            &Table::new("rows", columns, rows.iter().map(row).collect::<Vec<_>>()),
-            has_header,
-            style,
-        )
+        Table::new("rows", columns, rows.iter().map(row).collect::<Vec<_>>())
     }
 
-    fn output(write: impl Fn(&mut Vec<u8>) -> io::Result<()>) -> String {
+    fn output(write: impl Fn(&mut Vec<u8>) -> io::Result<TableLines>) -> String {
         let mut bytes = Vec::new();
         write(&mut bytes).unwrap();
         String::from_utf8(bytes).unwrap()
@@ -240,14 +285,16 @@ mod tests {
         fn both_writers_give_the_same_bytes(
             rows in rows(), has_header: bool, colour: bool, width in prop::option::of(0..100_usize)
         ) {
-            let grid = grid(&rows, has_header, Style { colour, width });
+            let table = table(&rows);
+            let grid = Grid::new(&table, has_header, Style { colour, width });
             prop_assert_eq!(output(|out| grid.draw(out)), output(|out| grid.stream(out)));
         }
 
         #[test]
         fn colour_changes_nothing_else_and_lines_fit(rows in rows(), room in 40..100_usize) {
             let [plain, coloured] = [false, true].map(|colour| {
-                let grid = grid(&rows, true, Style { colour, width: Some(room) });
+                let table = table(&rows);
+                let grid = Grid::new(&table, true, Style { colour, width: Some(room) });
                 output(|out| grid.draw(out))
             });
             prop_assert_ne!(&coloured, &plain);

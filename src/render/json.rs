@@ -5,9 +5,10 @@ use std::io::{self, Write};
 use serde::{Serialize, Serializer, ser::SerializeMap};
 use serde_json::ser::Formatter;
 
-use crate::process::printable::{is_plain_ascii, is_unsafe};
+use super::cell::text_of;
 use crate::{
     model::{Origin, gpu::Gpu, time::Limit},
+    process::printable::{is_plain_ascii, is_unsafe},
     report::{
         Datum, Report, schema,
         table::Table,
@@ -61,6 +62,8 @@ impl Serialize for Value<'_> {
             | Self::Duration(Limit::Seconds(number)) => json.serialize_u64(*number),
             Self::Hundredths(number) => json.serialize_f64(f64::from(*number) / 100.0),
             Self::Text(text) => json.serialize_str(text),
+            Self::Hosts { text, .. } => json.serialize_str(text),
+            Self::States(_) => json.serialize_str(&text_of(self)),
             Self::Word(word, _) => json.serialize_str(&word_as_key(word)),
             Self::Names(names) => json.collect_seq(names.iter()),
             Self::Time(time) => json.collect_str(time),

@@ -3,9 +3,10 @@
 use std::io::{self, Write};
 
 use super::{
-    cell::{style_of, text_of},
-    grid, pairs,
-    text::wrap,
+    cell::text_of,
+    grid::{Grid, TableLines},
+    marks, pairs,
+    text::{painted, wrap},
 };
 use crate::{
     process::{printable::printable, stdout::Style},
@@ -16,33 +17,39 @@ use crate::{
     },
 };
 
-/// The lines that a table at the top of the page takes.
-#[derive(Clone, Copy, Default)]
-pub struct TopTable {
-    pub headings: usize,
-    pub rows: usize,
-}
-
-pub fn write(out: &mut impl Write, page: &[Block], style: Style) -> io::Result<TopTable> {
-    let mut top = TopTable::default();
+/// Returns the lines that a table at the top of the page took, if there is one.
+pub fn write(out: &mut impl Write, page: &[Block], style: Style) -> io::Result<TableLines> {
+    let mut top = TableLines::default();
     let mut previous = None;
     for block in page {
-        if !matches!(previous, None | Some(&Block::Heading(_))) {
+        if !matches!(previous, None | Some(&(Block::Heading(_) | Block::Legend { .. }))) {
             writeln!(out)?;
         }
         match block {
             Block::Heading(title) => wrapped(out, "", title, Tone::Strong, style)?,
             Block::Table(table) => {
-                let headings = grid::write(out, table, true, style)?;
+                let lines = Grid::new(table, true, style).write(out)?;
                 if previous.is_none() {
-                    top = TopTable { headings, rows: table.rows.count() };
+                    top = lines;
                 }
             }
+            Block::WideOrNarrow { wide, narrow } => match Grid::new(wide, true, style) {
+                grid if grid.fits() => _ = grid.write(out)?,
+                _ => {
+                    _ = write(
+                        out,
+                        &Vec::from_iter(narrow.iter().cloned().map(Block::Table)),
+                        style,
+                    )?
+                }
+            },
             Block::Stack(parts) => stack(out, parts, style)?,
             Block::Card(table, row) => card(out, table, *row, style)?,
             Block::Prose(paragraphs) => {
                 paragraphs.iter().try_for_each(|each| paragraph(out, each, style))?
             }
+            Block::Map(nodes) => marks::write_map(out, nodes, style)?,
+            Block::Legend { counts, of_map } => marks::write_legend(out, counts, *of_map, style)?,
         }
         previous = Some(block);
     }
@@ -51,10 +58,31 @@ pub fn write(out: &mut impl Write, page: &[Block], style: Style) -> io::Result<T
 
 fn stack(out: &mut impl Write, parts: &[(String, Table)], style: Style) -> io::Result<()> {
     let tables = pairs::aligned(&parts.iter().map(|(_, table)| table).collect::<Vec<_>>());
-    let blocks = parts.iter().zip(tables);
-    let blocks =
-        blocks.flat_map(|((title, _), table)| [Block::Heading(title.clone()), Block::Table(table)]);
-    write(out, &blocks.collect::<Vec<_>>(), style).map(drop)
+    let mut blocks = Vec::new();
+    for ((title, _), table) in parts.iter().zip(&tables) {
+        blocks.push(Block::Heading(title.clone()));
+        blocks.extend(split(table, style).into_iter().map(Block::Table));
+    }
+    write(out, &blocks, style).map(drop)
+}
+
+/// As few tables as fit the terminal, each with the first column and a run of the others.
+fn split<'t>(table: &'t Table, style: Style) -> Vec<Table<'t>> {
+    let part = |start: usize, end: usize| {
+        let chosen = || [0].into_iter().chain(start..end);
+        let values = |row| chosen().map(|column| table.rows.value(row, column)).collect();
+        let rows: Vec<Vec<_>> = (0..table.rows.count()).map(values).collect();
+        Table::new(table.key, chosen().map(|column| table.columns[column].clone()).collect(), rows)
+    };
+    let (mut parts, mut start) = (Vec::new(), 1);
+    for end in 2..table.columns.len() {
+        if !Grid::new(&part(start, end + 1), true, style).fits() {
+            parts.push(part(start, end));
+            start = end;
+        }
+    }
+    parts.push(part(start, table.columns.len()));
+    parts
 }
 
 fn card(out: &mut impl Write, table: &Table, row: usize, style: Style) -> io::Result<()> {
@@ -92,8 +120,4 @@ fn wrapped(
         writeln!(out, "{label:indent$}{}", painted(line, tone, style))?;
     }
     Ok(())
-}
-
-fn painted(text: &str, tone: Tone, style: Style) -> String {
-    style_of(if style.colour { tone } else { Tone::Plain }).style(text).to_string()
 }

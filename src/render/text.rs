@@ -1,9 +1,11 @@
-//! Text measured in terminal columns, and cut or wrapped to fit.
+//! Text measured in terminal columns, cut or wrapped to fit, and coloured.
 
 use std::borrow::Cow;
 
 use textwrap::{Options, WordSplitter};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use crate::{process::stdout::Style, report::value::Tone};
 
 pub fn width(text: &str) -> usize {
     if text.is_ascii() { text.len() } else { text.width() }
@@ -25,10 +27,43 @@ pub fn shorten(text: &str, room: usize) -> Cow<'_, str> {
     (kept + "…").into()
 }
 
+/// As [`shorten`], but it keeps both ends.
+pub fn shorten_middle(text: &str, room: usize) -> String {
+    if width(text) <= room {
+        return text.to_owned();
+    }
+    let head = shorten(text, room.div_ceil(2));
+    let mut tails = text.char_indices().map(|(start, _)| &text[start..]);
+    // No character takes more than a few bytes, which spares measuring a long text many times.
+    let tail = tails.find(|tail| tail.len() <= room * 4 && width(&head) + width(tail) <= room);
+    head.into_owned() + tail.unwrap_or_default()
+}
+
+pub fn painted(text: &str, tone: Tone, style: Style) -> String {
+    let plain = owo_colors::Style::new();
+    let paint = match tone {
+        _ if !style.colour => plain,
+        Tone::Plain => plain,
+        Tone::Good => plain.green(),
+        Tone::Active => plain.cyan(),
+        Tone::Full => plain.bright_blue(),
+        Tone::Special => plain.magenta(),
+        Tone::Warning => plain.yellow(),
+        Tone::Bad => plain.red(),
+        Tone::Faint => plain.dimmed(),
+        Tone::Strong => plain.bold(),
+    };
+    paint.style(text).to_string()
+}
+
 /// `text` in lines of at most `room` columns. A hyphen is no place to break, as it may be part of
 /// an option or a hostlist.
 pub fn wrap(text: &str, room: usize) -> Vec<Cow<'_, str>> {
-    textwrap::wrap(text, Options::new(room.max(1)).word_splitter(WordSplitter::NoHyphenation))
+    let at =
+        |room| textwrap::wrap(text, Options::new(room).word_splitter(WordSplitter::NoHyphenation));
+    // textwrap adds up characters, and some sequences are wider than their parts.
+    let fits = |lines: &Vec<Cow<str>>| lines.iter().all(|line| width(line) <= room);
+    (2..=room).rev().map(at).find(fits).unwrap_or_else(|| at(1))
 }
 
 #[cfg(test)]

@@ -12,6 +12,7 @@ use crate::{
     model::{Job, Node},
     totals::{
         gpus::GpuTotals,
+        groups::NodeGroup,
         partitions::PartitionTotals,
         problems::{Maintenance, Problem},
         states::StateTotals,
@@ -30,6 +31,7 @@ pub fn entries() -> Vec<Entry> {
     vec![
         entry::<Node>(),
         entry::<StateTotals>(),
+        entry::<NodeGroup>(),
         entry::<GpuTotals>(),
         entry::<Answer>(),
         entry::<Suggestion>(),
@@ -43,7 +45,13 @@ pub fn entries() -> Vec<Entry> {
 
 /// What `cinfo fields` shows for the rows that JSON puts under `key`.
 pub fn report(key: &str) -> Report<'static> {
-    let columns = ["name", "unit", "meaning", "aliases"].map(|name| Column::new(name, Unit::Name));
+    let columns = [
+        ("name", Unit::Name),
+        ("unit", Unit::Name),
+        ("meaning", Unit::Prose),
+        ("aliases", Unit::Prose),
+    ];
+    let columns = columns.map(|(name, unit)| Column::new(name, unit));
     let row = |about: &About| {
         let aliases = (!about.aliases.is_empty()).then(|| about.aliases.join(", "));
         vec![about.name.into(), about.unit.label().into(), about.meaning.into(), aliases.into()]

@@ -11,7 +11,7 @@ pub trait Row: Sized + 'static {
     const FIELDS: &'static [Field<Self>];
     /// The columns of the table when `-o` does not choose. For a nested row, what a cell shows.
     const COLUMNS: &'static [&'static str];
-    /// Those of them that a narrow terminal does without.
+    /// Those of them that a narrow terminal does without, the first to go first.
     const DISPENSABLE: &'static [&'static str] = &[];
     /// Words that `--sort` takes before it tries names and aliases, each with its field.
     const SORT_KEYS: &'static [(&'static str, &'static str)] = &[];
@@ -78,6 +78,13 @@ pub enum Unit {
     /// Text that is shortened only when it is far longer than usual.
     Id,
     Text,
+    /// Text that is wrapped, and never cut.
+    Prose,
+    /// Text that names GPU types, which is shortened only so that they can still be told apart.
+    GpuType,
+    Hostlist,
+    /// A bar of node states.
+    States,
     List,
     Word(&'static [&'static str]),
     Flag,
@@ -100,7 +107,14 @@ pub enum Unit {
 impl Unit {
     pub fn label(self) -> &'static str {
         match self {
-            Self::Name | Self::Id | Self::Text | Self::Figures => "text",
+            Self::Name
+            | Self::Id
+            | Self::Text
+            | Self::Figures
+            | Self::Prose
+            | Self::GpuType
+            | Self::Hostlist
+            | Self::States => "text",
             Self::List | Self::GpuList | Self::Rows(_) => "list",
             Self::Word(_) => "word",
             Self::Flag => "yes/no",

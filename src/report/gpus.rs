@@ -43,7 +43,7 @@ impl Row for GpuTotals {
     const DISPENSABLE: &'static [&'static str] = &["usage"];
 
     const FIELDS: &'static [F] = &[
-        F::new("type", Unit::Text, |row, _| (&row.kind).into())
+        F::new("type", Unit::GpuType, |row, _| (&row.kind).into())
             .means("The GPU type, or gpu for those without one"),
         F::new("total", Unit::Count, |row, _| row.counts.total().into())
             .means("The sum of the next five"),

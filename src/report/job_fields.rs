@@ -28,7 +28,7 @@ impl Row for Job {
         "name",
     ];
 
-    const DISPENSABLE: &'static [&'static str] = &["name"];
+    const DISPENSABLE: &'static [&'static str] = &["name", "node_count", "memory"];
 
     const FIELDS: &'static [F] = &[
         F::new("id", Unit::Id, |job, _| job.to_string().into())
@@ -59,7 +59,7 @@ impl Row for Job {
         F::new("slurm_state", Unit::Name, |job, _| (&job.slurm_state).into())
             .means("Slurm's own state")
             .aliases(&["JobState"]),
-        F::new("reason", Unit::Text, |job, _| job.reason.as_ref().into())
+        F::new("reason", Unit::Prose, |job, _| job.reason.as_ref().into())
             .means("Why it waits, as scontrol writes it")
             .nullable(),
         F::new("submit_time", Unit::Time, |job, _| job.submit_time.into())
@@ -90,11 +90,11 @@ impl Row for Job {
             .means("Nodes allocated, or the fewest asked for")
             .heading("N")
             .aliases(&["NumNodes"]),
-        F::new("nodes", Unit::Text, |job, _| nodes(job))
+        F::new("nodes", Unit::Hostlist, |job, _| nodes(job))
             .means("Its nodes, as a hostlist")
             .aliases(&["NodeList"])
             .nullable(),
-        F::new("where", Unit::Text, |job, _| match job.state.is_pending() {
+        F::new("where", Unit::Prose, |job, _| match job.state.is_pending() {
             true => job.reason.as_ref().into(),
             false => nodes(job),
         })
@@ -148,7 +148,7 @@ impl Row for Job {
 }
 
 fn nodes(job: &Job) -> Value<'_> {
-    (job.nodes.len() > 0).then(|| job.nodes.to_string()).into()
+    Value::hostlist(job.nodes.to_string())
 }
 
 fn time_left(job: &Job, scope: Scope) -> Option<Limit> {

@@ -77,7 +77,9 @@ impl<R: Row> Layout<R> {
     /// Rows that tie keep their order.
     pub fn table<'a>(&self, rows: Vec<impl Borrow<R> + 'a>, scope: Scope<'a>) -> Table<'a> {
         let column = |Field { about, .. }: &Field<R>| Column {
-            is_dispensable: !self.has_chosen_fields && R::DISPENSABLE.contains(&about.name),
+            drop_rank: R::DISPENSABLE
+                .iter()
+                .position(|&name| name == about.name && !self.has_chosen_fields),
             ..about.into()
         };
         let columns = self.fields.iter().copied().map(column).collect();

@@ -15,6 +15,7 @@ mod missing;
 pub mod node_detail;
 mod node_fields;
 pub mod nodes;
+pub mod overview;
 pub mod page;
 pub mod partition_stats;
 pub mod partitions;

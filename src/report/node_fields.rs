@@ -34,7 +34,7 @@ impl Row for Node {
             .means("The node's name in Slurm")
             .heading("NODE")
             .aliases(&["node", "NodeName"]),
-        F::new("type", Unit::Text, |node, _| kind(node))
+        F::new("type", Unit::GpuType, |node, _| kind(node))
             .means("Its GPU types, or CPU if it has no GPU"),
         F::new("state", STATE, |node, _| node.state().into()).means("One of cinfo's seven states"),
         F::new("usable", Unit::Flag, |node, _| node.is_usable().into())

@@ -26,6 +26,7 @@ impl View for Nodes {
         let totals = self.shows_summary.then(|| states::by_state(&nodes));
         let mut report = Report::default();
         if self.shows_nodes {
+            report.advice_if_long = Some("`cinfo overview` shows all these nodes on one screen");
             report.add_table(self.layout.table(nodes, scope));
         }
         if let Some((states, total)) = totals {

@@ -1,17 +1,36 @@
 //! The parts of a page for people.
 
 use super::{table::Table, value::Tone};
+use crate::{model::NodeState, totals::nodes::StateCounts};
 
-/// A blank line stands between two blocks, except after a heading.
+/// A blank line stands between two blocks, except after a heading or a legend.
 pub enum Block<'a> {
     /// The title of the next block.
     Heading(String),
     Table(Table<'a>),
+    /// One table where it fits, and the same figures in narrower tables where it does not.
+    WideOrNarrow {
+        wide: Table<'a>,
+        narrow: Vec<Table<'a>>,
+    },
     /// Titled tables with the same columns, whose pairs of figures line up through all of them.
     Stack(Vec<(String, Table<'a>)>),
     /// One row of a table, with a line for each field.
     Card(Table<'a>, usize),
     Prose(Vec<Paragraph>),
+    /// A mark for each node.
+    Map(Vec<MapNode<'a>>),
+    /// What the marks mean, with the number of nodes in each state.
+    Legend {
+        counts: StateCounts,
+        of_map: bool,
+    },
+}
+
+pub struct MapNode<'a> {
+    pub name: &'a str,
+    pub state: NodeState,
+    pub percent_full: u64,
 }
 
 /// Each starts on a new line. All but a command are wrapped to the terminal.

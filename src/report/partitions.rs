@@ -12,7 +12,6 @@ use crate::{
     error::Result,
     model::{Cluster, JobScope, MemoryLimit, Needs, NodeState, Partition, PartitionState},
     totals::{
-        gpus::GpuCounts,
         nodes::NodeTotals,
         partitions::{PartitionTotals, by_partition},
     },
@@ -43,7 +42,8 @@ impl Row for PartitionTotals {
         "restrictions",
     ];
 
-    const DISPENSABLE: &'static [&'static str] = &["usage"];
+    const DISPENSABLE: &'static [&'static str] =
+        &["usage", "mem_per_cpu_gb", "jobs_blocked", "jobs_running"];
 
     const FIELDS: &'static [F] = &[
         F::new("name", Unit::Name, |row, _| (&row.name).into())
@@ -117,7 +117,7 @@ impl Row for PartitionTotals {
         F::new("gpus_total", Unit::Count, |row, _| row.counted(|nodes| nodes.gpus.total()))
             .means("GPUs of all types")
             .nullable(),
-        F::new("gpus", Unit::Figures, |row, _| row.counted(|nodes| free_of_total(&nodes.gpus)))
+        F::new("gpus", Unit::Figures, |row, _| row.counted(|nodes| Value::free_gpus(&nodes.gpus)))
             .means("Free and total GPUs; +? if some are unknown")
             .composite("GPUS\nfree")
             .sorts_as(&["gpus_free"]),
@@ -166,7 +166,7 @@ impl Row for PartitionTotals {
         })
         .means("The share of CPUs that is allocated, as a bar")
         .composite("CPU USAGE"),
-        F::new("restrictions", Unit::Text, |row, _| row.recorded(restrictions))
+        F::new("restrictions", Unit::Prose, |row, _| row.recorded(restrictions))
             .means("The accounts, QOS and groups that may use it")
             .heading("ONLY FOR")
             .nullable(),
@@ -204,12 +204,6 @@ impl PartitionTotals {
             None => self.recorded(|record| Value::or_unknown(record.total_cpus)),
         }
     }
-}
-
-/// Free and total GPUs, as `3/8`, or `3+?/8` if the use of some is unknown.
-pub fn free_of_total(gpus: &GpuCounts) -> Option<String> {
-    let doubt = if gpus.unknown > 0 { "+?" } else { "" };
-    (gpus.total() > 0).then(|| format!("{}{doubt}/{}", gpus.free, gpus.total()))
 }
 
 fn per_cpu(limit: Option<MemoryLimit>) -> Option<u64> {

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     error::Result,
-    model::{Cluster, JobScope, Needs, Text, hostlist, time::Limit},
+    model::{Cluster, JobScope, Needs, time::Limit},
     totals::{
         problems::{Cause, Maintenance, Problem, coming_maintenance, out_of_service},
         subset::Subset,
@@ -36,17 +36,19 @@ impl Row for Problem {
     const COLUMNS: &'static [&'static str] =
         &["nodes", "state", "cpus", "gpus", "users", "age", "empty_in", "reason"];
 
+    const DISPENSABLE: &'static [&'static str] = &["users"];
+
     const IS_NAMED_BY_HOSTS: bool = true;
 
     const FIELDS: &'static [F] = &[
-        F::new("nodes", Unit::Text, |problem, _| as_hostlist(&problem.nodes))
+        F::new("nodes", Unit::Hostlist, |problem, _| Value::hosts(&problem.nodes))
             .means("The nodes, as a hostlist")
             .aliases(&["NodeList"]),
         F::new("node_count", Unit::Count, |problem, _| problem.nodes.len().into())
             .means("How many they are"),
         F::new("state", STATE, |problem, _| problem.state.into())
             .means("Down, Offline or Maintenance"),
-        F::new("reason", Unit::Text, |problem, _| problem.reason().into())
+        F::new("reason", Unit::Prose, |problem, _| problem.reason().into())
             .means("Slurm's reason, or else what the state tells"),
         F::new("users", Unit::List, |problem, _| (&problem.users).into())
             .means("Who set the reason")
@@ -66,7 +68,7 @@ impl Row for Problem {
         F::new("gpus", Unit::Count, |problem, _| problem.gpus.into())
             .means("GPUs that take no new job")
             .heading("GPUS\nlost"),
-        F::new("draining", Unit::Text, |problem, _| as_hostlist(&problem.draining))
+        F::new("draining", Unit::Hostlist, |problem, _| Value::hosts(&problem.draining))
             .means("Those that still run jobs, as a hostlist")
             .nullable(),
         F::new("empty_by", Unit::Time, |problem, _| {
@@ -88,10 +90,6 @@ impl Row for Problem {
     fn hosts(&self) -> Vec<String> {
         self.nodes.iter().map(ToString::to_string).collect()
     }
-}
-
-fn as_hostlist(names: &[Text]) -> Value<'static> {
-    (!names.is_empty()).then(|| hostlist::compress(names.iter().map(|name| &**name))).into()
 }
 
 impl Problem {
@@ -137,8 +135,8 @@ impl Row for Maintenance {
         .means("When it ends")
         .heading("END")
         .nullable(),
-        Field::<Self>::new("nodes", Unit::Text, |work, _| {
-            (work.nodes.len() > 0).then(|| work.nodes.to_string()).into()
+        Field::<Self>::new("nodes", Unit::Hostlist, |work, _| {
+            Value::hostlist(work.nodes.to_string())
         })
         .means("Its nodes, as a hostlist")
         .nullable(),

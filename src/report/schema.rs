@@ -49,7 +49,14 @@ pub fn schema() -> Value {
 fn field(about: &About) -> Value {
     let count = json!({"type": "integer", "minimum": 0});
     let mut schema = match about.unit {
-        Unit::Name | Unit::Id | Unit::Text | Unit::Figures => json!({"type": "string"}),
+        Unit::Name
+        | Unit::Id
+        | Unit::Text
+        | Unit::Figures
+        | Unit::Prose
+        | Unit::GpuType
+        | Unit::Hostlist
+        | Unit::States => json!({"type": "string"}),
         Unit::List => json!({"type": "array", "items": {"type": "string"}}),
         Unit::Word(words) => json!({"type": "string", "enum": words}),
         Unit::Flag => json!({"type": "boolean"}),

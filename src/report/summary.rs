@@ -9,7 +9,7 @@ use super::{
     table::{Column, Table},
     value::{Tone, Value},
 };
-use crate::totals::states::StateTotals;
+use crate::{model::Text, totals::states::StateTotals};
 
 type F = Field<StateTotals>;
 
@@ -22,13 +22,8 @@ impl Row for StateTotals {
         F::new("state", STATE, |row, _| label(row)).means("The state"),
         F::new("nodes", Unit::Count, |row, _| row.nodes.into()).means("Nodes in that state"),
         F::new("cpus", Unit::Count, |row, _| row.cpus.into()).means("Their configured CPUs"),
-        F::new("gpus", Unit::CountByType, |row, _| {
-            let present = row.gpus.iter().filter(|&&(_, count)| count > 0);
-            Value::Object(
-                present.map(|(kind, count)| (kind.clone(), Value::Count(*count))).collect(),
-            )
-        })
-        .means("Their GPUs by type, used or not"),
+        F::new("gpus", Unit::CountByType, |row, _| Value::count_by_type(&row.gpus))
+            .means("Their GPUs by type, used or not"),
     ];
 }
 
@@ -38,7 +33,17 @@ pub fn add<'a>(
     total: StateTotals,
     scope: Scope<'a>,
 ) {
-    report.show(Block::Table(with_a_column_per_type(states.iter().chain([&total]), &total)));
+    let rows: Vec<StateTotals> = states.iter().chain([&total]).cloned().collect();
+    report.show(Block::WideOrNarrow {
+        wide: with_a_column_per_type(rows.iter(), &total),
+        narrow: [
+            Some(Layout::<StateTotals>::usual().table(rows.clone(), scope)),
+            with_a_row_per_type(&rows, &total),
+        ]
+        .into_iter()
+        .flatten()
+        .collect(),
+    });
     report.main_table.get_or_insert_with(|| with_a_column_per_type(states.iter(), &total));
     report.add_data(Layout::<StateTotals>::complete().table(states, scope));
 }
@@ -60,6 +65,17 @@ fn with_a_column_per_type<'t>(
     };
     let rows: Vec<Vec<Value>> = rows.map(values).collect();
     Table::new(StateTotals::KEY, fixed.chain(by_type).collect(), rows)
+}
+
+fn with_a_row_per_type(states: &[StateTotals], total: &StateTotals) -> Option<Table<'static>> {
+    let by_state = states.iter().map(|row| Column::new(label(row).as_str(), Unit::Count));
+    let columns = [Column::new("gpu type", Unit::GpuType)].into_iter().chain(by_state).collect();
+    let values = |(index, (kind, _)): (usize, &(Text, u64))| {
+        let counts = states.iter().map(|row| row.gpus[index].1.into());
+        [kind.to_string().into()].into_iter().chain(counts).collect()
+    };
+    let rows: Vec<Vec<Value>> = total.gpus.iter().enumerate().map(values).collect();
+    (!rows.is_empty()).then(|| Table::new(StateTotals::KEY, columns, rows))
 }
 
 fn label(row: &StateTotals) -> Value<'static> {

@@ -21,8 +21,8 @@ pub struct Column {
     pub name: String,
     pub heading: String,
     pub unit: Unit,
-    /// A narrow terminal does without it.
-    pub is_dispensable: bool,
+    /// Its place in the order in which a narrow terminal drops columns.
+    pub drop_rank: Option<usize>,
 }
 
 /// Values are worked out on demand, so a long table is never held twice.
@@ -65,12 +65,7 @@ impl Rows for Vec<Vec<Value<'_>>> {
 
 impl Column {
     pub fn new(name: &str, unit: Unit) -> Self {
-        Self {
-            name: name.to_owned(),
-            heading: name.to_ascii_uppercase(),
-            unit,
-            is_dispensable: false,
-        }
+        Self { name: name.to_owned(), heading: name.to_ascii_uppercase(), unit, drop_rank: None }
     }
 
     pub fn headed(self, heading: &str) -> Self {

@@ -5,8 +5,8 @@ use std::{borrow::Cow, cmp::Ordering};
 use jiff::Timestamp;
 
 use crate::{
-    model::{JobState, NameList, NodeState, Text, gpu::Gpu, natural, time::Limit},
-    totals::job_count::JobCount,
+    model::{JobState, NameList, NodeState, Text, gpu::Gpu, hostlist, natural, time::Limit},
+    totals::{gpus::GpuCounts, job_count::JobCount, nodes::StateCounts},
 };
 
 #[derive(Clone, Debug)]
@@ -24,6 +24,13 @@ pub enum Value<'a> {
     /// One of a fixed set. Programs get it in lower case, with `_` for a space.
     Word(&'static str, Tone),
     Names(&'a NameList),
+    /// Text that ends in a hostlist, which a narrow terminal may cut and count.
+    Hosts {
+        text: String,
+        list_start: usize,
+    },
+    /// Nodes in each state, drawn as a bar.
+    States(&'a StateCounts),
     Time(Timestamp),
     Duration(Limit),
     Gpus(&'a [Gpu]),
@@ -65,6 +72,29 @@ impl<'a> Value<'a> {
 
     pub fn list(items: impl IntoIterator<Item = impl Into<Self>>) -> Self {
         Self::List(items.into_iter().map(Into::into).collect())
+    }
+
+    /// Empty if `list` is.
+    pub fn hostlist(list: String) -> Self {
+        if list.is_empty() { Self::Empty } else { Self::Hosts { text: list, list_start: 0 } }
+    }
+
+    pub fn hosts(names: &[Text]) -> Self {
+        Self::hostlist(hostlist::compress(names.iter().map(|name| &**name)))
+    }
+
+    /// The types that have a count above 0.
+    pub fn count_by_type(counts: &[(Text, impl Into<u64> + Copy)]) -> Self {
+        let present = counts.iter().filter(|&&(_, count)| count.into() > 0);
+        Self::Object(
+            present.map(|(kind, count)| (kind.clone(), Self::Count((*count).into()))).collect(),
+        )
+    }
+
+    /// Free and total GPUs, as `3/8`, or `3+?/8` if the use of some is unknown.
+    pub fn free_gpus(gpus: &GpuCounts) -> Self {
+        let doubt = if gpus.unknown > 0 { "+?" } else { "" };
+        (gpus.total() > 0).then(|| format!("{}{doubt}/{}", gpus.free, gpus.total())).into()
     }
 
     pub fn free(amount: impl Into<u64>, is_usable: bool) -> Self {
@@ -150,6 +180,7 @@ impl<'a> Value<'a> {
     pub fn as_str(&self) -> &str {
         match self {
             Self::Text(text) => text,
+            Self::Hosts { text, .. } => text,
             Self::Word(word, _) => word,
             Self::Names(names) => names.as_str(),
             _ => "",

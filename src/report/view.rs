@@ -28,6 +28,8 @@ pub struct Report<'a> {
     /// The rows for a format that has room for only one table.
     pub main_table: Option<Table<'a>>,
     pub warnings: Vec<String>,
+    /// What to tell someone whose terminal the main table overflows several times.
+    pub advice_if_long: Option<&'static str>,
     /// The answer is "nowhere", which has its own exit code.
     pub found_nothing: bool,
 }

@@ -1,6 +1,7 @@
 //! Sums that several views share. They hold figures and names, and no wording.
 
 pub mod gpus;
+pub mod groups;
 pub mod job_count;
 pub mod nodes;
 pub mod partitions;

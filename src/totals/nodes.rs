@@ -3,11 +3,13 @@
 use super::{gpus::GpuCounts, subset::Subset};
 use crate::model::{Node, NodeState, Text};
 
+/// Nodes in each state, in the order of [`NodeState::ALL`].
+pub type StateCounts = [u64; NodeState::ALL.len()];
+
 #[derive(Default)]
 pub struct NodeTotals {
     pub names: Vec<Text>,
-    /// In the order of [`NodeState::ALL`].
-    states: [u64; NodeState::ALL.len()],
+    pub states: StateCounts,
     pub cpus: u64,
     pub cpus_alloc: u64,
     /// On usable nodes only, like the free memory.
@@ -21,6 +23,12 @@ pub struct NodeTotals {
 }
 
 impl NodeTotals {
+    pub fn of<'a>(nodes: &[&'a Node], subset: &Subset<'a>, through: &[impl AsRef<str>]) -> Self {
+        let mut totals = Self::default();
+        nodes.iter().for_each(|node| totals.add(node, subset, through));
+        totals
+    }
+
     /// Counts a node. Its GPUs are free only if they can be had `through` one of these
     /// partitions, or with none, through any.
     pub fn add<'a>(&mut self, node: &'a Node, subset: &Subset<'a>, through: &[impl AsRef<str>]) {

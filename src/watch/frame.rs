@@ -20,11 +20,7 @@ use crate::{
         printable::printable,
         stdout::{self, Style},
     },
-    render::{
-        self, Format,
-        page::{self, TopTable},
-        text::shorten,
-    },
+    render::{self, Format, grid::TableLines, page, text::shorten},
 };
 
 /// Summary and notes stay on screen only if they leave room for this many rows.
@@ -52,13 +48,13 @@ impl Frame {
         let (width, height) = stdout::size().unwrap_or((80, 24));
         // Erasing to the end of a full line would take its last character too.
         let (width, height) = (width.saturating_sub(1), height.saturating_sub(1));
-        let style = Style { width: Some(width), ..stdout::style(request.colour) };
+        let style = Style { width: Some(width), ..stdout::style(request.style) };
         let report = request.view.report(cluster)?;
         let mut bytes = Vec::new();
         let top = match request.format {
             Format::Table => page::write(&mut bytes, &report.page, style)?,
             format => render::write(&mut bytes, &report, format, style, None)
-                .map(|()| TopTable::default())?,
+                .map(|()| TableLines::default())?,
         };
         let mut lines: Vec<String> =
             String::from_utf8_lossy(&bytes).lines().map(str::to_owned).collect();
@@ -66,8 +62,9 @@ impl Frame {
             lines.push(shorten(&printable(&format!("warning: {warning}")), width).into_owned());
         }
 
-        let pins_summary = top.rows > 0 && lines.len() - top.rows + MIN_ROWS <= height;
-        let end = if pins_summary { top.headings + top.rows } else { lines.len() };
+        let rows: usize = top.rows.iter().sum();
+        let pins_summary = rows > 0 && lines.len() - rows + MIN_ROWS <= height;
+        let end = if pins_summary { top.headings + rows } else { lines.len() };
         let scrolling = top.headings..end;
         let window = height.saturating_sub(lines.len() - scrolling.len()).min(scrolling.len());
         Ok(Self { lines, scrolling, window, height, width, colour: style.colour })

@@ -67,7 +67,7 @@ fn append(request: &Show, first: Cluster, mut feed: Feed, out: &mut impl Write) 
                 out,
                 &report,
                 request.format,
-                stdout::style(request.colour),
+                stdout::style(request.style),
                 Some(cluster.origin),
             )?;
             if request.format != Format::Json {

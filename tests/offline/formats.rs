@@ -13,8 +13,17 @@ use crate::{
     harness::{cinfo, command, demo, from, job, node, partition},
 };
 
-const VIEWS: [&str; 8] =
-    ["", "node g03", "gpus", "partitions", "partition-stats", "jobs", "problems", "fit"];
+const VIEWS: [&str; 9] = [
+    "",
+    "overview",
+    "node g03",
+    "gpus",
+    "partitions",
+    "partition-stats",
+    "jobs",
+    "problems",
+    "fit",
+];
 
 #[test]
 fn json_has_the_promised_keys() {

@@ -14,6 +14,7 @@ mod harness;
 mod input;
 mod jobs;
 mod nodes;
+mod overview;
 mod partitions;
 mod problems;
 mod properties;
