@@ -1,74 +1,52 @@
-//! Finds Slurm's headers and library, and libclang.
+//! Finds the site's Slurm headers, and the library that goes with them.
 
-use std::{
-    env,
-    ffi::OsString,
-    path::{Path, PathBuf},
-};
+use std::{env, ffi::OsString, path::PathBuf};
 
-use crate::release::Release;
-
-const HEADER: &str = "slurm/slurm.h";
-
-pub struct Installation {
-    pub include_dir: PathBuf,
-    /// Where to look for the library before asking the dynamic loader.
-    pub lib_dir: Option<PathBuf>,
-    pub release: Release,
+/// The places that the build was told of, or found.
+pub struct Site {
+    pub include_dir: Option<PathBuf>,
+    /// Whether SLURM_INCLUDE_DIR named the headers, so that a fault in them is an error.
+    pub is_named: bool,
+    /// What SLURM_LIB_DIR names.
+    pub named_lib_dir: Option<PathBuf>,
+    package_lib_dirs: Vec<PathBuf>,
 }
 
-impl Installation {
-    pub fn header(&self) -> PathBuf {
-        self.include_dir.join(HEADER)
+impl Site {
+    pub fn find() -> Result<Self, String> {
+        let named = directory_variable("SLURM_INCLUDE_DIR")?;
+        let named_lib_dir = directory_variable("SLURM_LIB_DIR")?;
+        let package = pkg_config::Config::new().cargo_metadata(false).probe("slurm").ok();
+        let (package_includes, package_lib_dirs) =
+            package.map(|package| (package.include_paths, package.link_paths)).unwrap_or_default();
+        let is_named = named.is_some();
+        let include_dir = match is_set("CINFO_NO_SLURM_HEADERS") {
+            true => None,
+            false => named.or_else(|| find_headers(package_includes)),
+        };
+        Ok(Self { include_dir, is_named, named_lib_dir, package_lib_dirs })
+    }
+
+    /// The folder that holds the file, among those that may go with the headers.
+    pub fn lib_dir_with(&self, file: &str) -> Option<PathBuf> {
+        let multiarch = format!("lib/{}-linux-gnu", env::consts::ARCH);
+        let beside = self.include_dir.iter().flat_map(|include_dir| {
+            ["lib64", "lib", &multiarch].map(|name| include_dir.with_file_name(name))
+        });
+        let named = self.named_lib_dir.clone().into_iter();
+        named.chain(beside).chain(self.package_lib_dirs.clone()).find(|dir| dir.join(file).exists())
+    }
+
+    /// The N of the `libslurm.so.N` that a C program built with these headers would link to.
+    pub fn linked_api_version(&self) -> Option<u32> {
+        let library = self.lib_dir_with("libslurm.so")?.join("libslurm.so").canonicalize().ok()?;
+        let version = library.file_name()?.to_str()?.strip_prefix("libslurm.so.")?;
+        version.split('.').next()?.parse().ok()
     }
 }
 
-pub enum Problem {
-    /// The machine lacks something; a build with the fallback goes on without it.
-    Missing(String),
-    /// An override points at the wrong place, which no build should hide.
-    Misdirected(String),
-}
-
-pub fn installation() -> Result<Installation, Problem> {
-    let include_override = directory_variable("SLURM_INCLUDE_DIR")?;
-    let lib_override = directory_variable("SLURM_LIB_DIR")?;
-    if let Some(dir) = &include_override {
-        check_include_override(dir)?;
-    }
-    if variable("CINFO_NO_LIBSLURM").is_some_and(|value| value != "0") {
-        return Err(Problem::Missing(
-            "CINFO_NO_LIBSLURM hides the Slurm headers and libclang; unset it".to_owned(),
-        ));
-    }
-
-    let package = pkg_config::Config::new().cargo_metadata(false).probe("slurm").ok();
-    let (package_includes, package_libs) =
-        package.map(|package| (package.include_paths, package.link_paths)).unwrap_or_default();
-    let include_dir = include_override.or_else(|| find_headers(package_includes));
-    let include_dir = match (include_dir, clang_sys::load().is_ok()) {
-        (Some(dir), true) => dir,
-        (dir, clang) => return Err(missing(dir.is_some(), clang)),
-    };
-    let release = Release::of_headers(&include_dir).map_err(Problem::Missing)?;
-
-    let holds_library = |dir: &PathBuf| dir.join(release.soname()).exists();
-    let lib_dir = match lib_override {
-        Some(dir) if holds_library(&dir) => Some(dir),
-        Some(dir) => {
-            return Err(Problem::Misdirected(format!(
-                "SLURM_LIB_DIR is {}, which lacks {}, the library of Slurm {}",
-                dir.display(),
-                release.soname(),
-                release.name,
-            )));
-        }
-        None => {
-            let beside = ["lib64", "lib"].map(|name| include_dir.with_file_name(name));
-            beside.into_iter().chain(package_libs).find(holds_library)
-        }
-    };
-    Ok(Installation { include_dir, lib_dir, release })
+pub fn is_set(name: &str) -> bool {
+    variable(name).is_some_and(|value| value != "0")
 }
 
 fn variable(name: &str) -> Option<OsString> {
@@ -76,35 +54,17 @@ fn variable(name: &str) -> Option<OsString> {
     env::var_os(name).filter(|value| !value.is_empty())
 }
 
-fn directory_variable(name: &str) -> Result<Option<PathBuf>, Problem> {
+fn directory_variable(name: &str) -> Result<Option<PathBuf>, String> {
     match variable(name).map(PathBuf::from) {
-        Some(dir) if !dir.is_absolute() || !dir.is_dir() => Err(Problem::Misdirected(format!(
-            "{name} is {}, which is not the absolute path of a folder",
-            dir.display()
-        ))),
+        Some(dir) if !dir.is_absolute() || !dir.is_dir() => {
+            Err(format!("{name} is {}, which is not the absolute path of a folder", dir.display()))
+        }
         dir => Ok(dir),
     }
 }
 
-fn check_include_override(dir: &Path) -> Result<(), Problem> {
-    let fault = if dir.join(HEADER).is_file() {
-        Release::of_headers(dir).err()
-    } else {
-        Some(format!("{} does not hold {HEADER}", dir.display()))
-    };
-    fault.map_or(Ok(()), |fault| {
-        Err(Problem::Misdirected(format!(
-            "SLURM_INCLUDE_DIR: {fault}. Correct it, or unset it and run \
-             cargo build --features scontrol"
-        )))
-    })
-}
-
 /// Looks where pkg-config says, under the prefix of `scontrol`, then in the system's folders.
 fn find_headers(from_package: Vec<PathBuf>) -> Option<PathBuf> {
-    if env::var("CARGO_CFG_TARGET_OS").as_deref() != Ok("linux") {
-        return None;
-    }
     let beside_scontrol = which::which("scontrol")
         .ok()
         .and_then(|program| program.canonicalize().ok())
@@ -113,13 +73,5 @@ fn find_headers(from_package: Vec<PathBuf>) -> Option<PathBuf> {
         .into_iter()
         .chain(beside_scontrol)
         .chain(["/usr/local/include", "/usr/include"].map(PathBuf::from))
-        .find(|dir| dir.join(HEADER).is_file())
-}
-
-fn missing(has_headers: bool, has_clang: bool) -> Problem {
-    let headers = "Slurm's headers (slurm/slurm.h) were not found: install libslurm-dev or \
-                   slurm-devel, or set SLURM_INCLUDE_DIR";
-    let clang = "libclang was not found: install libclang-dev or clang-devel, or set LIBCLANG_PATH";
-    let lacks = [(!has_headers).then_some(headers), (!has_clang).then_some(clang)];
-    Problem::Missing(lacks.into_iter().flatten().collect::<Vec<_>>().join("; "))
+        .find(|dir| dir.join("slurm/slurm.h").is_file())
 }

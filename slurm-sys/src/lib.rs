@@ -1,43 +1,27 @@
-//! Raw bindings to the libslurm that the site's headers describe.
+//! The part of libslurm that cinfo uses, for whichever release is found at run time.
 //!
-//! Nothing is linked: [`open`] finds the library at run time, so a program
-//! outlives an upgrade of Slurm and can say what happened. The crate is empty
-//! when the `optional` feature is on and the build found no headers.
+//! Every release of Slurm lays its structs out differently, so none is declared here.
+//! `interface.rs` lists the members that cinfo reads, and the build gives each release a
+//! [`Layout`] that says where they lie. [`Library::find`] opens the library and picks its
+//! layout, [`Slurm::init`] starts it, and each [`Reply`] lends out [`Record`]s, which have a
+//! method for each member.
 
-#![cfg(bindings)]
+#![cfg(target_os = "linux")]
 
-use std::{error::Error, path::Path};
+mod calls;
+mod error;
+mod find;
+mod layout;
+mod library;
+mod long_double;
+mod record;
+mod scontrol;
+mod words;
 
-use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_LAZY};
-
-#[allow(nonstandard_style, clippy::all)]
-mod bindings {
-    include!(concat!(env!("OUT_DIR"), "/bindings.rs"));
-}
-pub use bindings::*;
-
-/// The release of the headers, such as "24.11".
-pub const RELEASE: &str = env!("SLURM_SYS_RELEASE");
-
-/// The only library whose structures match the bindings.
-pub const SONAME: &str = concat!("libslurm.so.", env!("SLURM_SYS_ABI"));
-
-/// Opens [`SONAME`] and checks that it is what its name says.
-pub fn open() -> Result<Slurm, Box<dyn Error>> {
-    // Slurm's plugins are not linked against the library: they find its symbols in the
-    // global scope, and leave those of the daemons unresolved.
-    // SAFETY: libslurm's initialisers only set up its own state.
-    let load = |path: &Path| unsafe { Library::open(Some(path), RTLD_LAZY | RTLD_GLOBAL) };
-    let at_build = Path::new(env!("SLURM_SYS_LIB_DIR")).join(SONAME);
-    let library = load(if at_build.exists() { &at_build } else { Path::new(SONAME) })?;
-
-    // SAFETY: every release declares `long slurm_api_version(void)`, which needs no set-up.
-    let abi = unsafe {
-        library.get::<unsafe extern "C" fn() -> std::ffi::c_long>(b"slurm_api_version")?() >> 16
-    };
-    if abi.to_string() != env!("SLURM_SYS_ABI") {
-        return Err(format!("{SONAME} is of another Slurm release (API {abi})").into());
-    }
-    // SAFETY: the library is of the release that the bindings were generated from.
-    Ok(unsafe { Slurm::from_library(library) }?)
-}
+pub use calls::{Allocated, Reply, Slurm};
+pub use error::{Error, OpenError};
+pub use find::OVERRIDE;
+pub use layout::{Constants, LAYOUTS, Layout, MEASURED_RELEASE, names::*};
+pub use library::Library;
+pub use long_double::LongDouble;
+pub use record::{Items, Record};

@@ -3,7 +3,7 @@
 use std::{env, path::Path, time::Duration};
 
 #[cfg(libslurm)]
-use super::libslurm::Libslurm;
+use super::libslurm::{self, Libslurm};
 #[cfg(feature = "scontrol")]
 use super::scontrol::Scontrol;
 use super::{LiveOptions, users, wait::Wait};
@@ -24,7 +24,7 @@ pub enum Backend {
 pub fn backends() -> String {
     let built_in = [
         #[cfg(libslurm)]
-        format!("libslurm (Slurm {}, {})", slurm_sys::RELEASE, slurm_sys::SONAME),
+        format!("libslurm (Slurm {})", libslurm::releases()),
         #[cfg(feature = "scontrol")]
         "scontrol".to_owned(),
     ];
@@ -45,8 +45,8 @@ pub struct Live {
 
 impl Live {
     pub fn open(options: &LiveOptions) -> Result<Self> {
-        let reader = choose(options)?;
         check_environment()?;
+        let reader = choose(options)?;
         let timeout = options.timeout;
         Ok(Self { reader, timeout })
     }
@@ -68,7 +68,7 @@ fn choose(options: &LiveOptions) -> Result<Box<dyn Reader>> {
         if ![Backend::Auto, backend].contains(&options.backend) {
             continue;
         }
-        let attempt = if backend == Backend::Libslurm { libslurm(options) } else { scontrol() };
+        let attempt = if backend == Backend::Libslurm { libslurm(options)? } else { scontrol() };
         match attempt {
             Ok(reader) => {
                 match options.backend {
@@ -86,13 +86,23 @@ fn choose(options: &LiveOptions) -> Result<Box<dyn Reader>> {
 }
 
 #[cfg(libslurm)]
-fn libslurm(options: &LiveOptions) -> Attempt {
-    Ok(Box::new(Libslurm::open(options.full_config)?))
+#[allow(unsafe_code)]
+fn libslurm(options: &LiveOptions) -> Result<Attempt> {
+    // SAFETY: `main` opens its one source before it starts any other work, and exits if that fails.
+    let opened = unsafe { Libslurm::open(options.full_config, &Wait::new(options.timeout, true)) };
+    Ok(opened?.map(|reader| Box::new(reader) as _))
+}
+
+#[cfg(libslurm)]
+impl Reader for Libslurm {
+    fn read(&mut self, needs: &Needs, wait: &Wait) -> Result<Cluster> {
+        self.read(needs, wait)
+    }
 }
 
 #[cfg(not(libslurm))]
-fn libslurm(_: &LiveOptions) -> Attempt {
-    Err("not in this build; rebuild where Slurm's headers and libclang are installed".to_owned())
+fn libslurm(_: &LiveOptions) -> Result<Attempt> {
+    Ok(Err("not in this build".to_owned()))
 }
 
 #[cfg(feature = "scontrol")]

@@ -3,7 +3,6 @@
 #[cfg(feature = "scontrol")]
 mod child;
 #[cfg(libslurm)]
-#[allow(unsafe_code)]
 mod libslurm;
 mod live;
 mod saved;

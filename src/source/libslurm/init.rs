@@ -2,25 +2,27 @@
 
 use std::{
     env,
-    ffi::{CString, OsStr},
+    ffi::{CStr, CString},
     fs::File,
     io::Write,
-    os::{fd::AsRawFd, unix::ffi::OsStrExt},
+    os::fd::AsRawFd,
     path::{Path, PathBuf},
-    ptr,
     sync::{
-        Once, OnceLock,
+        OnceLock,
         atomic::{AtomicBool, Ordering},
     },
 };
 
 use rustix::fs::{MemfdFlags, memfd_create};
+use slurm_sys::{Library, Slurm};
 
-use super::{Library, short_conf, values::OwnedString};
+use super::{hazards, short_conf::ShortConf};
 use crate::{
     error::SlurmCode,
-    process::cleanup,
-    process::diagnostics::{say, timed, trace},
+    process::{
+        cleanup,
+        diagnostics::{say, timed, trace},
+    },
 };
 
 /// Where a configless slurmd or sackd keeps its copy.
@@ -44,8 +46,7 @@ extern "C" fn explain_exit() {
         )
     });
     say(format_args!(
-        "libslurm could not start; its words are above.{}\n  After an upgrade of Slurm, rebuild \
-         cinfo.\n  {}",
+        "libslurm could not start; its words are above.{}\n  {}",
         about_copy.unwrap_or_default(),
         SlurmCode::FailedStart.advice()
     ));
@@ -58,65 +59,73 @@ extern "C" fn die_with_parent() {
     unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL) };
 }
 
-/// Initialises the library. No other thread may use the environment during the first call.
-pub fn once(library: &Library, full_config: bool) {
-    static INIT: Once = Once::new();
-    INIT.call_once(|| {
-        // SAFETY: both handlers are plain functions that live as long as the process.
-        unsafe {
-            libc::atexit(explain_exit);
-            libc::pthread_atfork(None, None, Some(die_with_parent));
-        }
-        let short = match full_config {
-            true => Err("as --full-config asks".to_owned()),
-            false => timed("shorten the configuration", || ShortConf::make(library)),
-        };
-        match short {
-            Ok(short) => {
-                trace(format_args!(
-                    "configuration: {} without its nodes and partitions",
-                    short.original.display()
-                ));
-                let original = SHORTENED.get_or_init(|| short.original);
-                start(library, short.path.as_ptr());
-                // libslurm has pointed this at the copy, but looks for keys beside it.
-                // SAFETY: the only other thread is waiting for this one.
-                unsafe { env::set_var("SLURM_CONF", original) };
-            }
-            Err(why) => {
-                trace(format_args!("configuration: left to libslurm, whole: {why}"));
-                start(library, ptr::null());
-            }
-        }
+/// Initialises the library, or says why it must not be used.
+///
+/// # Safety
+/// As for [`Slurm::init`].
+pub unsafe fn start(library: &'static Library, full_config: bool) -> Result<Slurm, String> {
+    let short = timed("shorten the configuration", || {
+        find_conf(library).and_then(|path| Ok((ShortConf::read(&path)?, path)))
     });
-}
-
-fn start(library: &Library, conf: *const libc::c_char) {
-    // SAFETY: `conf` is null or a C string, and this is the only call, made before any load.
-    timed("slurm_init", || unsafe { library.slurm_init(conf) });
-}
-
-/// The configuration without its node and partition lines, in memory.
-struct ShortConf {
-    original: PathBuf,
-    path: CString,
-    _memory: File,
-}
-
-impl ShortConf {
-    fn make(library: &Library) -> Result<Self, String> {
-        let original = find_conf(library)?;
-        let text = short_conf::shorten(&original)?;
-        let in_memory = || -> std::io::Result<_> {
-            let mut memory = File::from(memfd_create("slurm.conf", MemfdFlags::CLOEXEC)?);
-            memory.write_all(&text)?;
-            let path = format!("/proc/self/fd/{}", memory.as_raw_fd());
-            File::open(&path)?;
-            Ok((CString::new(path)?, memory))
-        };
-        let (path, _memory) = in_memory().map_err(|error| format!("no file in memory: {error}"))?;
-        Ok(Self { original, path, _memory })
+    let hazard = |(key, value): &(String, String)| hazards::of_setting(library, key, value);
+    if let Some(why) = short.iter().flat_map(|(short, _)| &short.settings).find_map(hazard) {
+        return Err(why);
     }
+    let copy = match full_config {
+        true => Err("as --full-config asks".to_owned()),
+        false => short.and_then(|(short, path)| Ok((in_memory(short.stand_in()?)?, path))),
+    };
+
+    set_handlers();
+    // SAFETY: the caller's promise.
+    let init = |conf: Option<&CStr>| timed("slurm_init", || unsafe { Slurm::init(library, conf) });
+    let slurm = match copy {
+        Ok(((_memory, path), original)) => {
+            let original = SHORTENED.get_or_init(|| original);
+            let name = original.display();
+            trace(format_args!("configuration: {name} without its nodes and partitions"));
+            let slurm = init(Some(&path));
+            // libslurm has pointed this at the copy, but looks for keys beside it.
+            // SAFETY: the caller's promise.
+            unsafe { env::set_var("SLURM_CONF", original) };
+            slurm
+        }
+        Err(why) => {
+            trace(format_args!("configuration: left to libslurm, whole: {why}"));
+            init(None)
+        }
+    };
+    slurm.map_err(|error| error.to_string())
+}
+
+fn set_handlers() {
+    // SAFETY: both handlers are plain functions that live as long as the process.
+    unsafe {
+        libc::atexit(explain_exit);
+        libc::pthread_atfork(None, None, Some(die_with_parent));
+    }
+}
+
+/// glibc grows a thread's heap a page at a time, with a system call for each, unless it is told
+/// to pad. Pages that are never touched cost nothing.
+pub fn pad_heaps() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: it only sets a number in the allocator.
+    unsafe {
+        libc::mallopt(libc::M_TOP_PAD, 16 << 20)
+    };
+}
+
+/// A file in memory, and a path that opens it for as long as it lives.
+fn in_memory(text: &[u8]) -> Result<(File, CString), String> {
+    let make = || -> std::io::Result<_> {
+        let mut memory = File::from(memfd_create("slurm.conf", MemfdFlags::CLOEXEC)?);
+        memory.write_all(text)?;
+        let path = format!("/proc/self/fd/{}", memory.as_raw_fd());
+        File::open(&path)?;
+        Ok((memory, CString::new(path)?))
+    };
+    make().map_err(|error| format!("no file in memory: {error}"))
 }
 
 /// The file that libslurm would read, found in its order.
@@ -124,14 +133,10 @@ fn find_conf(library: &Library) -> Result<PathBuf, String> {
     if let Some(path) = env::var_os("SLURM_CONF") {
         return Ok(path.into());
     }
-    // SAFETY: with SLURM_CONF unset, this returns a new string: the name in the compiled-in folder.
-    let default = unsafe {
-        OwnedString::new(library, library.slurm_get_extra_conf_path(c"slurm.conf".as_ptr()))
-    };
-    let default = Path::new(OsStr::from_bytes(default.bytes()));
+    let default = library.default_conf_path().map_err(|error| error.to_string())?;
     if !default.is_absolute() {
         return Err("its default path is unknown".to_owned());
     }
-    let found = [default, Path::new(CACHED_CONF)].into_iter().find(|path| path.exists());
+    let found = [&default, Path::new(CACHED_CONF)].into_iter().find(|path| path.exists());
     found.map(Path::to_owned).ok_or_else(|| "there is no file, so it must be fetched".to_owned())
 }

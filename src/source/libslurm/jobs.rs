@@ -1,128 +1,199 @@
 //! `job_info_msg_t` to [`Job`]s.
 
-use std::ffi::c_char;
-
-use slurm_sys as sys;
+use slurm_sys::{self as sys, Record, Slurm, slurm_job_info_t};
 
 use super::{
-    Library,
-    message::{Message, show_flags},
-    values::{Strings, array, finite, hostlist, minutes, text, time},
+    request::{free_in_background, send, show_flags},
+    values::{ByCode, Strings, finite, hostlist, memory, minutes, text, time},
 };
-use crate::error::SlurmError;
 use crate::{
-    model::{Job, JobId, JobScope, JobState, ResourceRecord, Text, time::Limit},
+    error::Result,
+    model::{
+        Job, JobId, JobScope, JobState, Needs, ResourceRecord, Sharing, Submission, Text,
+        time::Limit,
+    },
     process::diagnostics::timed,
 };
 
-pub fn load(library: &Library, scope: JobScope, all: bool) -> Result<Vec<Job>, SlurmError> {
-    let flags = show_flags(all || scope == JobScope::Everywhere);
-    // SAFETY: the calls and their partner; the reply holds `record_count` jobs and their strings.
-    unsafe {
-        let call = |reply| match scope {
-            JobScope::User(uid) => library.slurm_load_job_user(reply, uid, flags),
-            JobScope::Listed | JobScope::Everywhere => library.slurm_load_jobs(0, reply, flags),
-        };
-        let message = Message::load(library, "jobs", call, library.slurm_free_job_info_msg)?;
-        let mut strings = Strings::default();
-        let records = array(message.job_array, message.record_count);
-        let mut jobs = Vec::with_capacity(records.len());
+type RawJob<'r> = Record<'r, slurm_job_info_t>;
+
+pub fn load(slurm: Slurm, scope: JobScope, needs: &Needs) -> Result<Vec<Job>> {
+    let flags = show_flags(slurm, needs.all || scope == JobScope::Everywhere);
+    let reply = send("jobs", || match scope {
+        JobScope::User(uid) => slurm.load_user_jobs(uid, flags),
+        JobScope::Listed | JobScope::Everywhere => slurm.load_jobs(flags),
+    })?;
+    let mut copier = Copier {
+        slurm,
+        with_submissions: needs.policy,
+        strings: Strings::default(),
+        states: ByCode::new(),
+        reasons: ByCode::new(),
+    };
+    let records = reply.record().job_array();
+    let mut jobs = Vec::with_capacity(records.len());
+    timed("copy the jobs", || -> Result<()> {
         // Id 0 marks a federation's copy of a job that is listed already.
-        let records = records.iter().filter(|raw| raw.job_id != 0);
-        timed("copy the jobs", || jobs.extend(records.map(|raw| job(library, raw, &mut strings))));
-        message.free_in_background();
-        Ok(jobs)
-    }
+        for raw in records.filter(|raw| raw.job_id() != 0) {
+            jobs.push(copier.job(raw)?);
+        }
+        Ok(())
+    })?;
+    free_in_background(reply);
+    Ok(jobs)
 }
 
-/// # Safety
-/// `raw` must be part of a reply.
-unsafe fn job(library: &Library, raw: &sys::slurm_job_info_t, strings: &mut Strings) -> Job {
-    // SAFETY: each pointer in a reply is null or valid, and Slurm's words are static strings.
-    unsafe {
-        let slurm_state =
-            strings.share(library.slurm_job_state_string(raw.job_state)).unwrap_or_default();
-        let reason = match text(raw.state_desc) {
-            Some(words) => Some(Text::from(words.replace(char::is_whitespace, "_"))),
-            None => strings.share(reason_word(library, raw)).filter(|word| &**word != "None"),
-        };
+struct Copier {
+    slurm: Slurm,
+    with_submissions: bool,
+    strings: Strings,
+    states: ByCode<Text>,
+    reasons: ByCode<Option<Text>>,
+}
+
+impl Copier {
+    fn job(&mut self, raw: RawJob) -> Result<Job, sys::Error> {
+        let state_word = || self.slurm.job_state(raw.job_state()).map(Text::from);
+        let slurm_state = self.states.get(raw.job_state(), state_word)?;
+        let reason = self.reason(raw)?;
         let state = JobState::of(&slurm_state, reason.as_deref());
-        let nodes = hostlist(raw.nodes);
-        let node_count = match raw.max_nodes {
-            most if state.is_pending() && most > 0 => raw.num_nodes.min(most),
-            _ => raw.num_nodes,
+        let nodes = hostlist(raw.nodes());
+        let node_count = match raw.max_nodes() {
+            most if state.is_pending() && most > 0 => raw.num_nodes().min(most),
+            _ => raw.num_nodes(),
         };
-        let string = |string: *mut c_char| text(string).unwrap_or_default();
-        let allocated_gres = string(raw.gres_total);
+        let (has_started, sharing) = (state.has_started(&nodes), self.sharing(raw.shared()));
+        let string = |string| text(string).unwrap_or_default();
+        let allocated_gres = string(raw.gres_total());
         let resources = ResourceRecord {
-            has_started: state.has_started(&nodes),
-            is_exclusive: raw.shared == sys::JOB_SHARED_NONE,
-            requested_tres: &string(raw.tres_req_str),
-            allocated_tres: &string(raw.tres_alloc_str),
+            has_started,
+            is_exclusive: sharing >= Sharing::Nobody,
+            requested_tres: &string(raw.tres_req_str()),
+            allocated_tres: &string(raw.tres_alloc_str()),
             allocated_gres: Some(&allocated_gres),
-            gres_per_job: &string(raw.tres_per_job),
-            gres_per_node: &string(raw.tres_per_node),
-            gres_per_socket: &string(raw.tres_per_socket),
-            gres_per_task: &string(raw.tres_per_task),
+            gres_per_job: &string(raw.tres_per_job()),
+            gres_per_node: &string(raw.tres_per_node()),
+            gres_per_socket: &string(raw.tres_per_socket()),
+            gres_per_task: &string(raw.tres_per_task()),
             nodes: node_count.into(),
-            sockets_per_node: if raw.sockets_per_node < sys::NO_VAL16 {
-                raw.sockets_per_node.into()
-            } else {
-                0
-            },
-            tasks: finite(raw.num_tasks).unwrap_or(0).into(),
+            sockets_per_node: if_set(raw.sockets_per_node()).unwrap_or(0).into(),
+            tasks: finite(raw.num_tasks()).unwrap_or(0).into(),
         };
-        let time_limit = minutes(raw.time_limit);
+        let time_limit = minutes(raw.time_limit());
         // Slurm puts the end of a job without a limit a year ahead.
         let is_endless = time_limit == Some(Limit::Unlimited) && state != JobState::Finished;
-        Job {
-            number: raw.job_id,
-            id: match (raw.array_job_id, raw.het_job_id) {
-                (0, 0) => JobId::Plain,
-                (0, leader) => JobId::Heterogeneous { leader, offset: raw.het_job_offset },
-                (parent, _) => {
-                    let tasks = strings.share(raw.array_task_str);
-                    let tasks = tasks.unwrap_or_else(|| raw.array_task_id.to_string().into());
-                    JobId::Array { parent, tasks }
-                }
-            },
-            name: strings.share(raw.name).unwrap_or_default(),
-            user: strings.user(raw.user_id),
-            uid: Some(raw.user_id),
-            account: strings.share(raw.account),
-            qos: strings.share(raw.qos),
-            partitions: strings.share(raw.partition).into(),
+        let needs_submission = self.with_submissions && state.is_pending();
+        let strings = &mut self.strings;
+        Ok(Job {
+            number: raw.job_id(),
+            id: id(raw)?,
+            name: strings.share(raw.name()).unwrap_or_default(),
+            user: strings.user(raw.user_id()),
+            uid: Some(raw.user_id()),
+            account: strings.share(raw.account()),
+            qos: strings.share(raw.qos()),
+            partitions: strings.share(raw.partition()).into(),
             state,
             slurm_state,
             reason,
-            submit_time: time(raw.submit_time),
-            start_time: time(raw.start_time),
-            end_time: time(raw.end_time).filter(|_| !is_endless),
+            submit_time: time(raw.submit_time()),
+            start_time: time(raw.start_time()),
+            end_time: time(raw.end_time()).filter(|_| !is_endless),
             time_limit,
             node_count,
             nodes,
-            planned_nodes: hostlist(raw.sched_nodes),
-            priority: Some(raw.priority),
-            dependency: strings.share(raw.dependency),
-            licenses: strings.share(raw.licenses),
-            reservation: strings.share(raw.resv_name),
-            sharing: Default::default(),
-            preemptable_time: time(raw.preemptable_time),
-            tres: None,
-            submission: None,
+            planned_nodes: hostlist(raw.sched_nodes()),
             requested: resources.requested(),
             allocated: resources.allocated(),
+            tres: strings.share(if has_started {
+                raw.tres_alloc_str()
+            } else {
+                raw.tres_req_str()
+            }),
+            priority: Some(raw.priority()),
+            dependency: strings.share(raw.dependency()),
+            licenses: strings.share(raw.licenses()),
+            reservation: strings.share(raw.resv_name()),
+            sharing,
+            preemptable_time: time(raw.preemptable_time()),
+            submission: needs_submission.then(|| Box::new(submission(raw, strings))),
+        })
+    }
+
+    fn reason(&mut self, raw: RawJob) -> Result<Option<Text>, sys::Error> {
+        if let Some(words) = text(raw.state_desc()) {
+            return Ok(Some(words.replace(char::is_whitespace, "_").into()));
         }
+        self.reasons.get(raw.state_reason(), || {
+            let word = self.slurm.job_reason(raw.state_reason())?;
+            Ok((word != "None").then(|| word.replace(char::is_whitespace, "_").into()))
+        })
+    }
+
+    fn sharing(&self, shared: u16) -> Sharing {
+        let constants = self.slurm.constants();
+        // A release without TOPO has 0 for it, which the first entry takes.
+        let meanings = [
+            (constants.JOB_SHARED_NONE, Sharing::Nobody),
+            (constants.JOB_SHARED_OK, Sharing::Oversubscribe),
+            (constants.JOB_SHARED_USER, Sharing::SameUser),
+            (constants.JOB_SHARED_MCS, Sharing::SameLabel),
+            (constants.JOB_SHARED_TOPO, Sharing::NobodyInBlock),
+        ];
+        let found = meanings.into_iter().find(|&(value, _)| value == shared);
+        found.map_or(Sharing::Anyone, |(_, sharing)| sharing)
     }
 }
 
-fn reason_word(library: &Library, raw: &sys::slurm_job_info_t) -> *const c_char {
-    #[cfg(slurm_since = "24.05")]
-    let word_for = library.slurm_job_state_reason_string;
-    #[cfg(not(slurm_since = "24.05"))]
-    let word_for = library.slurm_job_reason_string;
-    #[cfg_attr(slurm_since = "23.02", expect(clippy::useless_conversion))]
-    let reason = u32::from(raw.state_reason);
-    // SAFETY: it takes any number, and returns a static string.
-    unsafe { word_for(reason) }
+fn id(raw: RawJob) -> Result<JobId, sys::Error> {
+    Ok(match (raw.array_job_id(), raw.het_job_id()) {
+        (0, 0) => JobId::Plain,
+        (0, leader) => JobId::Heterogeneous { leader, offset: raw.het_job_offset() },
+        (parent, _) => JobId::Array { parent, tasks: array_tasks(raw)?.into() },
+    })
+}
+
+fn array_tasks(raw: RawJob) -> Result<String, sys::Error> {
+    Ok(match (text(raw.array_task_str()), raw.array_max_tasks()) {
+        (None, _) => raw.array_task_id().to_string(),
+        (Some(tasks), _) if !tasks.contains('.') => tasks.into_owned(),
+        // libslurm cuts a long list short with dots, but its bitmap is whole.
+        (_, 0) => raw.array_bitmap()?,
+        (_, throttle) => format!("{}%{throttle}", raw.array_bitmap()?),
+    })
+}
+
+fn submission(raw: RawJob, strings: &mut Strings) -> Submission {
+    Submission {
+        max_nodes: finite(raw.max_nodes()).filter(|&most| most > 0),
+        tasks: finite(raw.num_tasks()).filter(|&tasks| tasks > 0),
+        cpus_per_task: if_set(raw.cpus_per_task()),
+        tasks_per_node: if_set(raw.ntasks_per_node()),
+        tasks_per_socket: if_set(raw.ntasks_per_socket()),
+        tasks_per_core: if_set(raw.ntasks_per_core()),
+        tasks_per_gpu: if_set(raw.ntasks_per_tres()),
+        threads_per_core: if_set(raw.threads_per_core()),
+        min_cpus_per_node: if_set(raw.pn_min_cpus()),
+        memory: memory(raw.pn_min_memory()),
+        tmp_disk_mib: finite(raw.pn_min_tmp_disk()).unwrap_or(0).into(),
+        tres_per_job: strings.share(raw.tres_per_job()),
+        tres_per_node: strings.share(raw.tres_per_node()),
+        tres_per_socket: strings.share(raw.tres_per_socket()),
+        tres_per_task: strings.share(raw.tres_per_task()),
+        cpus_per_tres: strings.share(raw.cpus_per_tres()),
+        mem_per_tres: strings.share(raw.mem_per_tres()),
+        features: strings.share(raw.features()),
+        required_nodes: hostlist(raw.req_nodes()),
+        excluded_nodes: hostlist(raw.exc_nodes()),
+        is_contiguous: raw.contiguous() == 1,
+        time_min: minutes(raw.time_min()).filter(|_| raw.time_min() > 0),
+        eligible_time: time(raw.eligible_time()),
+        deadline: time(raw.deadline()),
+        mcs_label: strings.share(raw.mcs_label()),
+    }
+}
+
+/// A count that a job leaves unset is 0, or one of the two sentinels.
+fn if_set(count: u16) -> Option<u32> {
+    (1..sys::NO_VAL16).contains(&count).then_some(count.into())
 }

@@ -9,14 +9,38 @@ use std::{ffi::OsStr, fs, os::unix::ffi::OsStrExt, path::Path};
 const UNUSED_KEYS: [&[u8]; 4] = [b"NodeName", b"NodeSet", b"PartitionName", b"DownNodes"];
 const MAX_INCLUDE_DEPTH: usize = 8;
 
-/// The lines of `conf` and of the files that it includes, apart from the unused ones.
-pub fn shorten(conf: &Path) -> Result<Vec<u8>, String> {
-    let mut kept = Vec::new();
-    append(conf, conf.parent().unwrap_or(conf), 0, &mut kept)?;
-    Ok(kept)
+/// The lines of a slurm.conf and of the files that it includes, apart from the unused ones.
+#[derive(Default)]
+pub struct ShortConf {
+    text: Vec<u8>,
+    /// The first key of each of those lines, with its value.
+    pub settings: Vec<(String, String)>,
 }
 
-fn append(file: &Path, main_folder: &Path, depth: usize, kept: &mut Vec<u8>) -> Result<(), String> {
+impl ShortConf {
+    pub fn read(conf: &Path) -> Result<Self, String> {
+        let mut kept = Self::default();
+        append(conf, conf.parent().unwrap_or(conf), 0, &mut kept)?;
+        Ok(kept)
+    }
+
+    /// The text that libslurm may read in place of the file.
+    pub fn stand_in(&self) -> Result<&[u8], String> {
+        let is_tls =
+            |key: &str| key.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("TLS"));
+        match self.settings.iter().any(|(key, _)| is_tls(key)) {
+            true => Err("TLS looks for certificates beside it".to_owned()),
+            false => Ok(&self.text),
+        }
+    }
+}
+
+fn append(
+    file: &Path,
+    main_folder: &Path,
+    depth: usize,
+    kept: &mut ShortConf,
+) -> Result<(), String> {
     let refuse = |why: &str| format!("{}: {why}", file.display());
     // Reading a pipe would take its text from libslurm.
     if !file.is_file() {
@@ -46,13 +70,13 @@ fn append(file: &Path, main_folder: &Path, depth: usize, kept: &mut Vec<u8>) -> 
             append(&main_folder.join(name), main_folder, depth + 1, kept)?;
             continue;
         }
-        let key = line.split(|&byte| byte == b'=').next().unwrap_or_default().trim_ascii();
-        if key.get(..3).is_some_and(|start| start.eq_ignore_ascii_case(b"TLS")) {
-            return Err(refuse("TLS looks for certificates beside it"));
-        }
+        let mut parts = line.splitn(2, |&byte| byte == b'=').map(<[u8]>::trim_ascii);
+        let key = parts.next().unwrap_or_default();
         if !UNUSED_KEYS.iter().any(|unused| unused.eq_ignore_ascii_case(key)) {
-            kept.extend_from_slice(raw);
-            kept.extend((!raw.ends_with(b"\n")).then_some(b'\n'));
+            kept.text.extend_from_slice(raw);
+            kept.text.extend((!raw.ends_with(b"\n")).then_some(b'\n'));
+            let owned = |bytes| String::from_utf8_lossy(bytes).into_owned();
+            kept.settings.extend(parts.next().map(|value| (owned(key), owned(value))));
         }
     }
     Ok(())
@@ -118,7 +142,8 @@ mod tests {
         for (name, text) in files {
             fs::write(folder.path().join(name), text).unwrap();
         }
-        shorten(&folder.path().join(files[0].0)).map(|text| String::from_utf8(text).unwrap())
+        let short = ShortConf::read(&folder.path().join(files[0].0))?;
+        Ok(String::from_utf8(short.stand_in()?.to_vec()).unwrap())
     }
 
     #[test]

@@ -1,16 +1,11 @@
-//! C strings, arrays and sentinels as Rust values.
+//! C strings and Slurm's sentinels as Rust values.
 
-use std::{
-    borrow::Cow,
-    ffi::{CStr, c_char},
-    slice,
-};
+use std::{borrow::Cow, ffi::CStr};
 
 use foldhash::HashMap;
 use jiff::Timestamp;
 use slurm_sys as sys;
 
-use super::Library;
 use crate::{
     model::{Interner, MemoryLimit, Text, hostlist::Hostlist, time::Limit},
     source::users,
@@ -18,33 +13,14 @@ use crate::{
 
 /// The string without surrounding white space, which scontrol's text cannot keep either.
 /// Null and empty are both `None`.
-///
-/// # Safety
-/// `string` must be null, or a C string that lives for `'a`.
-pub unsafe fn text<'a>(string: *const c_char) -> Option<Cow<'a, str>> {
-    // SAFETY: it is not null, and the caller vouches for the rest.
-    let bytes =
-        (!string.is_null()).then(|| unsafe { CStr::from_ptr(string) }.to_bytes().trim_ascii())?;
+pub fn text(string: Option<&CStr>) -> Option<Cow<'_, str>> {
+    let bytes = string?.to_bytes().trim_ascii();
     (!bytes.is_empty()).then(|| encoding_rs::UTF_8.decode_without_bom_handling(bytes).0)
 }
 
-/// # Safety
-/// As for [`text`].
-pub unsafe fn hostlist(string: *const c_char) -> Hostlist {
-    // SAFETY: the caller's promise.
-    let text = unsafe { text(string) };
+pub fn hostlist(string: Option<&CStr>) -> Hostlist {
     // The controller wrote it, and is limited to fewer nodes than a hostlist is.
-    text.and_then(|text| text.parse().ok()).unwrap_or_default()
-}
-
-/// # Safety
-/// `first` must be null, or point to `count` items that live for `'a`.
-pub unsafe fn array<'a, T>(first: *const T, count: u32) -> &'a [T] {
-    if first.is_null() {
-        return &[];
-    }
-    // SAFETY: the caller's promise.
-    unsafe { slice::from_raw_parts(first, count as usize) }
+    text(string).and_then(|text| text.parse().ok()).unwrap_or_default()
 }
 
 /// The strings of one reply, each kept once.
@@ -55,11 +31,8 @@ pub struct Strings {
 }
 
 impl Strings {
-    /// # Safety
-    /// `string` must be null or a C string.
-    pub unsafe fn share(&mut self, string: *const c_char) -> Option<Text> {
-        // SAFETY: the caller's promise; the text is copied at once.
-        unsafe { text(string) }.map(|text| self.shared.share(&text))
+    pub fn share(&mut self, string: Option<&CStr>) -> Option<Text> {
+        text(string).map(|text| self.shared.share(&text))
     }
 
     pub fn user(&mut self, uid: u32) -> Text {
@@ -68,36 +41,19 @@ impl Strings {
     }
 }
 
-/// A string that libslurm made for the caller, and that only its own allocator may free.
-pub struct OwnedString<'l> {
-    library: &'l Library,
-    string: *mut c_char,
-}
+/// What libslurm's words for each code come to, asked for once.
+pub struct ByCode<T>(HashMap<u32, T>);
 
-impl<'l> OwnedString<'l> {
-    /// # Safety
-    /// `string` must be null or an `xmalloc`ed C string that nothing else frees.
-    pub unsafe fn new(library: &'l Library, string: *mut c_char) -> Self {
-        Self { library, string }
+impl<T: Clone> ByCode<T> {
+    pub fn new() -> Self {
+        Self(HashMap::default())
     }
 
-    pub fn bytes(&self) -> &[u8] {
-        if self.string.is_null() {
-            return &[];
+    pub fn get<E>(&mut self, code: u32, ask: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+        if let Some(known) = self.0.get(&code) {
+            return Ok(known.clone());
         }
-        // SAFETY: it is a C string until `self` is dropped.
-        unsafe { CStr::from_ptr(self.string) }.to_bytes()
-    }
-
-    pub fn text(&self) -> Cow<'_, str> {
-        String::from_utf8_lossy(self.bytes())
-    }
-}
-
-impl Drop for OwnedString<'_> {
-    fn drop(&mut self) {
-        // SAFETY: the string is ours, and `slurm_xfree` accepts null.
-        unsafe { self.library.slurm_xfree((&raw mut self.string).cast()) }
+        Ok(self.0.entry(code).or_insert(ask()?).clone())
     }
 }
 
@@ -115,14 +71,14 @@ pub fn minutes(value: u32) -> Option<Limit> {
 }
 
 /// Zero and "infinite" are both no time.
-pub fn time(value: sys::time_t) -> Option<Timestamp> {
+pub fn time(value: impl Into<i64>) -> Option<Timestamp> {
+    let value = value.into();
     let is_set = (1..i64::from(sys::NO_VAL)).contains(&value);
     is_set.then(|| Timestamp::from_second(value).ok())?
 }
 
-pub fn memory_limit(value: u64) -> Option<MemoryLimit> {
+pub fn memory(value: u64) -> Option<MemoryLimit> {
     match value & !sys::MEM_PER_CPU {
-        0 => None,
         _ if value >= sys::NO_VAL64 => None,
         mib if mib == value => Some(MemoryLimit::PerNode(mib)),
         mib => Some(MemoryLimit::PerCpu(mib)),

@@ -10,7 +10,7 @@ mod parser;
 mod partition;
 #[cfg(feature = "scontrol")]
 mod pieces;
-#[allow(dead_code)]
+#[cfg(libslurm)]
 pub mod printed;
 mod records;
 mod reservation;

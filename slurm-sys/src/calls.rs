@@ -1,0 +1,223 @@
+//! Requests to the controller. Each is one RPC on its own connection, so several may run at once.
+
+use std::{
+    ffi::{CStr, CString, c_int},
+    io,
+    ptr::{self, NonNull},
+};
+
+use crate::{
+    error::Error,
+    layout::{Constants, names::*},
+    library::{Library, borrow_string},
+    record::Record,
+};
+
+/// The library once it has read its configuration.
+#[derive(Clone, Copy)]
+pub struct Slurm(pub(crate) &'static Library);
+
+impl Slurm {
+    /// Reads the given slurm.conf, or the one that libslurm finds, and loads the plugins.
+    /// libslurm ends the process if either fails.
+    ///
+    /// # Safety
+    /// This must be the only call in the process. It sets SLURM_CONF, so no other thread may use
+    /// the environment meanwhile.
+    pub unsafe fn init(library: &'static Library, conf: Option<&CStr>) -> Result<Self, Error> {
+        let init = library.functions.slurm_init()?;
+        // SAFETY: the caller's promise; the path is null or a C string.
+        unsafe { init(conf.map_or(ptr::null(), CStr::as_ptr)) };
+        Ok(Self(library))
+    }
+
+    pub fn constants(self) -> &'static Constants {
+        &self.0.layout.constants
+    }
+
+    pub fn load_nodes(self, show_flags: u16) -> Result<Reply<node_info_msg_t>, Error> {
+        let functions = &self.0.functions;
+        let (load, free) = (functions.slurm_load_node()?, functions.slurm_free_node_info_msg()?);
+        // SAFETY: a load and its partner.
+        unsafe { self.request(|reply| load(0, reply, show_flags), free) }
+    }
+
+    pub fn load_partitions(self, show_flags: u16) -> Result<Reply<partition_info_msg_t>, Error> {
+        let load = self.0.functions.slurm_load_partitions()?;
+        let free = self.0.functions.slurm_free_partition_info_msg()?;
+        // SAFETY: a load and its partner.
+        unsafe { self.request(|reply| load(0, reply, show_flags), free) }
+    }
+
+    pub fn load_reservations(self) -> Result<Reply<reserve_info_msg_t>, Error> {
+        let load = self.0.functions.slurm_load_reservations()?;
+        let free = self.0.functions.slurm_free_reservation_info_msg()?;
+        // SAFETY: a load and its partner.
+        unsafe { self.request(|reply| load(0, reply), free) }
+    }
+
+    pub fn load_jobs(self, show_flags: u16) -> Result<Reply<job_info_msg_t>, Error> {
+        let functions = &self.0.functions;
+        let (load, free) = (functions.slurm_load_jobs()?, functions.slurm_free_job_info_msg()?);
+        // SAFETY: a load and its partner.
+        unsafe { self.request(|reply| load(0, reply, show_flags), free) }
+    }
+
+    pub fn load_user_jobs(self, uid: u32, show_flags: u16) -> Result<Reply<job_info_msg_t>, Error> {
+        let functions = &self.0.functions;
+        let (load, free) = (functions.slurm_load_job_user()?, functions.slurm_free_job_info_msg()?);
+        // SAFETY: a load and its partner.
+        unsafe { self.request(|reply| load(reply, uid, show_flags), free) }
+    }
+
+    /// The settings that the controller is running with.
+    pub fn load_config(self) -> Result<Reply<slurm_conf_t>, Error> {
+        let functions = &self.0.functions;
+        let load = functions.slurm_load_ctl_conf()?;
+        let free = functions.slurm_free_conf().or(functions.slurm_free_ctl_conf())?;
+        // SAFETY: a load and its partner.
+        unsafe { self.request(|reply| load(0, reply), free) }
+    }
+
+    /// The settings in this host's slurm.conf, which cost no RPC.
+    pub fn local_config(self) -> Result<Record<'static, slurm_conf_t>, Error> {
+        // `slurm_init` has filled this global, and no call of this crate changes it.
+        let address = self.0.address_of(c"slurm_conf").ok_or(Error::MissingSymbol("slurm_conf"))?;
+        Ok(Record { address: address.cast(), library: self.0 })
+    }
+
+    pub fn load_licenses(self, show_flags: u16) -> Result<Reply<license_info_msg_t>, Error> {
+        let load = self.0.functions.slurm_load_licenses()?;
+        let free = self.0.functions.slurm_free_license_info_msg()?;
+        // SAFETY: a load and its partner.
+        unsafe { self.request(|reply| load(0, reply, show_flags), free) }
+    }
+
+    /// The factors of every pending job's priority.
+    pub fn load_priorities(
+        self,
+        show_flags: u16,
+    ) -> Result<Reply<priority_factors_response_msg_t>, Error> {
+        let functions = &self.0.functions;
+        let free = functions.slurm_free_priority_factors_response_msg()?;
+        if let Ok(load) = functions.load_filtered_job_prio() {
+            let (no_list, no_text) = (ptr::null_mut(), ptr::null_mut());
+            // SAFETY: a load and its partner; a null filter lets every job through.
+            return unsafe {
+                self.request(|reply| load(reply, no_list, no_text, no_list, show_flags), free)
+            };
+        }
+        let load = functions.slurm_load_job_prio()?;
+        // SAFETY: a load and its partner.
+        unsafe { self.request(|reply| load(reply, show_flags), free) }
+    }
+
+    /// The controller's copy of the accounting records: every account and QOS, but only these
+    /// users' own records and associations.
+    pub fn load_assoc_mgr(self, names: &[CString]) -> Result<Reply<assoc_mgr_info_msg_t>, Error> {
+        let (functions, constants) = (&self.0.functions, self.constants());
+        let load = functions.slurm_load_assoc_mgr_info()?;
+        let free = functions.slurm_free_assoc_mgr_info_msg()?;
+        let (create, destroy) = (functions.slurm_list_create()?, functions.slurm_list_destroy()?);
+
+        let places = &self.0.layout.structs.assoc_mgr_info_request_msg_t;
+        let flags = constants.ASSOC_MGR_INFO_FLAG_ASSOC
+            | constants.ASSOC_MGR_INFO_FLAG_QOS
+            | constants.ASSOC_MGR_INFO_FLAG_USERS;
+        let mut zeroes = vec![0_u64; constants.ASSOC_MGR_REQUEST_SIZE.div_ceil(size_of::<u64>())];
+        let request = zeroes.as_mut_ptr();
+        // SAFETY: the request is as large and as aligned as its struct, and its other filters are
+        // null. The list has no destructor, so it only borrows the names.
+        unsafe {
+            let users = create(None);
+            let appended = names.iter().try_for_each(|name| {
+                let name = name.as_ptr().cast_mut().cast();
+                match functions.list_append_returning() {
+                    Ok(append) => _ = append(users, name),
+                    Err(_) => functions.slurm_list_append()?(users, name),
+                }
+                Ok(())
+            });
+            request.byte_add(places.user_list.offset.into()).cast::<*mut list_t>().write(users);
+            request.byte_add(places.flags.offset.into()).cast::<u32>().write(flags);
+            let reply = appended.and_then(|()| self.request(|to| load(request.cast(), to), free));
+            destroy(users);
+            reply
+        }
+    }
+
+    /// # Safety
+    /// `load` must write a reply to its argument when it succeeds, and `free` must free that.
+    unsafe fn request<T>(
+        self,
+        load: impl FnOnce(*mut *mut T) -> c_int,
+        free: unsafe extern "C" fn(*mut T),
+    ) -> Result<Reply<T>, Error> {
+        let mut reply = ptr::null_mut();
+        let status = load(&raw mut reply);
+        let errno = io::Error::last_os_error().raw_os_error();
+        if status == 0 {
+            let address = NonNull::new(reply).ok_or(Error::EmptyReply)?;
+            return Ok(Reply { record: Record { address, library: self.0 }, free });
+        }
+        // The job calls may return their code; the others leave it in errno.
+        let code = if status > 0 { status } else { errno.unwrap_or(status) };
+        let describe = self.0.functions.slurm_strerror()?;
+        // SAFETY: it returns a static string for any code.
+        let words = unsafe { borrow_string(describe(code)) }.unwrap_or_default();
+        Err(Error::Slurm { code, words: words.to_string_lossy().into_owned() })
+    }
+}
+
+/// Owns what a load returned.
+pub struct Reply<T> {
+    /// Valid only until the drop, so it is never given out with this lifetime.
+    record: Record<'static, T>,
+    free: unsafe extern "C" fn(*mut T),
+}
+
+// SAFETY: a reply is plain memory that belongs to no thread.
+unsafe impl<T> Send for Reply<T> {}
+
+impl<T> Reply<T> {
+    pub fn record(&self) -> Record<'_, T> {
+        self.record
+    }
+}
+
+impl<T> Drop for Reply<T> {
+    fn drop(&mut self) {
+        // SAFETY: `free` belongs to the load that made the reply, and nothing borrows from it now.
+        unsafe { (self.free)(self.record.address.as_ptr()) }
+    }
+}
+
+/// What is allocated on a node.
+pub struct Allocated {
+    pub cpus: u16,
+    pub memory_mib: u64,
+}
+
+impl Record<'_, node_info_t> {
+    pub fn allocated(self) -> Result<Allocated, Error> {
+        if let (Some(cpus), Some(memory_mib)) = (self.alloc_cpus(), self.alloc_memory()) {
+            return Ok(Allocated { cpus, memory_mib });
+        }
+        // To 24.11 the select plugin keeps these.
+        const FAILED: Error = Error::CallFailed("slurm_get_select_nodeinfo");
+        let get = self.library.functions.slurm_get_select_nodeinfo()?;
+        let data = self.select_nodeinfo().ok_or(FAILED)?.address.as_ptr();
+        let constants = &self.library.layout.constants;
+        let mut allocated = Allocated { cpus: 0, memory_mib: 0 };
+        for (kind, target) in [
+            (constants.SELECT_NODEDATA_SUBCNT, (&raw mut allocated.cpus).cast()),
+            (constants.SELECT_NODEDATA_MEM_ALLOC, (&raw mut allocated.memory_mib).cast()),
+        ] {
+            // SAFETY: the plugins write 16 bits of CPUs and, whatever slurm.h says, 64 of memory.
+            if unsafe { get(data, kind, constants.NODE_STATE_ALLOCATED, target) } != 0 {
+                return Err(FAILED);
+            }
+        }
+        Ok(allocated)
+    }
+}

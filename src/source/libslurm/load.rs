@@ -1,0 +1,88 @@
+//! One read of the cluster: an RPC for each kind of record that is needed, all at once.
+
+use std::{
+    panic,
+    thread::{self, Scope},
+};
+
+use jiff::Timestamp;
+use slurm_sys::Slurm;
+
+use super::{accounting, config, jobs, licenses, nodes, partitions, priorities, reservations};
+use crate::{
+    error::{Error, Result, SlurmCode},
+    model::{Cluster, Config, Needs, Origin, Records},
+};
+
+/// Each RPC opens its own connection, and Slurm's daemons make the same calls from many threads.
+/// `local` stands in for the controller's settings where the view needs no policy.
+pub fn cluster(slurm: Slurm, needs: &Needs, local: Config) -> Result<Cluster> {
+    let mut cluster = Cluster::new(Origin::Libslurm, Timestamp::now());
+    let load_partitions = || {
+        let listed = partitions::load(slurm, needs.all)?;
+        // This is done while the nodes are still on their way.
+        let membership = partitions::membership(if needs.nodes { &listed } else { &[] });
+        Ok((listed.into_iter().map(|(partition, _)| partition).collect(), membership))
+    };
+    thread::scope(|scope| {
+        let partitions = start(scope, needs.nodes || needs.partitions, load_partitions);
+        let jobs = start(scope, needs.jobs.is_some(), move || {
+            needs.jobs.map_or(Ok(Vec::new()), |which| jobs::load(slurm, which, needs))
+        });
+        let reservations = start(scope, needs.reservations, move || reservations::load(slurm));
+        let config = start(scope, needs.policy, move || config::load(slurm));
+        let accounting = start(scope, !needs.accounting.is_empty(), move || {
+            accounting::load(slurm, &needs.accounting)
+        });
+        let licenses = start(scope, needs.licenses, move || licenses::load(slurm));
+        let priorities = start(scope, needs.priority_factors, move || priorities::load(slurm));
+        let nodes = needs.nodes.then(|| nodes::request(slurm, needs.all)).transpose()?;
+
+        let membership;
+        (cluster.partitions, membership) = match partitions() {
+            Ok(Some((partitions, membership))) => (Records::Loaded(partitions), membership),
+            Ok(None) => Default::default(),
+            Err(error) if is_denial(&error) => {
+                let warning =
+                    "partitions are private on this cluster (PrivateData), so they are not shown";
+                cluster.warnings.push(warning.to_owned());
+                (Records::Refused, Default::default())
+            }
+            Err(error) => return Err(error),
+        };
+        let nodes = nodes.map(|reply| nodes::copy(slurm, reply, membership));
+        cluster.nodes = Records::if_asked(nodes.transpose()?);
+        cluster.jobs = Records::if_asked(jobs()?);
+        cluster.reservations = Records::if_asked(reservations()?);
+        cluster.config = Records::Loaded(config()?.unwrap_or(local));
+        cluster.accounting = accounting()?.unwrap_or_default();
+        cluster.licenses = Records::if_asked(licenses()?);
+        cluster.priority_factors = match priorities() {
+            Err(error) if is_denial(&error) => Records::Refused,
+            outcome => Records::if_asked(outcome?),
+        };
+        Ok(())
+    })?;
+    Ok(cluster)
+}
+
+fn is_denial(error: &Error) -> bool {
+    matches!(error, Error::Slurm(failure) if failure.code == SlurmCode::AccessDenied)
+}
+
+/// Starts `load` if it is needed, and returns what waits for its outcome. Where no thread can be
+/// had, as under a limit on processes, that runs it instead.
+fn start<'scope, T: Send + 'scope>(
+    scope: &'scope Scope<'scope, '_>,
+    is_needed: bool,
+    load: impl FnOnce() -> Result<T> + Copy + Send + 'scope,
+) -> impl FnOnce() -> Result<Option<T>> {
+    let thread = is_needed.then(|| thread::Builder::new().spawn_scoped(scope, load));
+    move || {
+        let outcome = thread.map(|thread| match thread {
+            Ok(thread) => thread.join().unwrap_or_else(|panic| panic::resume_unwind(panic)),
+            Err(_) => load(),
+        });
+        outcome.transpose()
+    }
+}

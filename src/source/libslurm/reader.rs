@@ -1,0 +1,113 @@
+//! The open library, called from a thread so that `--timeout` holds: its calls cannot be cancelled.
+
+use std::{
+    env,
+    sync::mpsc::{self, Receiver},
+    thread,
+};
+
+use slurm_sys::{LAYOUTS, Library, MEASURED_RELEASE, OVERRIDE, OpenError, Slurm};
+
+use super::{config, hazards, init, load};
+use crate::{
+    error::{Error, Result},
+    model::{Cluster, Config, Needs},
+    process::diagnostics::{timed, trace},
+    source::wait::Wait,
+};
+
+/// The releases that this build can read, such as "22.05 to 26.05".
+pub fn releases() -> String {
+    let all = match LAYOUTS {
+        [oldest, .., newest] => format!("{} to {}", oldest.release, newest.release),
+        layouts => layouts.iter().map(|layout| layout.release).collect(),
+    };
+    MEASURED_RELEASE.map_or(all.clone(), |release| format!("{all}; {release} from its headers"))
+}
+
+pub struct Libslurm {
+    slurm: Slurm,
+    /// This host's settings.
+    local: Config,
+    /// A read that outlived its time.
+    overdue: Option<Receiver<Result<Cluster>>>,
+}
+
+impl Libslurm {
+    /// The inner error says why libslurm cannot be used, and so leaves the fallback open.
+    ///
+    /// # Safety
+    /// libslurm changes the environment as it starts, so no other thread may be using that. After
+    /// an outer error it may still be starting, and the process must end.
+    #[allow(unsafe_code)]
+    pub unsafe fn open(full_config: bool, wait: &Wait) -> Result<Result<Self, String>> {
+        let library: &Library = match timed("open libslurm", Library::find) {
+            Ok(library) => Box::leak(Box::new(library)),
+            Err(error) if env::var_os(OVERRIDE).is_some_and(|file| !file.is_empty()) => {
+                let advice = "Point it at a libslurm.so.N, or unset it.";
+                return Err(Error::Read(format!("{OVERRIDE}: {error}\n  {advice}")));
+            }
+            Err(error) => return Ok(Err(explain(&error))),
+        };
+        trace(format_args!(
+            "library: {}, Slurm {}",
+            library.path.display(),
+            library.layout().release
+        ));
+        init::pad_heaps();
+        // SAFETY: the caller's promise; this thread only waits meanwhile.
+        let starting = in_thread(move || unsafe { init::start(library, full_config) })?;
+        let what = || "libslurm to load its configuration".to_owned();
+        let slurm = match wait.receive(&starting, what)? {
+            Ok(slurm) => slurm,
+            Err(why) => return Ok(Err(why)),
+        };
+        // A fetched configuration is known only now.
+        let settings = config::local_text(slurm)?;
+        let hazard = |(key, value)| hazards::of_setting(library, key, value);
+        if let Some(why) = config::settings(&settings).find_map(hazard) {
+            return Ok(Err(why));
+        }
+        Ok(Ok(Self { slurm, local: config::parse(&settings)?, overdue: None }))
+    }
+
+    pub fn read(&mut self, needs: &Needs, wait: &Wait) -> Result<Cluster> {
+        if let Some(overdue) = self.overdue.take() {
+            // Its answer is stale, but the controller gets one read at a time.
+            let _ = self.collect(overdue, wait)?;
+        }
+        let (slurm, needs, local) = (self.slurm, needs.clone(), self.local.clone());
+        self.collect(in_thread(move || load::cluster(slurm, &needs, local))?, wait)?
+    }
+
+    fn collect(
+        &mut self,
+        reply: Receiver<Result<Cluster>>,
+        wait: &Wait,
+    ) -> Result<Result<Cluster>> {
+        let outcome = wait.receive(&reply, || "the Slurm controller to answer".to_owned());
+        self.overdue = outcome.is_err().then_some(reply);
+        outcome
+    }
+}
+
+fn explain(error: &OpenError) -> String {
+    let advice = match error {
+        OpenError::UnknownRelease(_) | OpenError::UnknownApi { .. } => {
+            "For a newer Slurm, update cinfo, or rebuild it with that release's headers.".to_owned()
+        }
+        _ => format!("Install Slurm's library, or set {OVERRIDE} to its libslurm.so.N."),
+    };
+    format!("{error}\n    This cinfo reads Slurm {}. {advice}", releases())
+}
+
+fn in_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<Receiver<T>> {
+    let (done, outcome) = mpsc::channel();
+    thread::Builder::new().spawn(move || done.send(work()).ok()).map_err(|error| {
+        Error::Read(format!(
+            "cannot start a thread to call libslurm: {error}\n  You may be at your limit on \
+             processes (`ulimit -u`) or memory; end some, and try again."
+        ))
+    })?;
+    Ok(outcome)
+}

@@ -1,0 +1,43 @@
+//! What every request to the controller has in common.
+
+use std::thread;
+
+use slurm_sys::{Reply, Slurm};
+
+use crate::{
+    error::{Error, Result, SlurmError},
+    process::diagnostics::timed,
+};
+
+/// Makes the one RPC of `load`.
+pub fn send<T>(what: &str, load: impl FnOnce() -> Result<T, slurm_sys::Error>) -> Result<T> {
+    timed(format_args!("load {what}"), load).map_err(|error| match error {
+        slurm_sys::Error::Slurm { code, words } => {
+            let message = format!("cannot load the {what}: {words}");
+            SlurmError { code: code.into(), message }.into()
+        }
+        other => other.into(),
+    })
+}
+
+/// The `show_flags` of a load from the local cluster.
+pub fn show_flags(slurm: Slurm, all: bool) -> u16 {
+    slurm.constants().SHOW_LOCAL | if all { slurm.constants().SHOW_ALL } else { 0 }
+}
+
+/// A large reply takes about as long to free as cinfo takes to print it.
+pub fn free_in_background<T: 'static>(reply: Reply<T>) {
+    // If no thread can be had, the closure is dropped, and so the reply is freed here.
+    let _ = thread::Builder::new().spawn(move || drop(reply));
+}
+
+/// For a record that libslurm printed, but whose text makes no sense.
+pub fn unreadable(what: &str, problem: String) -> Error {
+    Error::Read(format!("cannot read {what} that the controller sent: {problem}"))
+}
+
+impl From<slurm_sys::Error> for Error {
+    fn from(error: slurm_sys::Error) -> Self {
+        Self::Read(format!("{error}\n  Try --backend scontrol, and report this."))
+    }
+}
