@@ -32,3 +32,10 @@ pub fn read(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
     let read = reader.take(limit + 1).read_to_end(&mut bytes)?;
     Ok((read as u64 <= limit).then_some(bytes))
 }
+
+/// The text of a file as people save it: UTF-8, or what its byte-order mark says. Every line ends
+/// in LF, whether it ended in LF, CRLF or CR.
+pub fn text(bytes: &[u8]) -> Cow<'_, str> {
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text }
+}

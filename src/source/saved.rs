@@ -38,7 +38,7 @@ pub fn read(options: &SavedOptions, needs: &Needs) -> Result<Cluster> {
                 ))
             })?;
             room -= bytes.len() as u64;
-            let text = with_plain_spacing(encoding_rs::UTF_8.decode(&bytes).0);
+            let text = with_plain_spacing(input::text(&bytes));
             timed(format_args!("parse {name}"), || parser.parse(&name, &text, 1, None))?;
         }
         parser.finish(Origin::File, options.now.unwrap_or_else(Timestamp::now))
@@ -79,13 +79,10 @@ fn gaps(cluster: &Cluster, needs: &Needs) -> Vec<String> {
     gaps
 }
 
-/// Mail and web pages turn spaces into no-break ones, and some terminals paste lines ending in CR.
+/// Mail and web pages turn spaces into no-break ones.
 fn with_plain_spacing(mut text: Cow<str>) -> Cow<str> {
     if text.contains('\u{a0}') {
         text = text.replace('\u{a0}', " ").into();
-    }
-    if !text.trim_end().contains('\n') {
-        text = text.replace("\r\n", "\n").replace('\r', "\n").into();
     }
     text
 }
