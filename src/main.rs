@@ -56,14 +56,14 @@ fn main() {
 
 fn run() -> Result<Exit> {
     let mut out = stdout::buffered();
-    let mut exit = Exit::Done;
     match cli::parse(env::args_os())? {
         Action::Message(message) => {
             message.print()?;
             io::stdout().flush()?;
-            if message.use_stderr() {
-                exit = Exit::Usage;
-            }
+        }
+        Action::Mistake(message) => {
+            diagnostics::say_bare(&message);
+            return Ok(Exit::Usage);
         }
         Action::Show(show) => return show_view(show, &mut out),
         Action::Fields { key, format, style } => {
@@ -81,7 +81,7 @@ fn run() -> Result<Exit> {
         Action::Man => manual::write_page(&mut out)?,
     }
     out.flush()?;
-    Ok(exit)
+    Ok(Exit::Done)
 }
 
 fn show_view(show: Show, out: &mut impl Write) -> Result<Exit> {

@@ -1,13 +1,14 @@
 //! The options that choose nodes and jobs.
 
-use clap::builder::{NonEmptyStringValueParser, PossibleValue};
+use clap::builder::NonEmptyStringValueParser;
 
+use super::states;
 use crate::{
     error::{Error, Result},
-    model::{JobState, NodeState, constraint::Constraint, hostlist::Hostlist},
+    model::{constraint::Constraint, hostlist::Hostlist},
     report::{
-        filter::{HostSet, NodeFilter, PartitionFilter},
-        jobs::{JobFilter, User},
+        filter::{HostSet, NodeFilter, NodeStateTest, PartitionFilter},
+        job_filter::{JobFilter, User},
     },
     source::users,
 };
@@ -39,15 +40,16 @@ pub struct NodeFilterArgs {
     #[command(flatten)]
     place: PlaceArgs,
 
-    /// Only idle, running, busy, reserved, maintenance, offline or down nodes
+    /// Only nodes in these states, such as idle, busy, down or drain
     #[arg(
         long,
         value_name = "STATES",
         value_delimiter = ',',
         ignore_case = true,
-        hide_possible_values = true
+        hide_possible_values = true,
+        value_parser = states::of_nodes()
     )]
-    state: Vec<NodeState>,
+    state: Vec<NodeStateTest>,
 
     /// Only nodes with these types of GPU
     #[arg(long, value_name = "TYPES", value_delimiter = ',', value_parser = NonEmptyStringValueParser::new())]
@@ -71,24 +73,29 @@ impl NodeFilterArgs {
 }
 
 #[derive(clap::Args)]
+#[command(next_help_heading = "Filters")]
 pub struct JobFilterArgs {
-    /// Only these jobs: 7, a task 7_3 or a component 7+1
-    #[arg(value_name = "ID", value_delimiter = ',', value_parser = job_id)]
-    ids: Vec<String>,
-
     /// Only your own jobs
-    #[arg(long, help_heading = "Filters")]
+    #[arg(long)]
     me: bool,
 
     /// Only these users' jobs, by name or id
-    #[arg(short, long, value_name = "USERS", value_delimiter = ',', help_heading = "Filters")]
+    #[arg(short, long, value_name = "USERS", value_delimiter = ',')]
     user: Vec<String>,
 
-    /// Only jobs that are running, suspended, completing, queued, blocked, pending or finished
-    #[arg(long, value_name = "STATES", value_delimiter = ',', value_parser = job_states, help_heading = "Filters")]
-    state: Vec<&'static [JobState]>,
+    /// Only jobs of these accounts
+    #[arg(short = 'A', long, value_name = "ACCOUNTS", value_delimiter = ',', value_parser = NonEmptyStringValueParser::new())]
+    account: Vec<String>,
 
-    #[command(flatten, next_help_heading = "Filters")]
+    /// Only jobs with these QOS
+    #[arg(short, long, value_name = "NAMES", value_delimiter = ',', value_parser = NonEmptyStringValueParser::new())]
+    qos: Vec<String>,
+
+    /// Only jobs that hold or ask for these types of GPU
+    #[arg(long, value_name = "TYPES", value_delimiter = ',', value_parser = NonEmptyStringValueParser::new())]
+    gpu_type: Vec<String>,
+
+    #[command(flatten)]
     place: PlaceArgs,
 }
 
@@ -117,29 +124,14 @@ impl JobFilterArgs {
         }
         let (partitions, hosts) = self.place.resolve();
         Ok(JobFilter {
-            ids: self.ids,
             users: chosen,
             partitions,
             hosts,
-            states: self.state.concat(),
+            accounts: self.account,
+            qos: self.qos,
+            gpu_types: self.gpu_type,
+            ..JobFilter::default()
         })
-    }
-}
-
-impl clap::ValueEnum for NodeState {
-    fn value_variants<'a>() -> &'a [Self] {
-        &Self::ALL
-    }
-
-    fn to_possible_value(&self) -> Option<PossibleValue> {
-        let slurms_words: &[&str] = match self {
-            Self::Running => &["mixed", "mix"],
-            Self::Busy => &["allocated", "alloc"],
-            Self::Reserved => &["resv"],
-            Self::Maintenance => &["maint"],
-            Self::Idle | Self::Offline | Self::Down => &[],
-        };
-        Some(PossibleValue::new(self.label().to_lowercase()).aliases(slurms_words))
     }
 }
 
@@ -151,17 +143,7 @@ pub fn hostlist(text: &str) -> Result<Hostlist, String> {
     }
 }
 
-fn job_states(word: &str) -> Result<&'static [JobState], &'static str> {
-    let named = JobState::ALL.iter().find(|state| state.label().eq_ignore_ascii_case(word));
-    match (named, word.to_ascii_lowercase().as_str()) {
-        (Some(state), _) => Ok(std::slice::from_ref(state)),
-        (_, "pending" | "pd") => Ok(&[JobState::Queued, JobState::Blocked]),
-        (_, "r") => Ok(&[JobState::Running]),
-        _ => Err("expected running, suspended, completing, queued, blocked, pending or finished"),
-    }
-}
-
-fn job_id(text: &str) -> Result<String, &'static str> {
+pub fn job_id(text: &str) -> Result<String, &'static str> {
     let is_id = text.splitn(2, ['_', '+']).all(|part| part.parse::<u32>().is_ok());
     is_id.then(|| text.to_owned()).ok_or("expected a job id such as 7, 7_3 or 7+1")
 }

@@ -2,9 +2,11 @@
 
 mod filters;
 mod fit;
+mod mistake;
 mod options;
 mod respell;
 mod show;
+mod states;
 mod views;
 
 use std::ffi::OsString;
@@ -16,7 +18,7 @@ pub use self::show::Show;
 use self::{
     fit::FitArgs,
     options::FormatArgs,
-    views::{FilteredArgs, JobsArgs, NodeArgs, NodesArgs, OverviewArgs},
+    views::{FilteredArgs, JobsArgs, NodeArgs, NodesArgs, OverviewArgs, WhoArgs},
 };
 use crate::{
     error::Result,
@@ -30,8 +32,10 @@ use crate::{
 };
 
 pub enum Action {
-    /// Help, the version, or a mistake in the arguments.
+    /// Help or the version.
     Message(clap::Error),
+    /// What is wrong with the arguments.
+    Mistake(String),
     Show(Show),
     Fields {
         key: String,
@@ -55,7 +59,7 @@ Examples:
   cinfo gpus                         free, used and wanted GPUs by type
   cinfo fit -G a100:2 -t 4:00:00     where this job can start
   cinfo jobs --me --watch            your jobs, kept up to date
-  cinfo -o name,cpus_free --csv      chosen fields, for a spreadsheet
+  cinfo who --gpu-type a100          who has the A100s
   cinfo --demo                       try it without a cluster";
 
 /// What is free, what is broken and where a job can start on a Slurm cluster
@@ -108,8 +112,13 @@ enum Command {
     PartitionStats(FilteredArgs),
     /// Jobs, with what they asked for beside what they got
     Jobs(JobsArgs),
+    /// Who holds the CPUs and GPUs, and who waits for them
+    Who(WhoArgs),
     /// Nodes that are out of service, and upcoming maintenance
     Problems(FilteredArgs),
+    /// The nodes and a summary, as without a command
+    #[command(hide = true)]
+    Nodes(NodesArgs),
     /// The fields that -o, --sort, JSON and CSV use
     #[command(hide = true)]
     Fields {
@@ -151,6 +160,7 @@ pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Result<Action> {
     let matches = command.try_get_matches_from(arguments);
     match matches.and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches)) {
         Ok(cli) => cli.resolve(),
+        Err(error) if error.use_stderr() => Ok(Action::Mistake(mistake::describe(error))),
         Err(message) => Ok(Action::Message(message)),
     }
 }
@@ -160,6 +170,7 @@ impl Cli {
         let show = match self.command {
             None => self.nodes.resolve(),
             Some(Command::Overview(args)) => args.resolve(),
+            Some(Command::Nodes(args)) => args.resolve(),
             Some(Command::Node(args)) => args.resolve(),
             Some(Command::Gpus(args)) => args.resolve(|filter, layout| Gpus { filter, layout }),
             Some(Command::Partitions(args)) => {
@@ -169,6 +180,7 @@ impl Cli {
                 args.resolve(|filter, layout| PartitionStats { filter, layout })
             }
             Some(Command::Fit(args)) => args.resolve(),
+            Some(Command::Who(args)) => args.resolve(),
             Some(Command::Jobs(args)) => args.resolve(),
             Some(Command::Problems(args)) => {
                 args.resolve(|filter, layout| Problems { filter, layout })
@@ -199,6 +211,11 @@ mod tests {
             ("--demo -p gpus --watch jobs 7", "jobs --demo -p gpus --watch 7"),
             ("-u gpus jobs -sort id", "jobs -u gpus --sort id"),
             ("node gpus", "node gpus"),
+            ("--watch 5 gpus", "gpus --watch=5"),
+            ("--watch 5 jobs", "jobs --watch 5"),
+            ("node --watch g01", "node --watch g01"),
+            ("help fit", "fit --help"),
+            ("node help", "node help"),
         ] {
             let arguments = ["cinfo"].into_iter().chain(typed.split(' ')).map(OsString::from);
             let respelt = respell::for_clap(&command(), arguments);

@@ -1,4 +1,5 @@
-//! The two habits that clap cannot read: long options with one dash, and options before a command.
+//! The habits that clap cannot read: long options with one dash, options before a command,
+//! `help` as a command, and `--watch 5`.
 
 use std::ffi::OsString;
 
@@ -7,14 +8,26 @@ use clap::{Arg, Command};
 const SINGLE_DASH: [&str; 6] =
     ["-no-nodes", "-no-summary", "-sort", "-partition", "-strudel", "-help"];
 
+/// After one of these commands, a number that follows `--watch` is a job id.
+const TAKE_JOB_IDS: [&str; 2] = ["jobs", "why"];
+
 pub fn for_clap(root: &Command, arguments: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
     let mut arguments: Vec<OsString> = arguments.into_iter().collect();
     let mut subcommand = None;
+    let mut watch = None;
     let mut index = 1;
     while let Some(argument) = arguments.get(index) {
         let mut word = argument.to_string_lossy().into_owned();
         if word == "--" {
             break;
+        }
+        if subcommand.is_none() && word == "help" {
+            arguments.remove(index);
+            arguments.push("--help".into());
+            continue;
+        }
+        if word == "--watch" {
+            watch = Some(index);
         }
         if SINGLE_DASH.contains(&word.split('=').next().unwrap_or_default()) {
             word.insert(0, '-');
@@ -25,9 +38,18 @@ pub fn for_clap(root: &Command, arguments: impl IntoIterator<Item = OsString>) -
         {
             subcommand = Some(named);
             arguments[1..=index].rotate_right(1);
+            watch = watch.map(|index| index + 1);
         }
         let has_value = word.starts_with('-') && has_value(root, subcommand, &word);
         index += 1 + usize::from(has_value);
+    }
+    if let Some(index) = watch
+        && subcommand.is_none_or(|command| !TAKE_JOB_IDS.contains(&command.get_name()))
+        && let Some(seconds) = arguments.get(index + 1).and_then(|word| word.to_str())
+        && seconds.parse::<f64>().is_ok_and(f64::is_finite)
+    {
+        arguments[index] = format!("--watch={seconds}").into();
+        arguments.remove(index + 1);
     }
     arguments
 }

@@ -3,9 +3,10 @@
 use clap::builder::PossibleValue;
 
 use super::{
-    filters::{JobFilterArgs, NodeFilterArgs, hostlist},
+    filters::{JobFilterArgs, NodeFilterArgs, hostlist, job_id},
     options::CommonArgs,
     show::Show,
+    states,
 };
 use crate::{
     error::Result,
@@ -16,13 +17,15 @@ use crate::{
         field::Row,
         filter::{HostSet, NodeFilter},
         gpus::Strudel,
+        job_filter::{JobFilter, JobStateTest},
         jobs::Jobs,
         layout::Layout,
         node_detail::NodeDetail,
         nodes::Nodes,
         overview::Overview,
+        who::Who,
     },
-    totals::groups::Grouping,
+    totals::{groups::Grouping, holders::HolderKind},
 };
 
 const STRUDEL_PARTITION: &str = "desktop";
@@ -144,6 +147,23 @@ impl FilteredArgs {
 
 #[derive(clap::Args)]
 pub struct JobsArgs {
+    /// Only these jobs: 7, a task 7_3 or a component 7+1
+    #[arg(value_name = "ID", value_delimiter = ',', value_parser = job_id)]
+    ids: Vec<String>,
+
+    /// Only jobs in these states, such as running, queued, blocked, pending, finished or failed
+    #[arg(
+        long,
+        alias = "states",
+        value_name = "STATES",
+        value_delimiter = ',',
+        ignore_case = true,
+        hide_possible_values = true,
+        value_parser = states::of_jobs(),
+        help_heading = "Filters"
+    )]
+    state: Vec<JobStateTest>,
+
     #[command(flatten)]
     filter: JobFilterArgs,
 
@@ -153,10 +173,45 @@ pub struct JobsArgs {
 
 impl JobsArgs {
     pub fn resolve(self) -> Result<Show> {
-        let view = Jobs {
-            filter: self.filter.resolve(self.common.is_live())?,
-            layout: self.common.layout()?,
-        };
+        let filter = self.filter.resolve(self.common.is_live())?;
+        let filter = JobFilter { ids: self.ids, states: self.state, ..filter };
+        let view = Jobs { filter, layout: self.common.layout()? };
         self.common.show(view)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct WhoArgs {
+    /// Add up the jobs of each
+    #[arg(long, value_name = "WHAT", default_value = "user")]
+    by: HolderKind,
+
+    #[command(flatten)]
+    filter: JobFilterArgs,
+
+    #[command(flatten)]
+    common: CommonArgs,
+}
+
+impl WhoArgs {
+    pub fn resolve(self) -> Result<Show> {
+        let filter = self.filter.resolve(self.common.is_live())?;
+        let view = Who { filter, layout: self.common.layout()?, kind: self.by };
+        self.common.show(view)
+    }
+}
+
+impl clap::ValueEnum for HolderKind {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::User, Self::Account, Self::Qos, Self::Partition]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(match self {
+            Self::User => "user",
+            Self::Account => "account",
+            Self::Qos => "qos",
+            Self::Partition => "partition",
+        }))
     }
 }

@@ -5,6 +5,7 @@ mod slurm;
 use std::{io, time::Duration};
 
 pub use self::slurm::{SlurmCode, SlurmError, WITHOUT_SLURM};
+use crate::process::printable::excerpt;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -51,12 +52,8 @@ impl Error {
         known: impl IntoIterator<Item = &'a str>,
         advice: &str,
     ) -> Self {
-        let likeness =
-            |other: &str| strsim::jaro_winkler(&name.to_lowercase(), &other.to_lowercase());
-        let scored = known.into_iter().map(|other| (likeness(other), other));
-        let best = scored.filter(|&(score, _)| score > 0.8).min_by(|a, b| b.0.total_cmp(&a.0));
-        let guess = best.map(|(_, other)| format!("; did you mean '{other}'?")).unwrap_or_default();
-        Self::Usage(format!("unknown {what} '{name}'{guess}\n  {advice}"))
+        let guess = did_you_mean(name, known);
+        Self::Usage(format!("unknown {what} '{}'{guess}\n  {advice}", excerpt(name)))
     }
 
     pub fn exit(&self) -> Exit {
@@ -68,4 +65,17 @@ impl Error {
             _ => Exit::Failed,
         }
     }
+}
+
+/// The end of a sentence that offers the likeliest of the `known` names; empty if none is likely.
+pub fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let name = excerpt(name).to_lowercase();
+    let likeness = |other: &str| match other.to_lowercase() {
+        // `a100` for `nvidia_a100_80gb`.
+        other if other.split(['_', '-']).any(|word| word == name) => 1.0,
+        other => strsim::jaro_winkler(&name, &other),
+    };
+    let scored = known.into_iter().map(|other| (likeness(other), other));
+    let best = scored.filter(|&(score, _)| score > 0.8).min_by(|a, b| b.0.total_cmp(&a.0));
+    best.map(|(_, other)| format!("; did you mean '{other}'?")).unwrap_or_default()
 }

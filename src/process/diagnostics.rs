@@ -17,7 +17,11 @@ pub fn set_verbose(verbose: bool) {
 
 /// Messages quote users' text, so they are made safe like any other output.
 pub fn say(message: impl Display) {
-    let message = format!("cinfo: {message}");
+    say_bare(&format!("cinfo: {message}"));
+}
+
+/// As [`say`], without the program's name.
+pub fn say_bare(message: &str) {
     let lines: Vec<_> = message.lines().map(printable).collect();
     // There is nowhere left to report a failure to write here.
     let _ = writeln!(io::stderr(), "{}", lines.join("\n"));

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+const EXCERPT_CHARACTERS: usize = 60;
+
 /// Whether a terminal would act on `c`, or reorder the line because of it.
 pub fn is_unsafe(c: char) -> bool {
     c.is_control()
@@ -19,6 +21,14 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         _ => c,
     };
     text.chars().map(harmless).collect()
+}
+
+/// As much of a user's text as a message quotes, made [`printable`].
+pub fn excerpt(text: &str) -> String {
+    match text.char_indices().nth(EXCERPT_CHARACTERS) {
+        Some((end, _)) => format!("{}…", printable(&text[..end])),
+        None => printable(text).into_owned(),
+    }
 }
 
 pub fn is_plain_ascii(text: &str) -> bool {

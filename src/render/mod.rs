@@ -1,5 +1,6 @@
 //! From a report to bytes.
 
+mod card;
 pub mod cell;
 mod csv;
 mod fitting;

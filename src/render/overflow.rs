@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::{
     cell::text_of,
-    text::{shorten, shorten_middle, width, wrap},
+    text::{shorten, shorten_middle, width, words, wrap},
 };
 use crate::{
     model::hostlist::Hostlist,
@@ -32,8 +32,8 @@ pub enum Fitted {
 impl Overflow {
     pub fn of(table: &Table, column: usize, room: usize) -> Self {
         match table.columns[column].unit {
-            Unit::Prose | Unit::Rows(_) => Self::Wrap,
-            Unit::GpuType | Unit::GpuList | Unit::CountByType => {
+            Unit::Prose | Unit::Rows(_) | Unit::GpuList | Unit::CountByType => Self::Wrap,
+            Unit::GpuType => {
                 let texts = (0..table.rows.count()).map(|row| table.rows.value(row, column));
                 let texts: HashSet<String> = texts.map(|value| text_of(&value)).collect();
                 let short: HashSet<String> =
@@ -48,11 +48,12 @@ impl Overflow {
     pub fn fit(self, value: &Value, room: usize, room_below: usize) -> Fitted {
         let text = with_short_hostlist(value, room);
         let lines = |room| wrap(&text, room).into_iter().map(String::from).collect();
-        let words_fit = || text.split(' ').all(|word| width(word) <= room);
+        let words_fit = || words(&text).all(|word| width(word.trim_end()) <= room);
+        let is_readable = || room >= LEAST_WRAPPED || !text.contains(' ');
         match self {
             Self::Cut => Fitted::Lines(vec![shorten(&text, room).into_owned()]),
             Self::Abbreviate => Fitted::Lines(vec![abbreviate(&text, room)]),
-            Self::Wrap if width(&text) <= room || (room >= LEAST_WRAPPED && words_fit()) => {
+            Self::Wrap if width(&text) <= room || (is_readable() && words_fit()) => {
                 Fitted::Lines(lines(room))
             }
             Self::Wrap => Fitted::Below(lines(room_below)),

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::{
-    cell::text_of,
+    card,
     grid::{Grid, TableLines},
     marks, pairs,
     text::{painted, wrap},
@@ -44,7 +44,10 @@ pub fn write(out: &mut impl Write, page: &[Block], style: Style) -> io::Result<T
                 }
             },
             Block::Stack(parts) => stack(out, parts, style)?,
-            Block::Card(table, row) => card(out, table, *row, style)?,
+            Block::Card { groups, .. } if style.width.is_some() && !groups.is_empty() => {
+                card::write_groups(out, groups, style)?
+            }
+            Block::Card { table, row, .. } => card::write_fields(out, table, *row, style)?,
             Block::Prose(paragraphs) => {
                 paragraphs.iter().try_for_each(|each| paragraph(out, each, style))?
             }
@@ -83,15 +86,6 @@ fn split<'t>(table: &'t Table, style: Style) -> Vec<Table<'t>> {
     }
     parts.push(part(start, table.columns.len()));
     parts
-}
-
-fn card(out: &mut impl Write, table: &Table, row: usize, style: Style) -> io::Result<()> {
-    let indent = table.columns.iter().map(|column| column.name.len()).max().unwrap_or(0);
-    for (index, (column, value)) in table.row(row).enumerate() {
-        let tone = if index == 0 { Tone::Strong } else { value.tone() };
-        writeln!(out, "{:indent$}  {}", column.name, painted(&text_of(&value), tone, style))?;
-    }
-    Ok(())
 }
 
 fn paragraph(out: &mut impl Write, paragraph: &Paragraph, style: Style) -> io::Result<()> {

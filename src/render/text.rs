@@ -1,8 +1,8 @@
 //! Text measured in terminal columns, cut or wrapped to fit, and coloured.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, mem};
 
-use textwrap::{Options, WordSplitter};
+use textwrap::{Options, WordSeparator, WordSplitter, core::Word};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::{process::stdout::Style, report::value::Tone};
@@ -56,11 +56,20 @@ pub fn painted(text: &str, tone: Tone, style: Style) -> String {
     paint.style(text).to_string()
 }
 
-/// `text` in lines of at most `room` columns. A hyphen is no place to break, as it may be part of
-/// an option or a hostlist.
+/// The pieces that [`wrap`] keeps whole if it can. A list may break after a comma, but a hyphen is
+/// no place to break, as it may be part of an option or of a range of nodes.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    let ends = text.match_indices([' ', ',']).map(|(start, _)| start + 1);
+    let ends = ends.filter(|&end| !text[end..].starts_with(' ')).chain([text.len()]);
+    ends.scan(0, |start, end| Some(&text[mem::replace(start, end)..end]))
+}
+
+/// `text` in lines of at most `room` columns.
 pub fn wrap(text: &str, room: usize) -> Vec<Cow<'_, str>> {
-    let at =
-        |room| textwrap::wrap(text, Options::new(room).word_splitter(WordSplitter::NoHyphenation));
+    let options = Options::new(room)
+        .word_separator(WordSeparator::Custom(|text| Box::new(words(text).map(Word::from))))
+        .word_splitter(WordSplitter::NoHyphenation);
+    let at = |room| textwrap::wrap(text, options.clone().width(room));
     // textwrap adds up characters, and some sequences are wider than their parts.
     let fits = |lines: &Vec<Cow<str>>| lines.iter().all(|line| width(line) <= room);
     (2..=room).rev().map(at).find(fits).unwrap_or_else(|| at(1))
@@ -69,6 +78,12 @@ pub fn wrap(text: &str, room: usize) -> Vec<Cow<'_, str>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn lines_break_at_spaces_and_commas() {
+        assert_eq!(wrap("one, two --long-option", 15), ["one, two", "--long-option"]);
+        assert_eq!(wrap("a100:8,h100:16,t4:1", 15), ["a100:8,h100:16,", "t4:1"]);
+    }
 
     #[test]
     fn shortening_counts_columns() {

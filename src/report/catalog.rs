@@ -13,6 +13,7 @@ use crate::{
     totals::{
         gpus::GpuTotals,
         groups::NodeGroup,
+        holders::HolderTotals,
         partitions::PartitionTotals,
         problems::{Maintenance, Problem},
         states::StateTotals,
@@ -38,6 +39,7 @@ pub fn entries() -> Vec<Entry> {
         entry::<PartitionTotals>(),
         entry::<ClassTotals>(),
         entry::<Job>(),
+        entry::<HolderTotals>(),
         entry::<Problem>(),
         entry::<Maintenance>(),
     ]

@@ -5,7 +5,9 @@ use foldhash::HashSet;
 use super::{field::Scope, missing::refuse_private_partitions};
 use crate::{
     error::{Error, Result},
-    model::{Cluster, NameList, Node, NodeState, constraint::Constraint, hostlist::Hostlist},
+    model::{
+        Cluster, Flags, NameList, Node, NodeState, constraint::Constraint, hostlist::Hostlist,
+    },
     totals::subset::{Subset, is_among},
 };
 
@@ -14,7 +16,7 @@ use crate::{
 pub struct NodeFilter {
     pub hosts: Option<HostSet>,
     pub partitions: PartitionFilter,
-    pub states: Vec<NodeState>,
+    pub states: Vec<NodeStateTest>,
     pub gpu_types: Vec<String>,
     pub constraint: Option<Constraint>,
     pub usable: bool,
@@ -30,7 +32,7 @@ impl NodeFilter {
     pub fn admits(&self, node: &Node) -> bool {
         self.partitions.admits_any(&node.partitions)
             && self.hosts.as_ref().is_none_or(|hosts| hosts.contains(&node.name))
-            && (self.states.is_empty() || self.states.contains(&node.state()))
+            && (self.states.is_empty() || self.states.iter().any(|test| test.admits(node)))
             && (self.gpu_types.is_empty()
                 || node.gpus.iter().any(|gpu| is_among(&gpu.kind, &self.gpu_types)))
             && self
@@ -44,6 +46,28 @@ impl NodeFilter {
     pub fn judges_nodes(&self) -> bool {
         let has_lists = !self.states.is_empty() || !self.gpu_types.is_empty();
         has_lists || self.hosts.is_some() || self.constraint.is_some() || self.usable
+    }
+}
+
+/// One of cinfo's states, or one of Slurm's flags, which are finer.
+#[derive(Clone, Copy)]
+pub enum NodeStateTest {
+    State(NodeState),
+    Flag(Flags),
+    WithJobs(Flags),
+    WithoutJobs(Flags),
+}
+
+impl NodeStateTest {
+    fn admits(self, node: &Node) -> bool {
+        let has = |flags| node.status.flags.intersects(flags);
+        let has_jobs = node.cpus_alloc > 0 || has(Flags::COMPLETING);
+        match self {
+            Self::State(state) => node.state() == state,
+            Self::Flag(flags) => has(flags),
+            Self::WithJobs(flags) => has(flags) && has_jobs,
+            Self::WithoutJobs(flags) => has(flags) && !has_jobs,
+        }
     }
 }
 

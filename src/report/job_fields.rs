@@ -4,7 +4,10 @@ use super::{
     field::{Field, Row, Scope, Unit},
     value::Value,
 };
-use crate::model::{Job, JobState, Resources, time::Limit};
+use crate::{
+    model::{Job, JobState, Resources, time::Limit},
+    totals::holders::gpus_by_type,
+};
 
 const STATE: Unit =
     Unit::Word(&["running", "suspended", "completing", "queued", "blocked", "finished"]);
@@ -140,6 +143,19 @@ impl Row for Job {
         .means("GPUs asked for and given")
         .composite("GPUS\nreq/got")
         .sorts_as(&["gpus_requested", "gpus_alloc"]),
+        F::new("gpu_types", Unit::CountByType, |job, _| {
+            Value::or_unknown(gpus_by_type(job).as_deref().map(Value::count_by_type))
+        })
+        .means("Its GPUs by type: those given, or else those asked for")
+        .heading("GPU\nTYPES")
+        .aliases(&["gpu_type"])
+        .nullable(),
+        F::new("priority", Unit::Count, |job, _| Value::or_unknown(job.priority))
+            .means("Its priority; 0 is held")
+            .nullable(),
+        F::new("dependency", Unit::Prose, |job, _| job.dependency.as_ref().into())
+            .means("The jobs that it still waits for, as Slurm writes them")
+            .nullable(),
     ];
 
     fn hosts(&self) -> Vec<String> {

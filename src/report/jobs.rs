@@ -1,16 +1,9 @@
 //! `cinfo jobs`: who runs and who waits.
 
-use super::{
-    Report, View,
-    field::Row,
-    filter::{HostSet, PartitionFilter},
-    layout::Layout,
-    missing::why_jobs_are_unknown,
-    value::Value,
-};
+use super::{Report, View, field::Row, job_filter::JobFilter, layout::Layout, value::Value};
 use crate::{
     error::Result,
-    model::{Cluster, Job, JobScope, JobState, Needs},
+    model::{Cluster, Job, JobScope, Needs},
     totals::job_count::JobCount,
 };
 
@@ -19,58 +12,14 @@ pub struct Jobs {
     pub layout: Layout<Job>,
 }
 
-/// A job must pass every part that is set.
-pub struct JobFilter {
-    pub ids: Vec<String>,
-    pub users: Vec<User>,
-    pub partitions: PartitionFilter,
-    pub hosts: Option<HostSet>,
-    pub states: Vec<JobState>,
-}
-
-pub struct User {
-    pub name: String,
-    pub uid: Option<u32>,
-}
-
-impl JobFilter {
-    fn admits(&self, job: &Job) -> bool {
-        let owns =
-            |user: &User| *job.user == *user.name || (user.uid.is_some() && user.uid == job.uid);
-        let has_state = match self.states.as_slice() {
-            [] => job.state != JobState::Finished || !self.ids.is_empty(),
-            states => states.contains(&job.state),
-        };
-        has_state
-            && (self.ids.is_empty() || self.ids.iter().any(|id| job.has_id(id)))
-            && (self.users.is_empty() || self.users.iter().any(owns))
-            && self.partitions.admits_any(&job.partitions)
-            && self.hosts.as_ref().is_none_or(|hosts| hosts.meets(&job.nodes))
-    }
-
-    fn only_uid(&self) -> Option<u32> {
-        match self.users.as_slice() {
-            [user] => user.uid,
-            _ => None,
-        }
-    }
-}
-
 impl View for Jobs {
     fn needs(&self) -> Needs {
-        let jobs = self.filter.only_uid().map_or(JobScope::Listed, JobScope::User);
-        Needs { jobs: Some(jobs), partitions: self.filter.partitions.is_set(), ..Needs::default() }
+        self.filter.needs(JobScope::Listed)
     }
 
     fn report<'a>(&'a self, cluster: &'a Cluster) -> Result<Report<'a>> {
         self.filter.partitions.check(cluster)?;
-        let mut report = Report::default();
-        let viewer_uid = cluster.viewer.as_ref().map(|viewer| viewer.uid);
-        let is_whole = cluster.all_jobs().is_some()
-            || (viewer_uid.is_some() && viewer_uid == self.filter.only_uid());
-        if !is_whole {
-            report.warnings.push(why_jobs_are_unknown(cluster).to_owned());
-        }
+        let mut report = Report { warnings: self.filter.warnings(cluster), ..Report::default() };
         let Some(jobs) = cluster.jobs.loaded() else {
             report.add_key(Job::KEY, Value::Unknown);
             return Ok(report);
@@ -78,7 +27,7 @@ impl View for Jobs {
 
         let mut jobs: Vec<&Job> = jobs.iter().filter(|job| self.filter.admits(job)).collect();
         jobs.sort_by_cached_key(|job| (job.state, job.place_in_order()));
-        let totals = is_whole.then(|| totals(&jobs));
+        let totals = self.filter.sees_all(cluster).then(|| totals(&jobs));
         report.add_table(self.layout.table(jobs, self.filter.partitions.scope(cluster)));
         totals.into_iter().for_each(|totals| report.note(totals));
         Ok(report)

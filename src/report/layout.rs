@@ -70,6 +70,10 @@ impl<R: Row> Layout<R> {
         self.has_chosen_fields || self.reverse || !self.sort.is_empty()
     }
 
+    pub fn has_chosen_fields(&self) -> bool {
+        self.has_chosen_fields
+    }
+
     pub fn needs_partitions(&self) -> bool {
         self.fields.iter().chain(&self.sort).any(|field| field.about.needs_partitions)
     }
@@ -118,6 +122,10 @@ fn find<R: Row>(name: &str) -> Option<&'static Field<R>> {
 
 fn fields_named<R: Row>(names: &[&str]) -> impl Iterator<Item = &'static Field<R>> {
     names.iter().map(|name| find(name).expect("a view names only its own fields"))
+}
+
+pub(super) fn value_of<'a, R: Row>(row: &'a R, name: &str, scope: Scope<'a>) -> Value<'a> {
+    fields_named::<R>(&[name]).next().map_or(Value::Empty, |field| (field.value)(row, scope))
 }
 
 fn unknown<R: Row>(what: &str, name: &str, first: &[(&'static str, &str)]) -> Error {

@@ -8,6 +8,7 @@ use super::{
     filter::HostSet,
     layout::Layout,
     missing::jobs_warning,
+    node_card,
     page::Block,
     table::Table,
     value::Value,
@@ -29,8 +30,9 @@ pub struct NodeDetail {
 fn show_cards<'a>(
     report: &mut Report<'a>,
     table: &Table<'a>,
-    nodes: &[&Node],
+    nodes: &[&'a Node],
     jobs: &[&'a Job],
+    is_grouped: bool,
     scope: Scope<'a>,
 ) {
     let mut jobs_on: HashMap<&str, Vec<&Job>> =
@@ -40,8 +42,10 @@ fn show_cards<'a>(
             .for_each(|name| jobs_on.get_mut(name).into_iter().for_each(|jobs| jobs.push(job)));
     }
     let job_layout = Layout::<Job>::of_fields(&JOB_COLUMNS);
-    for (row, Node { name, .. }) in nodes.iter().enumerate() {
-        report.show(Block::Card(table.clone(), row));
+    for (row, node) in nodes.iter().enumerate() {
+        let name = &node.name;
+        let groups = if is_grouped { node_card::groups(node, scope) } else { Vec::new() };
+        report.show(Block::Card { table: table.clone(), row, groups });
         let jobs = jobs_on.remove(&**name).unwrap_or_default();
         if !jobs.is_empty() {
             report
@@ -68,7 +72,12 @@ impl View for NodeDetail {
         if !missing.is_empty() {
             let missing = hostlist::compress(missing.iter().map(String::as_str));
             let advice = "`cinfo --names` lists the nodes; those of hidden partitions need --all.";
-            return Err(Error::unknown("node", &missing, [], advice));
+            return Err(Error::unknown(
+                "node",
+                &missing,
+                cluster.nodes.iter().map(|node| &*node.name),
+                advice,
+            ));
         }
 
         let scope = Scope { cluster, partitions: &[] };
@@ -81,7 +90,16 @@ impl View for NodeDetail {
         let sorted: Vec<&Node> =
             self.layout.order(&nodes, scope).into_iter().map(|row| nodes[row]).collect();
         let table = self.layout.table(nodes, scope);
-        show_cards(&mut report, &table, &sorted, &jobs, scope);
+        if self.lists_jobs {
+            show_cards(
+                &mut report,
+                &table,
+                &sorted,
+                &jobs,
+                !self.layout.has_chosen_fields(),
+                scope,
+            );
+        }
         report.add_data(table);
         match cluster.all_jobs() {
             Some(_) => report.add_data(Layout::<Job>::complete().table(jobs, scope)),

@@ -1,6 +1,9 @@
 //! The parts of a page for people.
 
-use super::{table::Table, value::Tone};
+use super::{
+    table::Table,
+    value::{Tone, Value},
+};
 use crate::{model::NodeState, totals::nodes::StateCounts};
 
 /// A blank line stands between two blocks, except after a heading or a legend.
@@ -15,8 +18,12 @@ pub enum Block<'a> {
     },
     /// Titled tables with the same columns, whose pairs of figures line up through all of them.
     Stack(Vec<(String, Table<'a>)>),
-    /// One row of a table, with a line for each field.
-    Card(Table<'a>, usize),
+    /// One row of a table, with a line for each field. A terminal gets the groups, if there are any.
+    Card {
+        table: Table<'a>,
+        row: usize,
+        groups: Vec<CardGroup<'a>>,
+    },
     Prose(Vec<Paragraph>),
     /// A mark for each node.
     Map(Vec<MapNode<'a>>),
@@ -25,6 +32,27 @@ pub enum Block<'a> {
         counts: StateCounts,
         of_map: bool,
     },
+}
+
+pub struct CardGroup<'a> {
+    pub title: &'a str,
+    pub lines: Vec<CardLine<'a>>,
+}
+
+pub struct CardLine<'a> {
+    pub label: &'static str,
+    pub values: Vec<Value<'a>>,
+}
+
+impl<'a> CardLine<'a> {
+    /// Leaves out the values that tell nothing; `None` if none is left.
+    pub fn new(label: &'static str, values: impl IntoIterator<Item = Value<'a>>) -> Option<Self> {
+        let tells = |value: &Value| {
+            !matches!(value, Value::Empty | Value::Unknown) && !value.is_empty_list()
+        };
+        let values: Vec<Value> = values.into_iter().filter(tells).collect();
+        (!values.is_empty()).then_some(Self { label, values })
+    }
 }
 
 pub struct MapNode<'a> {

@@ -130,6 +130,7 @@ impl<'a> Value<'a> {
             Self::Gpus(gpus) => gpus.is_empty(),
             Self::List(items) => items.is_empty(),
             Self::Rows(rows) => rows.is_empty(),
+            Self::Object(entries) => entries.is_empty(),
             _ => false,
         }
     }
@@ -154,6 +155,7 @@ impl<'a> Value<'a> {
             (Self::Hundredths(a), Self::Hundredths(b)) => b.cmp(a),
             (Self::Duration(a), Self::Duration(b)) => b.cmp(a),
             (Self::Time(a), Self::Time(b)) => a.cmp(b),
+            (Self::Object(a), Self::Object(b)) => sum_of_counts(b).cmp(&sum_of_counts(a)),
             (Self::List(a), Self::List(b)) => b.len().cmp(&a.len()),
             (Self::Rows(a), Self::Rows(b)) => b.len().cmp(&a.len()),
             (Self::Gpus(a), Self::Gpus(b)) => {
@@ -186,6 +188,13 @@ impl<'a> Value<'a> {
             _ => "",
         }
     }
+}
+
+fn sum_of_counts(entries: &[(Text, Value)]) -> u64 {
+    entries.iter().fold(0, |sum, (_, value)| match value {
+        Value::Count(count) => count.saturating_add(sum),
+        _ => sum,
+    })
 }
 
 /// How programs see a [`Value::Word`].

@@ -2,6 +2,7 @@
 
 pub mod gpus;
 pub mod groups;
+pub mod holders;
 pub mod job_count;
 pub mod nodes;
 pub mod partitions;

@@ -27,7 +27,7 @@ impl<'a> Subset<'a> {
     }
 }
 
-/// Whether a type of GPU is one of `chosen`. An empty choice means every type.
-pub fn is_among(gpu_type: &str, chosen: &[String]) -> bool {
-    chosen.is_empty() || chosen.iter().any(|name| name.eq_ignore_ascii_case(gpu_type))
+/// Whether `name` is one of `chosen`, in any letter case. An empty choice admits every name.
+pub fn is_among(name: &str, chosen: &[String]) -> bool {
+    chosen.is_empty() || chosen.iter().any(|other| other.eq_ignore_ascii_case(name))
 }

@@ -13,7 +13,7 @@ use crate::{
     harness::{cinfo, command, demo, from, job, node, partition},
 };
 
-const VIEWS: [&str; 9] = [
+const VIEWS: [&str; 10] = [
     "",
     "overview",
     "node g03",
@@ -21,6 +21,7 @@ const VIEWS: [&str; 9] = [
     "partitions",
     "partition-stats",
     "jobs",
+    "who",
     "problems",
     "fit",
 ];

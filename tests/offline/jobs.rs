@@ -9,6 +9,9 @@ fn filters_choose_jobs() {
     for (arguments, expected) in [
         ("-u user5", "4095 4141 4147"),
         ("-u 2004,user5 --state pending", "4147 4151"),
+        ("--gpu-type H100", "4090 4135 4145"),
+        ("--gpu-type any", "4147"),
+        ("-A Biology -q normal --state PD", "4148 4151"),
         ("-p whole", "4120 4148"),
         ("-w C[03-04]", "4101 4117"),
         ("--state blocked", "4130_[3-40%2] 4150 4151"),
@@ -45,6 +48,20 @@ fn keys_in_a_name_change_no_field() {
         json!({"name": name, "state": "queued", "partitions": ["main"], "node_count": 1})
     );
     assert!(!from(&text, "jobs").text().contains('\x1b'));
+}
+
+#[test]
+fn gpu_types_priority_and_dependency_are_fields() {
+    let given = "JobState=RUNNING NodeList=n1 TresPerNode=gres/gpu:2 JOB_GRES=gpu:t4:2";
+    let text =
+        job("1", given) + &job("2", "TresPerNode=gres/gpu:2 Dependency=afterok:1(unfulfilled)");
+    let text = text.replace("JobState=PENDING", "Priority=77 JobState=PENDING");
+    let rows = from(text, "jobs --json -o gpu_type,priority,dependency").json()["jobs"].take();
+    let expected = json!([
+        {"gpu_types": {"t4": 2}, "priority": null, "dependency": null},
+        {"gpu_types": {"any": 2}, "priority": 77, "dependency": "afterok:1(unfulfilled)"},
+    ]);
+    assert_eq!(rows, expected);
 }
 
 #[test]

@@ -94,3 +94,15 @@ fn one_node_shows_every_field_and_its_jobs() {
     assert_eq!(detail["jobs"].as_array().unwrap().len(), 2);
     demo("node c[16-18]").fails(2, &["c[17-18]"]);
 }
+
+#[test]
+fn on_a_terminal_a_card_has_units_and_no_empty_field() {
+    let card = from(cluster(), "node n3 --width 80").text();
+    for text in ["Reason      bad fan", "97 GB: 0 GB in use, 97 GB unused"] {
+        assert!(card.contains(text), "{text} in {card}");
+    }
+    assert!(!card.contains("GPU") && !card.contains(['?', '_']), "{card}");
+    assert!(
+        from(cluster(), "node n3 --width 80 -o cpus_free").text().starts_with("cpus_free  (64)\n")
+    );
+}

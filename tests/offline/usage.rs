@@ -32,7 +32,7 @@ fn wrong_usage_is_exit_2() {
         ("-w 'n[1-'", "brackets"),
         ("-w ''", "names no node"),
         ("-C 'a&'", "features joined"),
-        ("jobs --gpu-type a100", "unexpected argument"),
+        ("jobs --usable", "unexpected argument"),
         ("--from x", "cannot be used with"),
     ] {
         demo(arguments).fails(2, &[cause]);
