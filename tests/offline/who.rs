@@ -6,18 +6,21 @@ use crate::harness::{column, from, job};
 
 fn jobs() -> String {
     let started = "NodeList=n1 AllocTRES=cpu=4,mem=8G,node=1";
-    let other = "UserId=user2(2002) Account=b";
+    let of_user2 = |record: String| record.replace("user1(2001)", "user2(2002)");
     [
         job("1", &format!("JobState=RUNNING Account=a {started} JOB_GRES=gpu:t4:1")),
-        job("2", &format!("{other} JobState=RUNNING {started} JOB_GRES=gpu:a100:2,gpu:t4:1")),
-        job("3", &format!("{other} JobState=SUSPENDED {started} JOB_GRES=gpu:a100:1")),
+        of_user2(job(
+            "2",
+            &format!("JobState=RUNNING Account=b {started} JOB_GRES=gpu:a100:2,gpu:t4:1"),
+        )),
+        of_user2(job("3", &format!("JobState=SUSPENDED Account=b {started} JOB_GRES=gpu:a100:1"))),
         job(
             "4 ArrayJobId=4 ArrayTaskId=1-10",
             "Account=a Partition=main,long TresPerJob=gres/gpu:a100:1",
         ),
         job("5", "Account=b TresPerNode=gres/gpu:3"),
         job("6", "Reason=JobHeldUser TresPerNode=gres/gpu:a100:8"),
-        job("7", &format!("UserId=user3(2003) JobState=COMPLETED {started}")),
+        job("7", &format!("JobState=COMPLETED {started}")),
     ]
     .concat()
 }

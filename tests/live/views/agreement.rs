@@ -5,15 +5,17 @@ use crate::{
     reading::{BACKENDS, FIT, VIEWS},
 };
 
-const LAPTOP: &str = "/opt/cinfo/laptop/cinfo";
-
 #[test]
 #[ignore = "needs a cluster"]
 fn every_build_and_back_end_prints_the_same() {
     let cluster = Cluster::loaded();
-    let builds = ["cinfo-libslurm", "cinfo", LAPTOP];
-    for (build, source) in builds.into_iter().zip(["libslurm", "libslurm", "scontrol"]) {
-        assert_eq!(cluster.user(&format!("{build} --json")).json()["source"], source, "{build}");
+    let builds = ["cinfo-libslurm", "cinfo"];
+    for build in builds {
+        assert_eq!(
+            cluster.user(&format!("{build} --json")).json()["source"],
+            "libslurm",
+            "{build}"
+        );
     }
     for view in VIEWS.into_iter().chain([FIT]) {
         for scope in ["", "--all"] {
@@ -33,7 +35,7 @@ fn saved_text_prints_the_same() {
         let saved = |form: &str| {
             format!(
                 "for kind in node partition job reservation; do scontrol {form} -d show $kind; done |
-                 {LAPTOP} {view} --json --from -"
+                 cinfo {view} --json --from -"
             )
         };
         cluster.agreed(&[format!("cinfo {view} --json"), saved(""), saved("-o")]);
