@@ -3,6 +3,8 @@
 #[cfg(feature = "scontrol")]
 mod child;
 #[cfg(libslurm)]
+mod job_memory;
+#[cfg(libslurm)]
 mod libslurm;
 mod live;
 mod saved;

@@ -124,7 +124,7 @@ impl Copier {
             flags: Some(self.flags(raw.flags())),
             preempts: self.qos_in(&raw.preempt_bitstr()?),
             preempt_mode: mode.filter(|&mode| mode != PreemptMode::Off),
-            usage_factor: factor(raw.usage_factor()).filter(|&factor| factor != 1.0),
+            usage_factor: factor(raw.usage_factor()),
             limit_factor: factor(raw.limit_factor()).filter(|&factor| factor > 0.0),
             quotas: self.tres.qos_quotas(raw)?,
             ..Qos::default()

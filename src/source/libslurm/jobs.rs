@@ -9,10 +9,11 @@ use super::{
 use crate::{
     error::Result,
     model::{
-        Job, JobId, JobScope, JobState, Needs, ResourceRecord, Sharing, Submission, Text,
-        time::Limit,
+        Job, JobId, JobScope, JobState, Needs, ResourceRecord, Resources, Sharing, Submission,
+        Text, time::Limit,
     },
     process::diagnostics::timed,
+    source::job_memory,
 };
 
 type RawJob<'r> = Record<'r, slurm_job_info_t>;
@@ -83,7 +84,9 @@ impl Copier {
         // Slurm puts the end of a job without a limit a year ahead.
         let is_endless = time_limit == Some(Limit::Unlimited) && state != JobState::Finished;
         let needs_submission = self.with_submissions && state.is_pending();
-        let strings = &mut self.strings;
+        let (strings, requested) = (&mut self.strings, resources.requested());
+        let submission =
+            needs_submission.then(|| Box::new(submission(raw, &requested, node_count, strings)));
         Ok(Job {
             number: raw.job_id(),
             id: id(raw)?,
@@ -103,7 +106,7 @@ impl Copier {
             node_count,
             nodes,
             planned_nodes: hostlist(raw.sched_nodes()),
-            requested: resources.requested(),
+            requested,
             allocated: resources.allocated(),
             tres: strings.share(if has_started {
                 raw.tres_alloc_str()
@@ -116,7 +119,7 @@ impl Copier {
             reservation: strings.share(raw.resv_name()),
             sharing,
             preemptable_time: time(raw.preemptable_time()),
-            submission: needs_submission.then(|| Box::new(submission(raw, strings))),
+            submission,
         })
     }
 
@@ -163,7 +166,13 @@ fn array_tasks(raw: RawJob) -> Result<String, sys::Error> {
     })
 }
 
-fn submission(raw: RawJob, strings: &mut Strings) -> Submission {
+fn submission(raw: RawJob, requested: &Resources, nodes: u32, strings: &mut Strings) -> Submission {
+    let memory = match text(raw.mem_per_tres()) {
+        Some(per_tres) if job_memory::per_gpu(&per_tres) == Some(raw.pn_min_memory()) => {
+            job_memory::behind_mem_per_tres(&per_tres, requested, nodes)
+        }
+        _ => memory(raw.pn_min_memory()),
+    };
     Submission {
         max_nodes: finite(raw.max_nodes()).filter(|&most| most > 0),
         tasks: finite(raw.num_tasks()).filter(|&tasks| tasks > 0),
@@ -174,7 +183,7 @@ fn submission(raw: RawJob, strings: &mut Strings) -> Submission {
         tasks_per_gpu: if_set(raw.ntasks_per_tres()),
         threads_per_core: if_set(raw.threads_per_core()),
         min_cpus_per_node: if_set(raw.pn_min_cpus()),
-        memory: memory(raw.pn_min_memory()),
+        memory,
         tmp_disk_mib: finite(raw.pn_min_tmp_disk()).unwrap_or(0).into(),
         tres_per_job: strings.share(raw.tres_per_job()),
         tres_per_node: strings.share(raw.tres_per_node()),
