@@ -358,6 +358,8 @@ functions! {
     ) -> c_int;
     fn slurm_free_assoc_mgr_info_msg(*mut assoc_mgr_info_msg_t);
 
+    fn slurmdb_get_info_cluster(*mut c_char) -> *mut list_t;
+
     fn slurm_list_create(ListDelF) -> *mut list_t;
     fn slurm_list_destroy(*mut list_t);
     fn slurm_list_append(*mut list_t, *mut c_void), since "23.02";
@@ -374,6 +376,7 @@ functions! {
     fn slurm_job_state_reason_string(c_uint) -> *const c_char, since "24.05";
     fn slurm_job_state_string(u32) -> *const c_char;
     fn slurm_node_state_string_complete(u32) -> *mut c_char;
+    fn slurm_list_peek(*mut list_t) -> *mut c_void;
     fn slurm_preempt_mode_string(u16) -> *const c_char;
     fn slurm_xfree(*mut *mut c_void);
     fn slurm_xsize(*mut c_void) -> usize;

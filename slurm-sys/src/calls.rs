@@ -31,6 +31,25 @@ impl Slurm {
         Ok(Self(library))
     }
 
+    /// Asks slurmdbd where another cluster's controller is, and sends every later request there.
+    /// Returns whether there is such a cluster that this library can talk to.
+    ///
+    /// # Safety
+    /// It writes a global of the library, so no other call may be running.
+    pub unsafe fn direct_to(self, cluster: &CStr) -> Result<bool, Error> {
+        let functions = &self.0.functions;
+        let (look_up, first) =
+            (functions.slurmdb_get_info_cluster()?, functions.slurm_list_peek()?);
+        let global = self.0.address_of(c"working_cluster_rec");
+        let global = global.ok_or(Error::MissingSymbol("working_cluster_rec"))?;
+        // SAFETY: the call only reads the name. Its list is never freed, so the record lasts.
+        unsafe {
+            let clusters = NonNull::new(look_up(cluster.as_ptr().cast_mut()));
+            let record = clusters.and_then(|list| NonNull::new(first(list.as_ptr())));
+            Ok(record.map(|record| global.cast().write(record)).is_some())
+        }
+    }
+
     pub fn constants(self) -> &'static Constants {
         &self.0.layout.constants
     }

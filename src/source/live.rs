@@ -89,7 +89,8 @@ fn choose(options: &LiveOptions) -> Result<Box<dyn Reader>> {
 #[allow(unsafe_code)]
 fn libslurm(options: &LiveOptions) -> Result<Attempt> {
     // SAFETY: `main` opens its one source before it starts any other work, and exits if that fails.
-    let opened = unsafe { Libslurm::open(options.full_config, &Wait::new(options.timeout, true)) };
+    let opened =
+        unsafe { Libslurm::open(options.full_config, None, &Wait::new(options.timeout, true)) };
     Ok(opened?.map(|reader| Box::new(reader) as _))
 }
 

@@ -2,6 +2,7 @@
 
 use std::{
     env,
+    ffi::CString,
     sync::mpsc::{self, Receiver},
     thread,
 };
@@ -34,13 +35,18 @@ pub struct Libslurm {
 }
 
 impl Libslurm {
+    /// Opens it for the local cluster, or for the one that is named.
     /// The inner error says why libslurm cannot be used, and so leaves the fallback open.
     ///
     /// # Safety
     /// libslurm changes the environment as it starts, so no other thread may be using that. After
     /// an outer error it may still be starting, and the process must end.
     #[allow(unsafe_code)]
-    pub unsafe fn open(full_config: bool, wait: &Wait) -> Result<Result<Self, String>> {
+    pub unsafe fn open(
+        full_config: bool,
+        cluster: Option<&str>,
+        wait: &Wait,
+    ) -> Result<Result<Self, String>> {
         let library: &Library = match timed("open libslurm", Library::find) {
             Ok(library) => Box::leak(Box::new(library)),
             Err(error) if env::var_os(OVERRIDE).is_some_and(|file| !file.is_empty()) => {
@@ -67,6 +73,14 @@ impl Libslurm {
         let hazard = |(key, value)| hazards::of_setting(library, key, value);
         if let Some(why) = config::settings(&settings).find_map(hazard) {
             return Ok(Err(why));
+        }
+        if let Some(name) = cluster {
+            let c_name = CString::new(name).map_err(|_| unknown_cluster(name))?;
+            // SAFETY: no other call can be running before this function returns.
+            let asking = in_thread(move || unsafe { slurm.direct_to(&c_name) })?;
+            if !wait.receive(&asking, || "slurmdbd to answer".to_owned())?? {
+                return Err(unknown_cluster(name));
+            }
         }
         Ok(Ok(Self { slurm, local: config::parse(&settings)?, overdue: None }))
     }
@@ -99,6 +113,13 @@ fn explain(error: &OpenError) -> String {
         _ => format!("Install Slurm's library, or set {OVERRIDE} to its libslurm.so.N."),
     };
     format!("{error}\n    This cinfo reads Slurm {}. {advice}", releases())
+}
+
+fn unknown_cluster(name: &str) -> Error {
+    Error::Read(format!(
+        "cannot reach the cluster '{name}': slurmdbd does not answer or does not know it, or it is \
+         down or too old\n  `sacctmgr show clusters` lists the clusters."
+    ))
 }
 
 fn in_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<Receiver<T>> {
