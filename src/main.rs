@@ -5,13 +5,13 @@
 mod cli;
 mod error;
 mod manual;
-#[allow(dead_code, unused_imports)]
 mod model;
 mod probe;
 mod process;
 mod render;
 #[allow(dead_code)]
 mod report;
+mod scheduler;
 mod source;
 #[cfg(test)]
 mod testing;

@@ -1,5 +1,6 @@
 //! From the arguments as typed to one resolved action.
 
+mod accounting;
 mod filters;
 mod fit;
 mod mistake;
@@ -16,6 +17,7 @@ use clap_complete::Shell;
 
 pub use self::show::Show;
 use self::{
+    accounting::{LimitsArgs, WhyArgs},
     fit::FitArgs,
     options::FormatArgs,
     views::{FilteredArgs, JobsArgs, NodeArgs, NodesArgs, OverviewArgs, WhoArgs},
@@ -106,6 +108,10 @@ enum Command {
     Gpus(FilteredArgs),
     /// Where a job can start now, and for how long
     Fit(FitArgs),
+    /// Why a job waits, and what to change
+    Why(WhyArgs),
+    /// Your accounts, QOS and partitions, and what is left of each limit
+    Limits(LimitsArgs),
     /// Limits, free resources and jobs of each partition
     Partitions(FilteredArgs),
     /// Jobs and nodes by node type and walltime
@@ -156,7 +162,14 @@ pub fn command() -> clap::Command {
 
 pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Result<Action> {
     let command = command();
-    let arguments = respell::for_clap(&command, arguments);
+    let mut arguments = respell::for_clap(&command, arguments);
+    if let Some(fit) = command
+        .find_subcommand("fit")
+        .filter(|_| arguments.get(1).is_some_and(|word| word == "fit"))
+    {
+        let after_fit = arguments.split_off(2);
+        arguments.extend(fit::respell::for_clap(fit, after_fit));
+    }
     let matches = command.try_get_matches_from(arguments);
     match matches.and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches)) {
         Ok(cli) => cli.resolve(),
@@ -181,6 +194,8 @@ impl Cli {
             }
             Some(Command::Fit(args)) => args.resolve(),
             Some(Command::Who(args)) => args.resolve(),
+            Some(Command::Why(args)) => args.resolve(),
+            Some(Command::Limits(args)) => args.resolve(),
             Some(Command::Jobs(args)) => args.resolve(),
             Some(Command::Problems(args)) => {
                 args.resolve(|filter, layout| Problems { filter, layout })

@@ -165,6 +165,10 @@ impl CommonArgs {
         !matches!(self.format(), Format::Table | Format::Json)
     }
 
+    pub fn timeout(&self) -> Duration {
+        self.source.timeout
+    }
+
     pub fn is_live(&self) -> bool {
         self.source.from.is_empty() && !self.source.demo
     }

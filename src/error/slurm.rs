@@ -22,7 +22,6 @@ const INVALID_CREDENTIAL: i32 = 6000;
 
 impl SlurmCode {
     /// scontrol prints `slurm_strerror`'s words in place of the number. This turns them back.
-    #[cfg_attr(not(feature = "scontrol"), allow(dead_code))]
     pub fn of_stderr(printed: &str) -> Self {
         let meanings = [
             ("Access/permission denied", Self::AccessDenied),

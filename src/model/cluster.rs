@@ -1,11 +1,12 @@
 //! Everything that one read returned.
 
-use foldhash::HashMap;
+use std::sync::LazyLock;
+
 use jiff::Timestamp;
 
 use super::{
-    Accounting, Config, Job, License, Node, Partition, PartitionState, PriorityFactors, Records,
-    Reservation, natural,
+    Accounting, Config, Job, License, Node, Partition, PriorityFactors, Records, Reservation,
+    hostlist::Hostlist, index::Index, natural,
 };
 
 #[derive(Debug)]
@@ -25,6 +26,8 @@ pub struct Cluster {
     pub priority_factors: Records<Vec<PriorityFactors>>,
     /// What the reader must know about this read.
     pub warnings: Vec<String>,
+    /// Built from the records above, which must not change once a view has them.
+    index: Index,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,11 +74,13 @@ impl Cluster {
             reservations: Records::NotAsked,
             config: Records::NotAsked,
             warnings: Vec::new(),
+            index: Index::default(),
         }
     }
 
     /// Takes in the records of a second round of requests.
     pub fn absorb(&mut self, further: Self) {
+        self.jobs.fill(further.jobs);
         self.reservations.fill(further.reservations);
         self.accounting.fill(further.accounting);
         self.licenses.fill(further.licenses);
@@ -105,9 +110,45 @@ impl Cluster {
         natural::distinct(recorded.chain(lists.into_iter().flat_map(|list| list.iter())))
     }
 
-    /// Each node's position in `nodes`, by name.
-    pub fn node_positions(&self) -> HashMap<&str, usize> {
-        self.nodes.iter().map(|node| &*node.name).zip(0..).collect()
+    /// The configuration, or Slurm's defaults where it is not at hand.
+    pub fn settings(&self) -> &Config {
+        static DEFAULTS: LazyLock<Config> = LazyLock::new(Config::default);
+        self.config.loaded().unwrap_or_else(|| &DEFAULTS)
+    }
+
+    /// A node by its position in `nodes`.
+    pub fn node(&self, position: usize) -> &Node {
+        &self.nodes.as_slice()[position]
+    }
+
+    /// A job by its position in `jobs`.
+    pub fn job(&self, position: usize) -> &Job {
+        &self.jobs.as_slice()[position]
+    }
+
+    pub fn node_position(&self, name: &str) -> Option<usize> {
+        self.index.position(self.nodes.as_slice(), name)
+    }
+
+    /// Sorted, and without the names that no node has.
+    pub fn node_positions(&self, list: &Hostlist) -> Vec<usize> {
+        self.index.positions(self.nodes.as_slice(), list)
+    }
+
+    /// The positions of a partition's nodes, sorted.
+    pub fn members(&self, partition: &str) -> &[usize] {
+        self.index.members(self.nodes.as_slice(), partition)
+    }
+
+    /// The positions of the jobs that hold some of a node; none if jobs are private.
+    pub fn jobs_on(&self, node: usize) -> &[usize] {
+        self.all_jobs().map_or(&[], |jobs| &self.index.jobs(self.nodes.as_slice(), jobs)[node])
+    }
+
+    /// Each reservation, with the positions of its nodes, sorted.
+    pub fn reserved_nodes(&self) -> impl Iterator<Item = (&Reservation, &[usize])> {
+        let nodes = self.index.reserved(self.nodes.as_slice(), self.reservations.as_slice());
+        self.reservations.iter().zip(nodes.iter().map(Vec::as_slice))
     }
 
     /// Whether root or SlurmUser is asking; `None` if it is not known who is.
@@ -132,29 +173,5 @@ impl Cluster {
     /// The jobs, if they are all there and so can be counted.
     pub fn all_jobs(&self) -> Option<&[Job]> {
         self.jobs.loaded().map(Vec::as_slice).filter(|_| !self.jobs_are_private())
-    }
-
-    pub fn is_owned_by_another(&self, node: &Node) -> bool {
-        node.owner.is_some() && node.owner != self.viewer.as_ref().map(|viewer| viewer.uid)
-    }
-
-    /// The one rule for whether a node's unallocated GPUs are available.
-    /// `through` limits the partitions that count; empty allows any.
-    pub fn offers_gpus(&self, node: &Node, through: &[impl AsRef<str>]) -> bool {
-        let counts =
-            |name: &&str| through.is_empty() || through.iter().any(|own| own.as_ref() == *name);
-        let is_up = |name| self.partition(name).is_some_and(|own| own.state == PartitionState::Up);
-        node.is_usable()
-            && !node.is_exhausted()
-            && !self.is_owned_by_another(node)
-            && (!self.partitions.is_loaded() || node.partitions.iter().filter(counts).any(is_up))
-    }
-
-    /// How many of a node's GPUs a job could have now; `None` if that is unknown.
-    pub fn available_gpus(&self, node: &Node, through: &[impl AsRef<str>]) -> Option<u64> {
-        if node.gpus.is_empty() || !self.offers_gpus(node, through) {
-            return Some(0);
-        }
-        Some(node.gpus_total() - node.gpus_used()?)
     }
 }

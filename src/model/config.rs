@@ -1,49 +1,43 @@
 //! The cluster-wide settings that bear on what cinfo shows.
 
-use super::PreemptType;
+use super::{NameList, PreemptMode, PreemptType, Text, coverage::Unmodelled};
 
-#[derive(Clone, Debug, PartialEq)]
+/// The default is Slurm's own.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Config {
+    pub cluster_name: Option<Text>,
     /// The controller's release as year and month, where known.
     pub release: Option<(u32, u32)>,
     pub selection: Selection,
     /// Zero for each CPU differs from none: it exempts a job from the limits on memory.
     pub default_memory: Option<MemoryLimit>,
     pub max_memory: Option<MemoryLimit>,
-    /// Whether `DefCpuPerGPU` or `DefMemPerGPU` is set.
-    pub has_gpu_defaults: bool,
-    /// Whether jobs must have an association in the accounting database.
+    pub gpu_defaults: GpuDefaults,
+    /// `AccountingStorageType` is none, so jobs have no QOS.
+    pub lacks_database: bool,
+    /// The next four are the words of `AccountingStorageEnforce`.
     pub enforces_accounts: bool,
+    pub enforces_limits: bool,
+    pub enforces_qos: bool,
+    /// A job starts only if its whole walltime fits in what is left of a budget.
+    pub enforces_safe_limits: bool,
+    pub partition_limits: EnforcePartLimits,
+    pub max_array_size: Option<u64>,
+    pub max_job_count: Option<u64>,
     pub preempt_type: PreemptType,
+    pub preempt_mode: PreemptMode,
     /// Whether priority is a sum of factors (`priority/multifactor`).
     pub weighs_priority: bool,
+    pub priority_weights: PriorityWeights,
+    pub priority_flags: NameList,
+    pub backfill: Backfill,
+    pub mcs: Mcs,
     pub private_jobs: bool,
     pub private_reservations: bool,
+    pub private_usage: bool,
     /// The user id that, like root, is shown private records.
     pub slurm_user: Option<u32>,
-}
-
-/// Slurm's own defaults.
-impl Default for Config {
-    fn default() -> Self {
-        Self {
-            release: None,
-            selection: Selection {
-                unit: AllocationUnit::Core,
-                tracks_memory: true,
-                one_task_per_core: false,
-            },
-            default_memory: None,
-            max_memory: None,
-            has_gpu_defaults: false,
-            enforces_accounts: false,
-            preempt_type: PreemptType::None,
-            weighs_priority: false,
-            private_jobs: false,
-            private_reservations: false,
-            slurm_user: None,
-        }
-    }
+    pub unmodelled: Vec<Unmodelled>,
 }
 
 impl Config {
@@ -62,6 +56,12 @@ pub struct Selection {
     pub one_task_per_core: bool,
 }
 
+impl Default for Selection {
+    fn default() -> Self {
+        Self { unit: AllocationUnit::Core, tracks_memory: true, one_task_per_core: false }
+    }
+}
+
 /// The smallest part of a node that a job is given.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum AllocationUnit {
@@ -76,4 +76,55 @@ pub enum AllocationUnit {
 pub enum MemoryLimit {
     PerCpu(u64),
     PerNode(u64),
+}
+
+/// `DefCpuPerGPU` and `DefMemPerGPU`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct GpuDefaults {
+    pub cpus: Option<u64>,
+    pub mem_mib: Option<u64>,
+}
+
+/// Which of a job's partitions must take it, or sbatch refuses it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum EnforcePartLimits {
+    #[default]
+    No,
+    Any,
+    All,
+}
+
+/// The weights of the factors that are known before a job is submitted.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct PriorityWeights {
+    pub fair_share: u32,
+    pub partition: u32,
+    pub qos: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Backfill {
+    /// Under `sched/builtin` no job passes one that waits for the same nodes.
+    pub is_on: bool,
+    /// How far ahead it keeps nodes for waiting jobs (`bf_window`).
+    pub window_minutes: u64,
+    /// How many waiting jobs it looks at (`bf_max_job_test`).
+    pub max_jobs: u64,
+}
+
+impl Default for Backfill {
+    fn default() -> Self {
+        Self { is_on: true, window_minutes: 24 * 60, max_jobs: 500 }
+    }
+}
+
+/// Multi-category security, which keeps jobs with different labels on different nodes.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Mcs {
+    /// What a label is taken from: `user`, `account`, `group` or `label`.
+    pub plugin: Option<Text>,
+    /// Such as `enforced` and `select`.
+    pub parameters: NameList,
+    /// The groups that serve as labels, in order of preference.
+    pub groups: NameList,
 }

@@ -1,6 +1,6 @@
 //! Feature expressions, as `sbatch --constraint` takes them.
 
-use std::str::FromStr;
+use std::{fmt, str::FromStr};
 
 use super::NameList;
 
@@ -40,6 +40,32 @@ impl Constraint {
                 Join::Or => so_far || has(),
             }
         })
+    }
+
+    /// Every feature that it names.
+    pub fn features(&self) -> Vec<&str> {
+        let names = self.0.iter().flat_map(|(_, term)| match term {
+            Term::Feature(name) => vec![name.as_str()],
+            Term::Group(group) => group.features(),
+        });
+        names.collect()
+    }
+}
+
+impl fmt::Display for Constraint {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        for (index, (join, term)) in self.0.iter().enumerate() {
+            f.write_str(match join {
+                _ if index == 0 => "",
+                Join::And => "&",
+                Join::Or => "|",
+            })?;
+            match term {
+                Term::Feature(name) => f.write_str(name)?,
+                Term::Group(group) => write!(f, "({group})")?,
+            }
+        }
+        Ok(())
     }
 }
 

@@ -164,7 +164,7 @@ impl Numbers {
             (Ok(first), Ok(last)) if first <= last => {
                 Ok(Self { values: first..=last, width: low.len() })
             }
-            _ => Err(HostlistError::Range(range.to_owned())),
+            _ => Err(HostlistError::Range(range.chars().take(60).collect())),
         }
     }
 

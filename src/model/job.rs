@@ -190,7 +190,7 @@ impl Job {
 }
 
 /// First, last and step of each range in `1-9:2,12%4`; `None` for one that is cut or malformed.
-fn task_ranges(tasks: &str) -> impl Iterator<Item = Option<(u32, u32, u32)>> {
+pub fn task_ranges(tasks: &str) -> impl Iterator<Item = Option<(u32, u32, u32)>> {
     let (ranges, _throttle) = tasks.split_once('%').unwrap_or((tasks, ""));
     ranges.split(',').map(|range| {
         let (range, step) = range.split_once(':').unwrap_or((range, "1"));

@@ -12,3 +12,12 @@ pub struct License {
     /// Set aside by reservations.
     pub reserved: u32,
 }
+
+/// The names and counts in a list such as `matlab:2,ansys`. A count that is not a number is `None`.
+pub fn counts(list: &str) -> impl Iterator<Item = (&str, Option<u64>)> {
+    list.split([',', ';']).filter(|entry| !entry.is_empty()).map(|entry| {
+        entry
+            .split_once([':', '='])
+            .map_or((entry, Some(1)), |(name, count)| (name, count.parse().ok()))
+    })
+}

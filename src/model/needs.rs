@@ -1,6 +1,6 @@
 //! What a view asks of a source.
 
-use super::{Cluster, Job, NodeState, PreemptType, natural};
+use super::{Cluster, Job, NodeState, OverSubscribe, PreemptType, natural};
 
 /// The records that a view needs; a live source asks for no others.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -23,7 +23,7 @@ pub struct Needs {
     // What is needed only if the records above show that it matters; see [`Self::further`].
     /// The rules of accounting, where the site enforces any.
     pub rules: Option<WhoseRules>,
-    /// What tells which GPUs are free or preemptable, where that takes more records.
+    /// What tells which jobs the viewer could preempt.
     pub preemption: bool,
 }
 
@@ -47,9 +47,14 @@ pub enum WhoseRules {
 }
 
 impl Needs {
+    /// Whether the view has what the rule of availability needs.
+    pub fn counts_free_gpus(&self) -> bool {
+        self.nodes && self.partitions
+    }
+
     /// What a live source must ask for in a second round, given the `first`.
     pub fn further(&self, first: &Cluster) -> Option<Self> {
-        let config = first.config.loaded()?;
+        let config = first.settings();
         let viewer =
             || Vec::from_iter(first.viewer.as_ref().and_then(|viewer| viewer.name.clone()));
         let mut further = Self::default();
@@ -71,11 +76,24 @@ impl Needs {
         if !config.enforces_accounts && config.preempt_type != PreemptType::Qos {
             further.accounting.clear();
         }
-        let has_reserved_gpus = || {
-            let mut nodes = first.nodes.iter();
-            nodes.any(|node| node.state() == NodeState::Reserved && !node.gpus.is_empty())
-        };
-        further.reservations = self.preemption && !self.reservations && has_reserved_gpus();
+        if self.counts_free_gpus() {
+            // A reservation may hold only some of a node's GPUs, and where a partition shares CPUs,
+            // a job of another partition can keep its jobs off a node.
+            let gpu_nodes = || first.nodes.iter().filter(|node| !node.gpus.is_empty());
+            let mut sharing = first
+                .partitions
+                .iter()
+                .filter(|partition| partition.oversubscribe != OverSubscribe::No);
+            let has_rivals = |name: &str| {
+                gpu_nodes()
+                    .any(|node| node.partitions.contains(name) && node.partitions.as_str() != name)
+            };
+            further.reservations =
+                !self.reservations && gpu_nodes().any(|node| node.state() == NodeState::Reserved);
+            further.jobs = (self.jobs.is_none()
+                && sharing.any(|partition| has_rivals(&partition.name)))
+            .then_some(JobScope::Everywhere);
+        }
         (further != Self::default()).then_some(further)
     }
 }

@@ -1,6 +1,9 @@
 //! A partition and its limits.
 
-use super::{MemoryLimit, NameList, Selection, Text, time::Limit};
+use super::{
+    GpuDefaults, MemoryLimit, NameList, PreemptMode, Selection, Text, coverage::Unmodelled,
+    time::Limit,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Partition {
@@ -18,13 +21,25 @@ pub struct Partition {
     pub max_memory: Option<MemoryLimit>,
     /// Replaces the cluster's unit of allocation.
     pub selection: Option<Selection>,
-    /// Whether `DefCpuPerGPU` or `DefMemPerGPU` is set.
-    pub has_gpu_defaults: bool,
+    pub gpu_defaults: GpuDefaults,
     pub whole_nodes: bool,
+    /// A job has its whole block or switch to itself.
+    pub exclusive_topology: bool,
     /// A node runs one user's jobs at a time.
     pub exclusive_user: bool,
-    /// Several jobs are put on each CPU (`OverSubscribe=FORCE`).
-    pub oversubscribed: bool,
+    pub oversubscribe: OverSubscribe,
+    /// Jobs of a higher tier are tried first, whatever their priority.
+    pub priority_tier: u32,
+    pub priority_job_factor: u32,
+    /// `None` follows the cluster.
+    pub preempt_mode: Option<PreemptMode>,
+    /// The QOS whose limits apply to all its jobs.
+    pub partition_qos: Option<Text>,
+    /// Where new jobs go while it takes none.
+    pub alternate: Option<Text>,
+    /// As Slurm writes them, such as `CPU=1.0,Mem=0.25G,GRES/gpu=2.0`.
+    pub billing_weights: Option<Text>,
+    pub refuses_root: bool,
     pub root_only: bool,
     pub needs_reservation: bool,
     /// The hosts that may submit, where not all may.
@@ -34,6 +49,16 @@ pub struct Partition {
     pub qos: AccessList,
     pub total_nodes: Option<u32>,
     pub total_cpus: Option<u32>,
+    pub unmodelled: Vec<Unmodelled>,
+}
+
+/// How many jobs may be put on each CPU.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum OverSubscribe {
+    No,
+    /// Only jobs that ask for it.
+    Yes(u32),
+    Force(u32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

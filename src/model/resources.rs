@@ -42,6 +42,8 @@ pub struct ResourceRecord<'a> {
     pub nodes: u64,
     pub sockets_per_node: u64,
     pub tasks: u64,
+    /// 0 if the job did not give `--ntasks-per-gpu`.
+    pub tasks_per_gpu: u64,
 }
 
 impl ResourceRecord<'_> {
@@ -72,6 +74,7 @@ impl ResourceRecord<'_> {
             .or_else(|| gpus_in(self.gres_per_node, nodes))
             .or_else(|| gpus_in(self.gres_per_socket, sockets))
             .or_else(|| gpus_in(self.gres_per_task, self.tasks.max(1)))
+            .or_else(|| Some(vec![(None, self.tasks.checked_div(self.tasks_per_gpu)?.max(1))]))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use bitflags::bitflags;
 
-use super::Text;
+use super::{Text, coverage::NODE_FLAGS};
 
 /// In the order of the summary: usable states first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -63,6 +63,10 @@ bitflags! {
         const REBOOT_ISSUED = 1 << 12;
         const REBOOT_REQUESTED = 1 << 13;
         const RESERVED = 1 << 14;
+        /// Slurm keeps a record of the node, but runs no job there.
+        const EXTERNAL = 1 << 15;
+        /// Stands for any flag that is not in the table of node flags.
+        const UNMODELLED = 1 << 16;
     }
 }
 
@@ -102,6 +106,9 @@ impl Status {
                 _ => {
                     let flag = flag(word);
                     flags.extend(flag);
+                    if position > 0 && is_unmodelled(word) {
+                        flags |= Flags::UNMODELLED;
+                    }
                     if position == 0 && flag.is_some() {
                         base = Base::of_load(cpus_alloc, cpus_effective);
                     }
@@ -113,6 +120,13 @@ impl Status {
         }
         let state = classify(base, flags);
         Self { raw, state, flags, base }
+    }
+
+    pub fn unmodelled_flags(&self) -> impl Iterator<Item = &str> {
+        let words = self.raw.split('+').skip(1);
+        words
+            .map(|word| word.trim_end_matches(|c| suffix(c).is_some()))
+            .filter(|word| is_unmodelled(word))
     }
 
     /// Whether slurmd can be expected to answer now.
@@ -139,9 +153,10 @@ impl Status {
             (Flags::COMPLETING, "completing"),
             (Flags::PLANNED, "planned"),
             (Flags::BLOCKED, "blocked"),
+            (Flags::EXTERNAL, "external"),
         ];
         let mut flags = self.flags;
-        if flags.intersects(ASLEEP) {
+        if flags.intersects(IN_TRANSITION) {
             flags.remove(Flags::NOT_RESPONDING);
         }
         let said = words.into_iter().filter(move |&(flag, _)| flags.contains(flag));
@@ -150,8 +165,9 @@ impl Status {
     }
 }
 
-/// A node in one of these states is not expected to respond.
-const ASLEEP: Flags = Flags::POWERED_DOWN.union(Flags::POWERING_UP).union(Flags::POWERING_DOWN);
+/// A node in one of these states is not expected to respond. One that is powered down is marked
+/// as not responding only after it has failed to boot, and Slurm then starts nothing there.
+const IN_TRANSITION: Flags = Flags::POWERING_UP.union(Flags::POWERING_DOWN);
 
 impl Base {
     fn of_load(alloc: u32, effective: u32) -> Self {
@@ -168,7 +184,9 @@ fn classify(base: Base, flags: Flags) -> NodeState {
     match base {
         _ if flags.contains(Flags::REBOOT_ISSUED) => NodeState::Offline,
         Base::Down => NodeState::Down,
-        _ if flags.contains(Flags::NOT_RESPONDING) && !flags.intersects(ASLEEP) => NodeState::Down,
+        _ if flags.contains(Flags::NOT_RESPONDING) && !flags.intersects(IN_TRANSITION) => {
+            NodeState::Down
+        }
         _ if flags.intersects(withdrawn) => NodeState::Offline,
         Base::Idle if flags.contains(Flags::POWER_DOWN) => NodeState::Offline,
         Base::Other => NodeState::Offline,
@@ -178,6 +196,10 @@ fn classify(base: Base, flags: Flags) -> NodeState {
         Base::Mixed => NodeState::Running,
         Base::Idle => NodeState::Idle,
     }
+}
+
+fn is_unmodelled(word: &str) -> bool {
+    !word.is_empty() && flag(word).is_none() && NODE_FLAGS.gap(word).is_some()
 }
 
 fn flag(word: &str) -> Option<Flags> {
@@ -227,7 +249,6 @@ mod tests {
                     "IDLE+?",
                     "IDLE+NEW_FLAG",
                     "IDLE+BLOCKED",
-                    "IDLE+POWERED_DOWN+NOT_RESPONDING",
                     "IDLE+POWER_UP",
                     "IDLE+EXTERNAL",
                     "COMPLETING",
@@ -278,6 +299,7 @@ mod tests {
                     "IDLE*",
                     "MAINT*",
                     "DOWN~",
+                    "IDLE+POWERED_DOWN+NOT_RESPONDING",
                     "UNKNOWN*",
                     "MIXED+DRAIN+NOT_RESPONDING",
                 ],

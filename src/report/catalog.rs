@@ -3,10 +3,13 @@
 use super::{
     Report,
     field::{About, Row, Unit},
-    fit::{answer::Answer, suggest::Suggestion},
+    fit::{answer::Answer, suggestion::Suggestion},
+    limits::{Access, LimitRow},
+    obstacles::ObstacleRow,
     partition_stats::ClassTotals,
     table::{Column, Table},
     value::Value,
+    why::{explanation::Explanation, fix::Fix},
 };
 use crate::{
     model::{Job, Node},
@@ -36,6 +39,11 @@ pub fn entries() -> Vec<Entry> {
         entry::<GpuTotals>(),
         entry::<Answer>(),
         entry::<Suggestion>(),
+        entry::<ObstacleRow>(),
+        entry::<Explanation>(),
+        entry::<Fix>(),
+        entry::<LimitRow>(),
+        entry::<Access>(),
         entry::<PartitionTotals>(),
         entry::<ClassTotals>(),
         entry::<Job>(),

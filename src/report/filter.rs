@@ -8,6 +8,7 @@ use crate::{
     model::{
         Cluster, Flags, NameList, Node, NodeState, constraint::Constraint, hostlist::Hostlist,
     },
+    scheduler::GpuSupply,
     totals::subset::{Subset, is_among},
 };
 
@@ -26,7 +27,13 @@ impl NodeFilter {
     pub fn select<'a>(&'a self, cluster: &'a Cluster) -> Result<Subset<'a>> {
         self.partitions.check(cluster)?;
         let nodes = cluster.nodes.iter().filter(|node| self.admits(node)).collect();
-        Ok(Subset { cluster, nodes, partitions: &self.partitions.0, gpu_types: &self.gpu_types })
+        Ok(Subset {
+            cluster,
+            supply: GpuSupply::new(cluster),
+            nodes,
+            partitions: &self.partitions.0,
+            gpu_types: &self.gpu_types,
+        })
     }
 
     pub fn admits(&self, node: &Node) -> bool {

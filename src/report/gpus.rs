@@ -11,7 +11,8 @@ use super::{
 use crate::{
     error::Result,
     model::{Cluster, JobScope, Needs},
-    totals::gpus::{self, GpuCounts, GpuTotals},
+    scheduler::GpuCounts,
+    totals::gpus::{self, GpuTotals},
 };
 
 /// The key, beside the rows, for requests that name no type.
@@ -80,7 +81,13 @@ impl Row for GpuTotals {
 
 impl View for Gpus {
     fn needs(&self) -> Needs {
-        Needs { nodes: true, partitions: true, jobs: Some(JobScope::Listed), ..Needs::default() }
+        Needs {
+            nodes: true,
+            partitions: true,
+            jobs: Some(JobScope::Listed),
+            preemption: true,
+            ..Needs::default()
+        }
     }
 
     fn report<'a>(&'a self, cluster: &'a Cluster) -> Result<Report<'a>> {

@@ -7,6 +7,7 @@ use super::{
     value::Value,
 };
 use crate::model::{Node, NodeState, gres};
+use crate::scheduler::{GpuCounts, GpuSupply};
 
 pub const STATE: Unit =
     Unit::Word(&["idle", "running", "busy", "reserved", "maintenance", "offline", "down"]);
@@ -86,8 +87,13 @@ impl Row for Node {
             .means("GPUs that are allocated or carry shares")
             .nullable(),
         F::new("gpus_free", Unit::Count, |node, scope| {
-            let available = scope.cluster.available_gpus(node, scope.partitions);
-            available.map_or(Value::Unknown, |count| Value::free(count, node.is_usable()))
+            let mut all = GpuCounts::default();
+            GpuSupply::new(scope.cluster)
+                .on(node, scope.partitions)
+                .into_iter()
+                .for_each(|(_, counts)| all += counts);
+            let is_unknown = all.unknown > 0 && node.is_usable() && !node.is_exhausted();
+            if is_unknown { Value::Unknown } else { Value::free(all.free, node.is_usable()) }
         })
         .means("GPUs that are available to a job now")
         .aliases(&["gpu"])

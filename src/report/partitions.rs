@@ -227,7 +227,13 @@ fn restrictions(record: &Partition) -> Option<String> {
 
 impl View for Partitions {
     fn needs(&self) -> Needs {
-        Needs { nodes: true, partitions: true, jobs: Some(JobScope::Listed), ..Needs::default() }
+        Needs {
+            nodes: true,
+            partitions: true,
+            jobs: Some(JobScope::Listed),
+            preemption: true,
+            ..Needs::default()
+        }
     }
 
     fn report<'a>(&'a self, cluster: &'a Cluster) -> Result<Report<'a>> {

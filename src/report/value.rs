@@ -6,7 +6,8 @@ use jiff::Timestamp;
 
 use crate::{
     model::{JobState, NameList, NodeState, Text, gpu::Gpu, hostlist, natural, time::Limit},
-    totals::{gpus::GpuCounts, job_count::JobCount, nodes::StateCounts},
+    scheduler::GpuCounts,
+    totals::{job_count::JobCount, nodes::StateCounts},
 };
 
 #[derive(Clone, Debug)]

@@ -1,6 +1,5 @@
 //! From a request to a [`Cluster`].
 
-#[cfg(feature = "scontrol")]
 mod child;
 #[cfg(libslurm)]
 mod job_memory;
@@ -9,6 +8,7 @@ mod libslurm;
 mod live;
 mod saved;
 mod scontrol;
+pub mod test_only;
 pub mod users;
 mod wait;
 

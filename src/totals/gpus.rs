@@ -3,38 +3,10 @@
 use foldhash::HashMap;
 
 use super::subset::Subset;
-use crate::model::{Job, JobState, Node, Text, gpu::Gpu, natural};
-
-/// Each GPU is in exactly one of the five counts.
-#[derive(Clone, Copy, Default)]
-pub struct GpuCounts {
-    pub free: u64,
-    pub in_use: u64,
-    pub stranded: u64,
-    pub unavailable: u64,
-    pub unknown: u64,
-}
-
-impl GpuCounts {
-    pub fn total(&self) -> u64 {
-        self.free + self.in_use + self.stranded + self.unavailable + self.unknown
-    }
-
-    /// Counts a node's GPUs of one type. `is_offered` says whether a job could start there.
-    pub fn add(&mut self, gpu: &Gpu, node: &Node, is_offered: bool) {
-        let Some(unallocated) = gpu.unallocated().map(u64::from) else {
-            return self.unknown += u64::from(gpu.total);
-        };
-        self.in_use += u64::from(gpu.total) - unallocated;
-        if is_offered {
-            self.free += unallocated;
-        } else if node.is_exhausted() {
-            self.stranded += unallocated;
-        } else {
-            self.unavailable += unallocated;
-        }
-    }
-}
+use crate::{
+    model::{Job, JobState, Text, natural},
+    scheduler::GpuCounts,
+};
 
 /// The GPUs of one type.
 #[derive(Default)]
@@ -52,15 +24,12 @@ pub struct GpuTotals {
 pub fn by_type(subset: &Subset) -> Vec<GpuTotals> {
     let mut by_kind: HashMap<&Text, GpuTotals> = HashMap::default();
     for node in subset.nodes.iter().filter(|node| !node.gpus.is_empty()) {
-        let is_offered = subset.cluster.offers_gpus(node, subset.partitions);
-        for gpu in subset.gpus_of(node) {
+        for (gpu, counts) in subset.gpu_counts(node, subset.partitions) {
             let blank = || GpuTotals { kind: gpu.kind.clone(), ..GpuTotals::default() };
             let totals = by_kind.entry(&gpu.kind).or_insert_with(blank);
-            let free_before = totals.counts.free;
-            totals.counts.add(gpu, node, is_offered);
-            let free_here = totals.counts.free - free_before;
-            totals.most_free = totals.most_free.max(free_here);
-            totals.nodes_with_free.extend((free_here > 0).then(|| node.name.clone()));
+            totals.counts += counts;
+            totals.most_free = totals.most_free.max(counts.free);
+            totals.nodes_with_free.extend((counts.free > 0).then(|| node.name.clone()));
         }
     }
     let queue = queue(subset);

@@ -1,7 +1,8 @@
 //! What a group of nodes has, and how much of it is free.
 
-use super::{gpus::GpuCounts, subset::Subset};
+use super::subset::Subset;
 use crate::model::{Node, NodeState, Text};
+use crate::scheduler::GpuCounts;
 
 /// Nodes in each state, in the order of [`NodeState::ALL`].
 pub type StateCounts = [u64; NodeState::ALL.len()];
@@ -44,8 +45,7 @@ impl NodeTotals {
         }
         self.mem_per_cpu_mib =
             [self.mem_per_cpu_mib, node.mem_per_cpu_mib()].into_iter().flatten().min();
-        let is_offered = !node.gpus.is_empty() && subset.cluster.offers_gpus(node, through);
-        subset.gpus_of(node).for_each(|gpu| self.gpus.add(gpu, node, is_offered));
+        subset.gpu_counts(node, through).into_iter().for_each(|(_, counts)| self.gpus += counts);
     }
 
     pub fn in_state(&self, state: NodeState) -> u64 {

@@ -65,7 +65,7 @@ impl<'a> Context<'a> {
         let unexplained = nodes.iter().filter(|node| node.reason.is_none());
         let mut maintenance: HashMap<_, _> = unexplained.map(|node| (&*node.name, None)).collect();
         let is_under_way = |reservation: &&Reservation| {
-            reservation.is_maintenance && reservation.is_active(cluster.now)
+            reservation.is_maintenance() && reservation.is_active(cluster.now)
         };
         if !maintenance.is_empty() {
             for reservation in cluster.reservations.iter().filter(is_under_way) {
@@ -155,8 +155,9 @@ pub fn coming_maintenance(subset: &Subset, only_subset: bool) -> Option<Vec<Main
         let Reservation { ref name, start, end, .. } = *reservation;
         Some(Maintenance { name: name.clone(), start, end, nodes })
     };
-    let is_coming =
-        |reservation: &&Reservation| reservation.is_maintenance && reservation.start > cluster.now;
+    let is_coming = |reservation: &&Reservation| {
+        reservation.is_maintenance() && reservation.start > cluster.now
+    };
     let mut coming: Vec<_> =
         reservations.iter().filter(is_coming).filter_map(maintenance).collect();
     coming.sort_by_key(|maintenance| maintenance.start);

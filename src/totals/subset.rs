@@ -1,6 +1,9 @@
 //! The part of a cluster that is added up.
 
-use crate::model::{Cluster, NameList, Node, gpu::Gpu};
+use crate::{
+    model::{Cluster, NameList, Node, gpu::Gpu},
+    scheduler::{GpuCounts, GpuSupply},
+};
 
 pub struct Subset<'a> {
     pub cluster: &'a Cluster,
@@ -10,6 +13,7 @@ pub struct Subset<'a> {
     pub partitions: &'a [String],
     /// The types of GPU that count, in any letter case; with none, all do.
     pub gpu_types: &'a [String],
+    pub supply: GpuSupply<'a>,
 }
 
 impl<'a> Subset<'a> {
@@ -19,6 +23,17 @@ impl<'a> Subset<'a> {
 
     pub fn has_any_partition(&self, names: &NameList) -> bool {
         self.partitions.is_empty() || names.iter().any(|name| self.has_partition(name))
+    }
+
+    /// Where the GPUs that count stand for a job that comes `through` one of these partitions, or any.
+    pub fn gpu_counts(
+        &self,
+        node: &'a Node,
+        through: &[impl AsRef<str>],
+    ) -> Vec<(&'a Gpu, GpuCounts)> {
+        let mut counts = self.supply.on(node, through);
+        counts.retain(|(gpu, _)| is_among(&gpu.kind, self.gpu_types));
+        counts
     }
 
     /// The GPUs of `node` that count.

@@ -1,28 +1,31 @@
 //! The arguments of `cinfo fit`, which are sbatch's.
 
+mod reconcile;
+pub mod respell;
 mod script;
 mod settings;
 mod table;
 mod values;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint};
 
 use self::{
     script::Script,
-    settings::{Origin, Setting, Settings},
-    table::{Role, Sbatch, Takes},
+    settings::{Given, Setting, Settings},
+    table::{OPTIONS, Role, SbatchOption, Takes},
 };
-use super::{options::CommonArgs, show::Show};
+use super::{accounting::user_name, options::CommonArgs, show::Show};
 use crate::{
     error::Result,
     model::natural,
-    process::input,
+    process::{input, printable::excerpt},
     report::{
         filter::PartitionFilter,
-        fit::{Fit, request::CommandLine},
+        fit::{Confirm, Fit, command_line::CommandLine},
     },
+    source::test_only,
 };
 
 /// Of sbatch's options, cinfo has its own meaning for these letters and this name.
@@ -36,6 +39,14 @@ pub struct FitArgs {
     #[arg(value_hint = ValueHint::FilePath)]
     script: Option<PathBuf>,
 
+    /// The script's own arguments, which only suggestions use
+    #[arg(value_name = "ARG", hide = true)]
+    arguments: Vec<String>,
+
+    /// Also ask `sbatch --test-only` about the best answer
+    #[arg(long, conflicts_with_all = ["watch", "saved"])]
+    confirm: bool,
+
     #[command(flatten)]
     job: JobArgs,
 
@@ -45,32 +56,48 @@ pub struct FitArgs {
 
 impl FitArgs {
     pub fn resolve(self) -> Result<Show> {
-        let Self { script: path, job: JobArgs(given), common } = self;
-        let Script { settings, unknown, warnings } =
+        let Self { script: path, arguments, confirm, job: JobArgs(given), common } = self;
+        let Script { text, settings, unknown, mut warnings } =
             path.as_deref().map(script::read).transpose()?.unwrap_or_default();
+        if let Some(option) = arguments.iter().find(|word| word.starts_with('-')) {
+            warnings.push(format!(
+                "'{}' is not an option of sbatch, so it is left to the script",
+                excerpt(option)
+            ));
+        }
         let typed = CommandLine {
-            options: given.iter().map(|own| (own.option.long, own.value.clone())).collect(),
-            script: path
-                .filter(|path| !input::is_stdin(path))
-                .map(|path| path.to_string_lossy().into_owned()),
+            options: given
+                .iter()
+                .map(|setting| (setting.option.long, setting.value.clone()))
+                .collect(),
+            script: path.as_deref().map(as_argument).into_iter().chain(arguments).collect(),
         };
         // Saved text may be of another cluster than the one that the variables are set for.
-        let variables = if common.is_live() { settings::from_environment() } else { Vec::new() };
+        let (variables, unknown_variables) = match common.is_live() {
+            true => (settings::from_environment(), settings::unknown_variables()),
+            false => Default::default(),
+        };
         let settings = Settings::new(settings.into_iter().chain(variables).chain(given))?;
-        let variables = settings.variables().collect();
         let mut request = settings.request()?;
-        request.not_understood.extend(natural::distinct(unknown));
+        request
+            .not_understood
+            .extend(natural::distinct(unknown.into_iter().chain(unknown_variables)));
 
         let partitions = PartitionFilter(request.partitions.clone());
         // sbatch takes a hidden partition by name.
         let names_partitions = partitions.is_set();
+        let (script, timeout) = (path.map(|_| text), common.timeout());
+        let ask_sbatch: Confirm =
+            Box::new(move |options| test_only::refusal(options, script.as_deref(), timeout));
         let view = Fit {
             request,
             typed,
+            user: settings.value_of("uid").map(|user| user_name(user.to_owned(), &common)),
             partitions,
             layout: common.layout()?,
             suggests: !common.prints_one_table(),
-            variables,
+            confirm: confirm.then_some(ask_sbatch),
+            variables: settings.variables().collect(),
             warnings,
         };
         let show = common.show(view)?;
@@ -78,18 +105,26 @@ impl FitArgs {
     }
 }
 
+/// The script's name as sbatch would take it.
+fn as_argument(script: &Path) -> String {
+    match script.to_string_lossy() {
+        _ if input::is_stdin(script) => "/dev/stdin".to_owned(),
+        name if name.starts_with('-') => format!("./{name}"),
+        name => name.into_owned(),
+    }
+}
+
 /// sbatch's options on the command line, in the order given.
 struct JobArgs(Vec<Setting>);
 
-fn offered() -> impl Iterator<Item = Sbatch> {
-    table::all().filter(|option| option.long != OWN_NAME)
+fn offered() -> impl Iterator<Item = &'static SbatchOption> {
+    OPTIONS.iter().filter(|option| option.long != OWN_NAME)
 }
 
-fn argument(option: Sbatch) -> Arg {
-    let aliases = table::ALIASES.iter().filter(|(_, usual)| *usual == option.long);
+fn argument(option: &'static SbatchOption) -> Arg {
     let argument = Arg::new(option.long)
         .long(option.long)
-        .aliases(aliases.map(|&(alias, _)| alias))
+        .aliases(option.aliases.iter().copied())
         .short(option.short.filter(|letter| !OWN_LETTERS.contains(letter)))
         .action(ArgAction::Set);
     let argument = match option.takes {
@@ -98,11 +133,11 @@ fn argument(option: Sbatch) -> Arg {
         Takes::Nothing => argument.num_args(0),
     };
     match option.role {
-        Role::Understood(own) => argument
-            .value_name(own.value_name)
-            .help(own.help)
-            .help_heading("The job, as for sbatch"),
-        Role::Placement | Role::Irrelevant => argument.hide(true),
+        Role::Modelled(_, Some((value_name, help))) => argument
+            .value_name(value_name)
+            .help(help)
+            .help_heading("The job, as for sbatch (whose other options work too)"),
+        _ => argument.hide(true),
     }
 }
 
@@ -121,7 +156,7 @@ impl clap::FromArgMatches for JobArgs {
         let setting = |id: &clap::Id| {
             let option = offered().find(|option| id == option.long)?;
             let value = matches.get_one::<String>(option.long).cloned();
-            Some(Setting { option, value, origin: Origin::CommandLine })
+            Some(Setting { option, value, given: Given::OnCommandLine })
         };
         Ok(Self(matches.ids().filter_map(setting).collect()))
     }

@@ -3,19 +3,22 @@
 use std::path::Path;
 
 use super::{
-    settings::{Origin, Setting},
-    table::{self, Sbatch, Takes},
+    settings::{Given, Setting},
+    table::{self, OPTIONS, SbatchOption, Takes},
 };
 use crate::{
     error::{Error, Result},
-    process::input,
+    process::{input, printable::excerpt},
 };
 
 /// Slurm's own default limit.
 const MAX_SCRIPT_MIB: u64 = 4;
+/// Far more than any real script has. It bounds the work on one that is not.
+const MAX_DIRECTIVE_BYTES: usize = 256 * 1024;
 
 #[derive(Default)]
 pub struct Script {
+    pub text: String,
     pub settings: Vec<Setting>,
     /// Options that sbatch does not have unless a plugin adds them.
     pub unknown: Vec<String>,
@@ -25,12 +28,18 @@ pub struct Script {
 pub fn read(path: &Path) -> Result<Script> {
     let name = input::name(path);
     let fail = |why: String| Error::Read(format!("cannot read the script {name}: {why}"));
-    let bytes = input::read(path, MAX_SCRIPT_MIB << 20).map_err(|error| fail(error.to_string()))?;
+    let is_job_id = name.split(['_', '+']).all(|part| part.parse::<u32>().is_ok());
+    let hint = if is_job_id {
+        format!("\n  For a job in the queue, try `cinfo why {name}`.")
+    } else {
+        String::new()
+    };
+    let bytes =
+        input::read(path, MAX_SCRIPT_MIB << 20).map_err(|error| fail(format!("{error}{hint}")))?;
     let bytes = bytes.ok_or_else(|| {
         fail(format!("it is past the limit of {MAX_SCRIPT_MIB} MiB; give only its #SBATCH lines"))
     })?;
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let text = input::text(&bytes);
     if text.trim().is_empty() || text.contains('\0') {
         return Err(Error::Read(format!("{name} is empty or is not text; give a batch script")));
     }
@@ -41,18 +50,28 @@ pub fn read(path: &Path) -> Result<Script> {
     } else if bytes.windows(2).any(|pair| pair == b"\r\n") {
         script.warnings.push(format!("sbatch will refuse {name} until it has Unix line ends"));
     }
-    Ok(script)
+    Ok(Script { text: text.into_owned(), ..script })
 }
 
 /// The error has the number of its line.
 fn parse(text: &str) -> Result<Script, (usize, String)> {
     let mut script = Script::default();
     let mut words = Vec::new();
-    let mut has_begun = false;
+    let (mut has_begun, mut bytes) = (false, 0);
     let mut passed_over = None;
     for (line, number) in text.lines().zip(1..) {
         match line.strip_prefix("#SBATCH").or(line.strip_prefix("#SLURM")) {
             Some(directive) if !has_begun => {
+                bytes += directive.len();
+                if bytes > MAX_DIRECTIVE_BYTES {
+                    return Err((
+                        number,
+                        format!(
+                            "the #SBATCH lines are past the limit of {} KiB",
+                            MAX_DIRECTIVE_BYTES / 1024
+                        ),
+                    ));
+                }
                 let found = split(directive).map_err(|why| (number, why))?;
                 words.extend(found.into_iter().map(|word| (number, word)));
             }
@@ -74,17 +93,20 @@ fn parse(text: &str) -> Result<Script, (usize, String)> {
         let Some(options) = options_in(&word).map_err(|why| (line, why))? else {
             // Whether it takes a value is not known, so one on its line is taken to be its own.
             words.next_if(|(own, next)| *own == line && !next.starts_with('-'));
-            script.unknown.extend(word.split('=').next().map(String::from));
+            script.unknown.extend(word.split('=').next().map(excerpt));
             continue;
         };
         for (option, joined) in options {
             let value = match (option.takes, joined) {
-                (Takes::Value, None) => {
-                    Some(words.next().ok_or_else(|| (line, format!("{word} needs a value")))?.1)
-                }
+                (Takes::Value, None) => Some(
+                    words
+                        .next()
+                        .ok_or_else(|| (line, format!("{} needs a value", excerpt(&word))))?
+                        .1,
+                ),
                 (_, joined) => joined.map(String::from),
             };
-            script.settings.push(Setting { option, value, origin: Origin::Line(line) });
+            script.settings.push(Setting { option, value, given: Given::OnScriptLine(line) });
         }
     }
     Ok(script)
@@ -111,7 +133,7 @@ fn split(directive: &str) -> Result<Vec<String>, String> {
 }
 
 /// An option, with the value that is joined on to it.
-type Found<'a> = (Sbatch, Option<&'a str>);
+type Found<'a> = (&'static SbatchOption, Option<&'a str>);
 
 /// Reads a word as getopt does; `None` for a long option that is not in the table.
 fn options_in(word: &str) -> Result<Option<Vec<Found<'_>>>, String> {
@@ -125,13 +147,13 @@ fn options_in(word: &str) -> Result<Option<Vec<Found<'_>>>, String> {
             long.split_once('=').map_or((long, None), |(name, value)| (name, Some(value)));
         return Ok(abbreviated(name)?.map(|option| vec![(option, value)]));
     }
-    let stray =
-        || format!("'{}' is not an option of sbatch; correct or remove it", word.escape_debug());
+    let stray = || format!("'{}' is not an option of sbatch; correct or remove it", excerpt(word));
     let mut letters =
         word.strip_prefix('-').filter(|rest| !rest.is_empty()).ok_or_else(stray)?.chars();
     let mut found = Vec::new();
     while let Some(letter) = letters.next() {
-        let option = table::all().find(|option| option.short == Some(letter)).ok_or_else(stray)?;
+        let option =
+            OPTIONS.iter().find(|option| option.short == Some(letter)).ok_or_else(stray)?;
         if option.takes != Takes::Nothing {
             found.push((option, Some(letters.as_str()).filter(|rest| !rest.is_empty())));
             break;
@@ -141,11 +163,11 @@ fn options_in(word: &str) -> Result<Option<Vec<Found<'_>>>, String> {
     Ok(Some(found))
 }
 
-fn abbreviated(name: &str) -> Result<Option<Sbatch>, String> {
+fn abbreviated(name: &str) -> Result<Option<&'static SbatchOption>, String> {
     if let exact @ Some(_) = table::named(name) {
         return Ok(exact);
     }
-    match table::all().filter(|option| option.long.starts_with(name)).collect::<Vec<_>>()[..] {
+    match OPTIONS.iter().filter(|option| option.long.starts_with(name)).collect::<Vec<_>>()[..] {
         [] => Ok(None),
         [only] => Ok(Some(only)),
         [first, second, ..] => Err(format!(

@@ -3,42 +3,50 @@
 use std::env;
 
 use super::{
-    table::{self, Role, Sbatch},
-    values,
+    reconcile::reconcile,
+    table::{self, OPTIONS, Role, SbatchOption},
 };
 use crate::{
     error::{Error, Result},
-    model::{MemoryLimit, natural},
-    report::fit::request::{Gres, Request},
+    process::printable::excerpt,
+    scheduler::Request,
 };
 
-const MEMORY_OPTIONS: [&str; 3] = ["mem", "mem-per-cpu", "mem-per-gpu"];
+/// sbatch takes one option of each set. A variable gives way to another option of its set.
+const RIVALS: [&[&str]; 3] = [
+    &["mem", "mem-per-cpu", "mem-per-gpu"],
+    &["cpus-per-task", "cpus-per-gpu"],
+    &["exclusive", "oversubscribe"],
+];
 
 #[derive(Clone)]
 pub struct Setting {
-    pub option: Sbatch,
+    pub option: &'static SbatchOption,
     pub value: Option<String>,
-    pub origin: Origin,
+    pub given: Given,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Origin {
-    /// Of the script.
-    Line(usize),
-    Variable(&'static str),
-    CommandLine,
+pub enum Given {
+    OnScriptLine(usize),
+    InVariable(&'static str),
+    OnCommandLine,
 }
 
 pub fn from_environment() -> Vec<Setting> {
-    let setting = |&(variable, long)| {
-        let value = env::var_os(variable)?.to_string_lossy().into_owned();
-        Some(Setting {
-            option: table::named(long)?,
-            value: Some(value),
-            origin: Origin::Variable(variable),
+    let settings = OPTIONS.iter().flat_map(|option| {
+        option.variables.iter().filter_map(move |&variable| {
+            let value = env::var_os(variable)?.to_string_lossy().into_owned();
+            Some(Setting { option, value: Some(value), given: Given::InVariable(variable) })
         })
-    };
-    table::VARIABLES.iter().filter_map(setting).collect()
+    });
+    // sbatch passes over an empty list of clusters.
+    settings.filter(|setting| setting.option.long != "clusters" || setting.text() != "").collect()
+}
+
+pub fn unknown_variables() -> Vec<String> {
+    let names = env::vars_os().filter_map(|(name, _)| name.into_string().ok());
+    names.filter(|name| table::is_unknown_variable(name)).collect()
 }
 
 /// The settings that count: the last of each option.
@@ -48,115 +56,80 @@ impl Settings {
     pub fn new(given: impl IntoIterator<Item = Setting>) -> Result<Self> {
         let mut kept: Vec<Setting> = Vec::new();
         for setting in given {
-            kept.retain(|own| own.option.long != setting.option.long);
+            kept.retain(|earlier| earlier.option.long != setting.option.long);
             kept.push(setting);
         }
-        // A variable gives way to another kind of memory option. Two options do not.
-        let is_memory = |own: &Setting| MEMORY_OPTIONS.contains(&own.option.long);
-        let is_variable = |own: &Setting| matches!(own.origin, Origin::Variable(_));
-        if kept.iter().any(|own| is_memory(own) && !is_variable(own)) {
-            kept.retain(|own| !(is_memory(own) && is_variable(own)));
+        for rivals in RIVALS {
+            let is_rival = |setting: &Setting| rivals.contains(&setting.option.long);
+            if kept.iter().any(|setting| is_rival(setting) && setting.variable().is_none()) {
+                kept.retain(|setting| !(is_rival(setting) && setting.variable().is_some()));
+            }
+            if let [first, second, ..] =
+                kept.iter().filter(|setting| is_rival(setting)).collect::<Vec<_>>()[..]
+            {
+                let (first, second) = (first.describe(), second.describe());
+                return Err(Error::Usage(format!(
+                    "sbatch refuses {first} together with {second}; keep one"
+                )));
+            }
         }
-        if let [first, second, ..] =
-            kept.iter().filter(|own| is_memory(own)).collect::<Vec<_>>()[..]
-        {
-            let (first, second) = (first.describe(), second.describe());
-            return Err(Error::Usage(format!(
-                "sbatch refuses {first} together with {second}; keep one"
-            )));
-        }
+        // A hint counts only where no option says the same thing.
+        kept.sort_by_key(|setting| setting.option.long == "hint");
         Ok(Self(kept))
     }
 
     pub fn variables(&self) -> impl Iterator<Item = &'static str> {
-        self.0.iter().filter_map(|setting| match setting.origin {
-            Origin::Variable(name) => Some(name),
-            _ => None,
-        })
+        self.0.iter().filter_map(Setting::variable)
+    }
+
+    pub fn value_of(&self, long: &str) -> Option<&str> {
+        self.0.iter().find(|setting| setting.option.long == long).map(Setting::text)
     }
 
     pub fn request(&self) -> Result<Request> {
         let mut job = Request::default();
         for setting in &self.0 {
             match setting.option.role {
-                Role::Understood(option) => setting.read(|text| (option.apply)(&mut job, text))?,
-                Role::Placement => job.not_understood.push(format!("--{}", setting.option.long)),
+                Role::Modelled(apply, _) => apply(&mut job, setting.text()).map_err(|why| {
+                    Error::Usage(format!(
+                        "invalid value '{}' for {}: {why}",
+                        excerpt(setting.text()),
+                        setting.describe()
+                    ))
+                })?,
+                Role::NotModelled => job.not_understood.push(format!("--{}", setting.option.long)),
                 Role::Irrelevant => {}
             }
         }
-        self.approximate(&mut job)?;
+        // Such a job gets the least that it could need, so that `never` is not said of a possible one.
+        if self.value_of("overcommit").is_some() {
+            (job.tasks, job.tasks_per_node, job.cpus_per_task) =
+                (Some(1).filter(|_| !job.gres_per_task.is_empty()), None, None);
+        }
         reconcile(&mut job)
             .map_err(|why| Error::Usage(format!("sbatch refuses this job: {why}")))?;
         Ok(job)
     }
-
-    /// Gives the job the least that some options which are not understood could need,
-    /// so that `maybe` is not said of hopeless partitions, nor `never` of possible ones.
-    fn approximate(&self, job: &mut Request) -> Result<()> {
-        let find = |long| self.0.iter().find(|setting| setting.option.long == long);
-        if let Some(setting) = find("time-min") {
-            job.time = Some(setting.read(values::time)?);
-        }
-        if let Some(setting) = find("gpus-per-task").filter(|_| job.all_gres().next().is_none()) {
-            let tasks = job.tasks_per_node.filter(|_| job.tasks.is_none()).unwrap_or(1);
-            let on_a_node = |each: Gres| Gres { count: each.count.saturating_mul(tasks), ..each };
-            job.gpus_per_node = setting.read(values::gpus)?.into_iter().map(on_a_node).collect();
-        }
-        if let Some(setting) = find("mem-per-gpu") {
-            job.memory = Some(MemoryLimit::PerNode(setting.read(values::mib)?));
-        }
-        if find("overcommit").is_some() {
-            (job.tasks, job.tasks_per_node, job.cpus_per_task) = (None, None, None);
-        }
-        Ok(())
-    }
 }
 
 impl Setting {
-    fn read<T>(&self, parse: impl FnOnce(&str) -> values::Parsed<T>) -> Result<T> {
-        let text = self.value.as_deref().unwrap_or_default();
-        parse(text).map_err(|why| {
-            Error::Usage(format!("invalid value '{text}' for {}: {why}", self.describe()))
-        })
+    fn text(&self) -> &str {
+        self.value.as_deref().unwrap_or_default()
+    }
+
+    fn variable(&self) -> Option<&'static str> {
+        match self.given {
+            Given::InVariable(name) => Some(name),
+            _ => None,
+        }
     }
 
     fn describe(&self) -> String {
         let long = self.option.long;
-        match self.origin {
-            Origin::Line(line) => format!("--{long} on line {line} of the script"),
-            Origin::Variable(name) => name.to_owned(),
-            Origin::CommandLine => format!("--{long}"),
+        match self.given {
+            Given::OnScriptLine(line) => format!("--{long} on line {line} of the script"),
+            Given::InVariable(name) => name.to_owned(),
+            Given::OnCommandLine => format!("--{long}"),
         }
     }
-}
-
-/// Settles what options imply for each other. The error is a contradiction.
-fn reconcile(job: &mut Request) -> Result<(), &'static str> {
-    let per_node: Vec<&Gres> = job.gres_per_node().filter(|gres| gres.is_gpu()).collect();
-    let is_twice = !job.gpus_per_node.is_empty() && per_node.len() > job.gpus_per_node.len();
-    let overlaps = per_node.len() > 1 && per_node.iter().any(|gres| gres.kind.is_none());
-    let mut is_tangled = is_twice || overlaps;
-    match (&job.gpus, per_node.as_slice()) {
-        (None, _) | (_, []) => {}
-        (Some(all), [each]) if all.kind == each.kind => {
-            let nodes = all.count / each.count;
-            if all.count % each.count != 0
-                || job.nodes.as_ref().is_some_and(|own| !own.contains(&nodes))
-            {
-                return Err("--gpus must be the GPUs on each node times the number of nodes");
-            }
-            job.nodes = Some(nodes..=nodes);
-        }
-        _ => is_tangled = true,
-    }
-    if is_tangled {
-        job.not_understood.push("this mix of GPU options".to_owned());
-    }
-    let listed = || natural::distinct(job.nodelist.names()).len() as u64;
-    let least_nodes = job.nodes.as_ref().map_or_else(listed, |nodes| *nodes.start());
-    let least_nodes = least_nodes.min(job.tasks.unwrap_or(u64::MAX));
-    if job.gpus.as_ref().is_some_and(|gpus| gpus.count < least_nodes) {
-        return Err("--gpus must be at least the number of nodes");
-    }
-    Ok(())
 }

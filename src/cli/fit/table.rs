@@ -1,12 +1,18 @@
-//! Every option of sbatch, and what it means to cinfo.
+//! Every option and variable of sbatch from 22.05 to 26.05, and what it means to cinfo.
 
 use super::values::{self, Parsed};
-use crate::{model::MemoryLimit, report::fit::request::Request};
+use crate::{
+    model::Sharing,
+    scheduler::{Memory, Request},
+};
 
-#[derive(Clone, Copy)]
-pub struct Sbatch {
+pub struct SbatchOption {
     pub long: &'static str,
     pub short: Option<char>,
+    /// Other long names that sbatch takes.
+    pub aliases: &'static [&'static str],
+    /// The variables that set it. A later one overrides an earlier.
+    pub variables: &'static [&'static str],
     pub takes: Takes,
     pub role: Role,
 }
@@ -19,141 +25,237 @@ pub enum Takes {
     MaybeValue,
 }
 
+pub type Apply = fn(&mut Request, &str) -> Parsed<()>;
+
 #[derive(Clone, Copy)]
 pub enum Role {
-    Understood(&'static Understood),
-    /// It bears on where or when the job starts, in a way that cinfo does not follow.
-    Placement,
+    /// With the name of its value and its line of help, if `--help` lists it.
+    Modelled(Apply, Option<(&'static str, &'static str)>),
+    /// It bears on where or when the job starts, in a way that the model does not follow.
+    NotModelled,
     Irrelevant,
 }
 
-pub struct Understood {
-    /// Written as in [`PLACEMENT`].
-    spelling: &'static str,
-    pub value_name: &'static str,
-    pub help: &'static str,
-    pub apply: fn(&mut Request, &str) -> Parsed<()>,
+const fn modelled(long: &'static str, apply: Apply) -> SbatchOption {
+    SbatchOption { role: Role::Modelled(apply, None), ..irrelevant(long) }
 }
 
-macro_rules! understood {
-    ($($spelling:literal $value_name:literal $help:literal |$request:ident, $text:ident| $effect:expr;)*) => {
-        &[$(Understood {
-            spelling: $spelling,
-            value_name: $value_name,
-            help: $help,
-            apply: |$request, $text| {
-                $effect;
-                Ok(())
-            },
-        }),*]
-    };
+const fn not_modelled(long: &'static str) -> SbatchOption {
+    SbatchOption { role: Role::NotModelled, ..irrelevant(long) }
 }
 
-const UNDERSTOOD: &[Understood] = understood! {
-    "N,nodes=" "MIN[-MAX]" "Nodes"
-        |job, text| values::set_nodes(job, text)?;
-    "n,ntasks=" "COUNT" "Tasks in all"
-        |job, text| job.tasks = Some(values::count(text)?);
-    "ntasks-per-node=" "COUNT" "Tasks on each node"
-        |job, text| job.tasks_per_node = Some(values::count(text)?);
-    "c,cpus-per-task=" "COUNT" "CPUs for each task"
-        |job, text| job.cpus_per_task = Some(values::count(text)?);
-    "mem=" "SIZE" "Memory on each node, such as 64G; 0 is all of it"
-        |job, text| job.memory = Some(MemoryLimit::PerNode(values::mib(text)?));
-    "mem-per-cpu=" "SIZE" "Memory for each CPU"
-        |job, text| job.memory = Some(MemoryLimit::PerCpu(values::mib(text)?));
-    "gres=" "LIST" "Generic resources on each node, such as gpu:a100:2"
-        |job, text| job.gres = values::gres(text)?;
-    "G,gpus=" "[TYPE:]COUNT" "GPUs in all"
-        |job, text| values::set_gpus(job, text)?;
-    "gpus-per-node=" "[TYPE:]COUNT" "GPUs on each node"
-        |job, text| job.gpus_per_node = values::gpus(text)?;
-    "C,constraint=" "FEATURES" "Features of every node, joined by & or |"
-        |job, text| values::set_constraint(job, text)?;
-    "t,time=" "TIME" "Walltime, such as 90, 4:00:00 or 2-0"
-        |job, text| job.time = Some(values::time(text)?);
-    "p,partition=" "NAMES" "Only these partitions"
-        |job, text| job.partitions = text.split(',').filter(|name| !name.is_empty()).map(String::from).collect();
-    "A,account=" "NAME" "The account, for partitions that list them"
-        |job, text| job.account = values::name(text);
-    "q,qos=" "NAME" "The QOS, for partitions that list them"
-        |job, text| job.qos = values::name(text);
-    "w,nodelist=" "HOSTLIST" "Nodes that the job must have"
-        |job, text| job.nodelist = values::hosts(text)?;
-    "x,exclude=" "HOSTLIST" "Nodes that it must not have"
-        |job, text| job.exclude = values::hosts(text)?;
-    "reservation=" "NAME" "Run in this reservation"
-        |job, text| job.reservation = values::name(text);
-    "exclusive?" "user" "Share nodes with no other job, or with no other user"
-        |job, text| values::set_sharing(job, text)?;
-};
+const fn irrelevant(long: &'static str) -> SbatchOption {
+    SbatchOption {
+        long,
+        short: None,
+        aliases: &[],
+        variables: &[],
+        takes: Takes::Value,
+        role: Role::Irrelevant,
+    }
+}
 
-/// Each is `[letter,]name`, then `=` if it needs a value or `?` if it may have one.
-const PLACEMENT: &str = "batch= bb= bbf= b,begin= cluster-constraint= M,clusters= consolidate-segments \
-    contiguous S,core-spec= cores-per-socket= cpus-per-gpu= deadline= d,dependency= m,distribution= \
-    extra= B,extra-node-info= gpus-per-socket= gpus-per-task= gres-flags= hint= H,hold L,licenses= \
-    mcs-label= mem-per-gpu= mincpus= network= F,nodefile= ntasks-per-core= ntasks-per-gpu= \
-    ntasks-per-socket= ntasks-per-tres= O,overcommit s,oversubscribe reboot resources= resv-ports? \
-    segment= sockets-per-node= spread-job spread-segments switches= thread-spec= threads-per-core= \
-    time-min= tmp= tres-per-task=";
+impl SbatchOption {
+    const fn short(self, letter: char) -> Self {
+        Self { short: Some(letter), ..self }
+    }
 
-const IRRELEVANT: &str = "acctg-freq= a,array= D,chdir= comment= container= container-id= \
-    container-type= context= cpu-freq= delay-boot= e,error= export= export-file= get-user-env? gid= \
-    gpu-bind= gpu-freq= ignore-pbs i,input= J,job-name= kill-on-invalid-dep= mail-type= mail-user= \
-    mem-bind= nice? k,no-kill? no-requeue oom-kill-step? open-mode= o,output= parsable power= prefer= \
-    priority= profile= propagate? Q,quiet requeue? signal= stepmgr test-only tres-bind= uid= \
-    use-min-nodes v,verbose W,wait wait-all-nodes= wckey= wrap= x11?";
+    const fn aliases(self, aliases: &'static [&'static str]) -> Self {
+        Self { aliases, ..self }
+    }
 
-/// Other names that sbatch takes, each with the usual one.
-pub const ALIASES: [(&str, &str); 2] =
-    [("tasks-per-node", "ntasks-per-node"), ("cluster", "clusters")];
+    const fn variables(self, variables: &'static [&'static str]) -> Self {
+        Self { variables, ..self }
+    }
 
-/// The variables that sbatch reads, for the options that matter here.
-pub const VARIABLES: [(&str, &str); 21] = [
-    ("SBATCH_ACCOUNT", "account"),
-    ("SBATCH_CLUSTERS", "clusters"),
-    ("SBATCH_CONSTRAINT", "constraint"),
-    ("SBATCH_CORE_SPEC", "core-spec"),
-    ("SBATCH_CPUS_PER_GPU", "cpus-per-gpu"),
-    ("SBATCH_EXCLUSIVE", "exclusive"),
-    ("SBATCH_GPUS", "gpus"),
-    ("SBATCH_GPUS_PER_NODE", "gpus-per-node"),
-    ("SBATCH_GPUS_PER_TASK", "gpus-per-task"),
-    ("SBATCH_GRES", "gres"),
-    ("SBATCH_GRES_FLAGS", "gres-flags"),
-    ("SBATCH_HINT", "hint"),
-    ("SBATCH_MEM_PER_CPU", "mem-per-cpu"),
-    ("SBATCH_MEM_PER_GPU", "mem-per-gpu"),
-    ("SBATCH_MEM_PER_NODE", "mem"),
-    ("SBATCH_OVERCOMMIT", "overcommit"),
-    ("SBATCH_PARTITION", "partition"),
-    ("SBATCH_QOS", "qos"),
-    ("SBATCH_RESERVATION", "reservation"),
-    ("SBATCH_THREADS_PER_CORE", "threads-per-core"),
-    ("SBATCH_TIMELIMIT", "time"),
+    const fn flag(self) -> Self {
+        Self { takes: Takes::Nothing, ..self }
+    }
+
+    const fn value_optional(self) -> Self {
+        Self { takes: Takes::MaybeValue, ..self }
+    }
+
+    const fn help(self, value_name: &'static str, help: &'static str) -> Self {
+        let Role::Modelled(apply, _) = self.role else { panic!("only modelled options have help") };
+        Self { role: Role::Modelled(apply, Some((value_name, help))), ..self }
+    }
+}
+
+fn set<T>(field: &mut T, value: Parsed<impl Into<T>>) -> Parsed<()> {
+    value.map(|value| *field = value.into())
+}
+
+/// Variables are listed only where they matter, which is not for irrelevant options.
+#[rustfmt::skip]
+pub static OPTIONS: &[SbatchOption] = &[
+    modelled("nodes", values::set_nodes).short('N')
+        .help("MIN[-MAX]", "Nodes"),
+    modelled("ntasks", |job, text| set(&mut job.tasks, values::count(text))).short('n')
+        .help("COUNT", "Tasks in all"),
+    modelled("ntasks-per-node", |job, text| set(&mut job.tasks_per_node, values::count(text)))
+        .aliases(&["tasks-per-node"]).help("COUNT", "Tasks on each node"),
+    modelled("cpus-per-task", |job, text| set(&mut job.cpus_per_task, values::count(text)))
+        .short('c').help("COUNT", "CPUs for each task"),
+    modelled("mem", |job, text| set(&mut job.memory, values::mib(text).map(Memory::PerNode)))
+        .variables(&["SBATCH_MEM_PER_NODE"])
+        .help("SIZE", "Memory on each node, such as 64G; 0 is all of it"),
+    modelled("mem-per-cpu", |job, text| set(&mut job.memory, values::mib(text).map(Memory::PerCpu)))
+        .variables(&["SBATCH_MEM_PER_CPU"]).help("SIZE", "Memory for each CPU"),
+    modelled("gres", |job, text| set(&mut job.gres, values::gres(text))).variables(&["SBATCH_GRES"])
+        .help("LIST", "Generic resources on each node, such as gpu:a100:2"),
+    modelled("gpus", values::set_gpus).short('G').variables(&["SBATCH_GPUS"])
+        .help("[TYPE:]COUNT", "GPUs in all"),
+    modelled("gpus-per-node", |job, text| set(&mut job.gpus_per_node, values::gpus(text)))
+        .variables(&["SBATCH_GPUS_PER_NODE"]).help("[TYPE:]COUNT", "GPUs on each node"),
+    modelled("constraint", values::set_constraint).short('C').variables(&["SBATCH_CONSTRAINT"])
+        .help("FEATURES", "Features of every node, joined by & or |"),
+    modelled("time", |job, text| set(&mut job.time, values::time(text))).short('t')
+        .variables(&["SBATCH_TIMELIMIT"]).help("TIME", "Walltime, such as 90, 4:00:00 or 2-0"),
+    modelled("partition", |job, text| set(&mut job.partitions, Ok(values::names(text)))).short('p')
+        .variables(&["SBATCH_PARTITION"]).help("NAMES", "Only these partitions"),
+    modelled("account", |job, text| set(&mut job.account, Ok(values::name(text)))).short('A')
+        .variables(&["SBATCH_ACCOUNT"]).help("NAME", "The account, if not your default"),
+    modelled("qos", |job, text| set(&mut job.qos, Ok(values::names(text)))).short('q')
+        .variables(&["SBATCH_QOS"]).help("NAME", "The QOS, if not the account's default"),
+    modelled("nodelist", |job, text| set(&mut job.nodelist, values::hosts(text))).short('w')
+        .help("HOSTLIST", "Nodes that the job must have"),
+    modelled("exclude", |job, text| set(&mut job.exclude, values::hosts(text))).short('x')
+        .help("HOSTLIST", "Nodes that it must not have"),
+    modelled("reservation", |job, text| set(&mut job.reservations, Ok(values::names(text))))
+        .variables(&["SBATCH_RESERVATION"]).help("NAME", "Run in this reservation"),
+    modelled("exclusive", values::set_sharing).value_optional().variables(&["SBATCH_EXCLUSIVE"])
+        .help("user", "Share nodes with no other job, or with no other user"),
+
+    modelled("array", |job, text| set(&mut job.array, values::array(text))).short('a')
+        .variables(&["SBATCH_ARRAY_INX"]),
+    modelled("cpus-per-gpu", |job, text| set(&mut job.cpus_per_gpu, values::count(text)))
+        .variables(&["SBATCH_CPUS_PER_GPU"]),
+    modelled("distribution", values::check_distribution).short('m')
+        .variables(&["SBATCH_DISTRIBUTION"]),
+    modelled("gpus-per-task", |job, text| values::gpus(text).map(|gpus| job.gres_per_task.extend(gpus)))
+        .variables(&["SBATCH_GPUS_PER_TASK"]),
+    modelled("hint", values::set_hint).variables(&["SBATCH_HINT", "SLURM_HINT"]),
+    modelled("licenses", values::set_licenses).short('L'),
+    modelled("mcs-label", |job, text| set(&mut job.mcs_label, Ok(values::name(text)))),
+    modelled("mem-per-gpu", |job, text| set(&mut job.memory, values::mib(text).map(Memory::PerGpu)))
+        .variables(&["SBATCH_MEM_PER_GPU"]),
+    modelled("mincpus", |job, text| set(&mut job.min_cpus_per_node, values::count(text))),
+    modelled("nice", values::set_nice).value_optional(),
+    modelled("ntasks-per-core", |job, text| set(&mut job.tasks_per_core, values::count(text))),
+    modelled("ntasks-per-gpu", |job, text| set(&mut job.tasks_per_gpu, values::count(text)))
+        .aliases(&["ntasks-per-tres"]),
+    modelled("ntasks-per-socket", |job, text| set(&mut job.tasks_per_socket, values::count(text))),
+    modelled("oversubscribe", |job, _| set(&mut job.sharing, Ok(Sharing::Oversubscribe)))
+        .short('s').flag(),
+    modelled("prefer", |job, text| set(&mut job.prefer, Ok(text.parse().ok()))),
+    modelled("threads-per-core", |job, text| set(&mut job.threads_per_core, values::count(text)))
+        .variables(&["SBATCH_THREADS_PER_CORE"]),
+    modelled("time-min", |job, text| set(&mut job.time_min, values::time(text))),
+    modelled("tmp", |job, text| set(&mut job.tmp_disk_mib, values::mib(text))),
+    modelled("tres-per-task", values::set_tres_per_task).variables(&["SBATCH_TRES_PER_TASK"]),
+    // It says whose job this is, which is no part of the request.
+    modelled("uid", |_, _| Ok(())).help("USER", "Judge it as this user's job"),
+
+    not_modelled("batch").variables(&["SBATCH_BATCH"]),
+    not_modelled("bb").variables(&["SBATCH_BURST_BUFFER"]),
+    not_modelled("bbf"),
+    not_modelled("begin").short('b'),
+    not_modelled("cluster-constraint").variables(&["SBATCH_CLUSTER_CONSTRAINT"]),
+    not_modelled("clusters").short('M').aliases(&["cluster"])
+        .variables(&["SBATCH_CLUSTERS", "SLURM_CLUSTERS"]),
+    not_modelled("consolidate-segments").flag().variables(&["SBATCH_CONSOLIDATE_SEGMENTS"]),
+    not_modelled("contiguous").flag(),
+    not_modelled("core-spec").short('S').variables(&["SBATCH_CORE_SPEC"]),
+    not_modelled("cores-per-socket"),
+    not_modelled("deadline"),
+    not_modelled("dependency").short('d'),
+    not_modelled("extra"),
+    not_modelled("extra-node-info").short('B'),
+    not_modelled("gpus-per-socket").variables(&["SBATCH_GPUS_PER_SOCKET"]),
+    not_modelled("gres-flags").variables(&["SBATCH_GRES_FLAGS"]),
+    not_modelled("hold").short('H').flag(),
+    not_modelled("mem-update"),
+    not_modelled("network").variables(&["SBATCH_NETWORK"]),
+    not_modelled("nodefile").short('F'),
+    not_modelled("overcommit").short('O').flag().variables(&["SBATCH_OVERCOMMIT"]),
+    not_modelled("priority"),
+    not_modelled("reboot").flag(),
+    not_modelled("resources"),
+    not_modelled("resv-ports").value_optional(),
+    not_modelled("segment").variables(&["SBATCH_SEGMENT_SIZE"]),
+    not_modelled("sockets-per-node"),
+    not_modelled("spread-job").flag().variables(&["SBATCH_SPREAD_JOB"]),
+    not_modelled("spread-segments").flag().variables(&["SBATCH_SPREAD_SEGMENTS"]),
+    not_modelled("switches").variables(&["SBATCH_REQ_SWITCH"]),
+    not_modelled("thread-spec").variables(&["SBATCH_THREAD_SPEC"]),
+
+    irrelevant("acctg-freq"),
+    irrelevant("chdir").short('D'),
+    irrelevant("comment"),
+    irrelevant("container"),
+    irrelevant("container-id"),
+    irrelevant("container-type"),
+    irrelevant("context"),
+    irrelevant("cpu-freq"),
+    irrelevant("delay-boot"),
+    irrelevant("error").short('e'),
+    irrelevant("export"),
+    irrelevant("export-file"),
+    irrelevant("get-user-env").value_optional(),
+    irrelevant("gid"),
+    irrelevant("gpu-bind"),
+    irrelevant("gpu-freq"),
+    irrelevant("ignore-pbs").flag(),
+    irrelevant("input").short('i'),
+    irrelevant("job-name").short('J'),
+    irrelevant("kill-on-invalid-dep"),
+    irrelevant("mail-type"),
+    irrelevant("mail-user"),
+    irrelevant("mem-bind"),
+    irrelevant("no-kill").short('k').value_optional(),
+    irrelevant("no-requeue").flag(),
+    irrelevant("oom-kill-step").value_optional(),
+    irrelevant("open-mode"),
+    irrelevant("output").short('o'),
+    irrelevant("parsable").flag(),
+    irrelevant("power"),
+    irrelevant("profile"),
+    irrelevant("propagate").value_optional(),
+    irrelevant("quiet").short('Q').flag(),
+    irrelevant("requeue").value_optional(),
+    irrelevant("signal"),
+    irrelevant("stepmgr").flag(),
+    irrelevant("test-only").flag(),
+    irrelevant("tres-bind"),
+    irrelevant("use-min-nodes").flag(),
+    irrelevant("verbose").short('v').flag(),
+    irrelevant("wait").short('W').flag(),
+    irrelevant("wait-all-nodes"),
+    irrelevant("wckey"),
+    irrelevant("wrap"),
+    irrelevant("x11").value_optional(),
 ];
 
-pub fn all() -> impl Iterator<Item = Sbatch> {
-    let listed =
-        |list: &'static str, role| list.split(' ').map(move |spelling| Sbatch::new(spelling, role));
-    (UNDERSTOOD.iter().map(|option| Sbatch::new(option.spelling, Role::Understood(option))))
-        .chain(listed(PLACEMENT, Role::Placement))
-        .chain(listed(IRRELEVANT, Role::Irrelevant))
+/// The variables of the irrelevant options.
+#[rustfmt::skip]
+const IRRELEVANT_VARIABLES: &[&str] = &[
+    "SBATCH_ACCTG_FREQ", "SBATCH_CONTAINER", "SBATCH_CONTAINER_ID", "SBATCH_CONTAINER_TYPE",
+    "SBATCH_CPU_FREQ_REQ", "SBATCH_DEBUG", "SBATCH_DELAY_BOOT", "SBATCH_ERROR", "SBATCH_EXPORT",
+    "SBATCH_GET_USER_ENV", "SBATCH_GPU_BIND", "SBATCH_GPU_FREQ", "SBATCH_IGNORE_PBS",
+    "SBATCH_INPUT", "SBATCH_JOB_NAME", "SBATCH_MEM_BIND", "SBATCH_NO_KILL", "SBATCH_NO_REQUEUE",
+    "SBATCH_OPEN_MODE", "SBATCH_OUTPUT", "SBATCH_POWER", "SBATCH_PROFILE", "SBATCH_REQUEUE",
+    "SBATCH_SIGNAL", "SBATCH_TRES_BIND", "SBATCH_USE_MIN_NODES", "SBATCH_WAIT",
+    "SBATCH_WAIT_ALL_NODES", "SBATCH_WCKEY",
+];
+
+pub fn named(long: &str) -> Option<&'static SbatchOption> {
+    OPTIONS.iter().find(|option| option.long == long || option.aliases.contains(&long))
 }
 
-pub fn named(long: &str) -> Option<Sbatch> {
-    let long = ALIASES.iter().find(|(alias, _)| *alias == long).map_or(long, |(_, usual)| usual);
-    all().find(|option| option.long == long)
-}
-
-impl Sbatch {
-    fn new(spelling: &'static str, role: Role) -> Self {
-        let (letter, name) = spelling.split_once(',').unwrap_or(("", spelling));
-        let takes = match name.chars().last() {
-            Some('=') => Takes::Value,
-            Some('?') => Takes::MaybeValue,
-            _ => Takes::Nothing,
-        };
-        Self { long: name.trim_end_matches(['=', '?']), short: letter.chars().next(), takes, role }
-    }
+/// Whether some later sbatch may read this variable, though none in the table does.
+pub fn is_unknown_variable(name: &str) -> bool {
+    let is_known = IRRELEVANT_VARIABLES.contains(&name)
+        || OPTIONS.iter().any(|option| option.variables.contains(&name));
+    name.starts_with("SBATCH_") && !is_known
 }

@@ -2,13 +2,15 @@
 
 use crate::{
     model::{
+        Sharing,
         constraint::ConstraintError,
         gres,
         hostlist::{Hostlist, HostlistError},
+        license, task_ranges,
         time::Limit,
         tres,
     },
-    report::fit::request::{Gres, Request, Sharing},
+    scheduler::{Gres, JobArray, Request},
 };
 
 /// The error says what was expected.
@@ -63,6 +65,10 @@ pub fn name(text: &str) -> Option<String> {
     (!text.is_empty()).then(|| text.to_owned())
 }
 
+pub fn names(text: &str) -> Vec<String> {
+    text.split(',').filter_map(name).collect()
+}
+
 pub fn hosts(text: &str) -> Parsed<Hostlist> {
     if text.contains('/') {
         return Err("cinfo reads no file of nodes; give the names, such as n[1-4]".to_owned());
@@ -82,7 +88,7 @@ pub fn gres(text: &str) -> Parsed<Vec<Gres>> {
     // Of two entries for the same thing, the later counts.
     let mut kept: Vec<Gres> = Vec::new();
     for entry in entries {
-        kept.retain(|own| (&own.name, &own.kind) != (&entry.name, &entry.kind));
+        kept.retain(|earlier| (&earlier.name, &earlier.kind) != (&entry.name, &entry.kind));
         kept.extend((entry.count > 0).then_some(entry));
     }
     Ok(kept)
@@ -132,8 +138,91 @@ pub fn set_sharing(job: &mut Request, text: &str) -> Parsed<()> {
     match text.to_ascii_lowercase().as_str() {
         "" | "exclusive" => job.sharing = Sharing::Nobody,
         "user" => job.sharing = Sharing::SameUser,
-        "mcs" | "topo" | "oversubscribe" => job.not_understood.push(format!("--exclusive={text}")),
+        "mcs" => job.sharing = Sharing::SameLabel,
+        "oversubscribe" => job.sharing = Sharing::Oversubscribe,
+        "topo" => {
+            job.sharing = Sharing::NobodyInBlock;
+            job.not_understood.push(format!("--exclusive={text}"));
+        }
         _ => return Err("expected user, mcs, topo or no value".to_owned()),
+    }
+    Ok(())
+}
+
+/// Reads a list such as `0-9,20-40:5%2`.
+pub fn array(text: &str) -> Parsed<JobArray> {
+    let (ranges, throttle) = text.split_once('%').unwrap_or((text, "0"));
+    let total =
+        task_ranges(ranges.trim_matches(['[', ']'])).try_fold((0, 0), |(tasks, last), range| {
+            let (first, end, step) = range?;
+            let steps = u64::from((end - first) / step);
+            Some((tasks + steps + 1, u64::max(last, u64::from(first) + steps * u64::from(step))))
+        });
+    let (tasks, last_index) = (total.filter(|_| throttle.parse::<u32>().is_ok()))
+        .ok_or("expected indexes such as 0-9, 1,3,5 or 0-99:10%4")?;
+    Ok(JobArray { tasks, last_index })
+}
+
+/// The layout of tasks decides where they fit only when it names nodes or a size.
+pub fn check_distribution(job: &mut Request, text: &str) -> Parsed<()> {
+    let is_binding =
+        ["arbitrary", "plane"].iter().any(|method| text.to_ascii_lowercase().starts_with(method));
+    job.not_understood.extend(is_binding.then(|| "--distribution".to_owned()));
+    Ok(())
+}
+
+pub fn set_hint(job: &mut Request, text: &str) -> Parsed<()> {
+    let uses_one_thread = match text.to_ascii_lowercase().as_str() {
+        "nomultithread" | "compute_bound" | "memory_bound" => true,
+        "multithread" | "" => false,
+        _ => {
+            return Err(
+                "expected nomultithread, multithread, compute_bound or memory_bound".to_owned()
+            );
+        }
+    };
+    if uses_one_thread && job.tasks_per_core.is_none() {
+        job.threads_per_core.get_or_insert(1);
+    }
+    Ok(())
+}
+
+pub fn set_licenses(job: &mut Request, text: &str) -> Parsed<()> {
+    if text.contains(['|', '(']) {
+        job.not_understood.push("--licenses with alternatives".to_owned());
+        return Ok(());
+    }
+    let counts = license::counts(text)
+        .take(MAX_GRES + 1)
+        .map(|(name, count)| Some((name.to_owned(), count?)));
+    let counts = counts.collect::<Option<Vec<_>>>().filter(|counts| counts.len() <= MAX_GRES);
+    job.licenses =
+        counts.ok_or(format!("expected at most {MAX_GRES} of name[:count], such as matlab:2"))?;
+    Ok(())
+}
+
+/// Only an admin may raise a job's priority.
+pub fn set_nice(job: &mut Request, text: &str) -> Parsed<()> {
+    const UNSTATED: i32 = 100;
+    let nice = if text.is_empty() { Ok(UNSTATED) } else { text.parse() };
+    match u32::try_from(nice.map_err(|_| "expected a whole number")?) {
+        Ok(nice) => job.nice = nice,
+        Err(_) => job.not_understood.push("a negative --nice".to_owned()),
+    }
+    Ok(())
+}
+
+/// Reads a list such as `cpu=4,gres/gpu:a100=1`.
+pub fn set_tres_per_task(job: &mut Request, text: &str) -> Parsed<()> {
+    for entry in text.split(',').take(MAX_GRES).map(|entry| entry.replace('=', ":")) {
+        match entry.strip_prefix("cpu:").map(count).transpose()? {
+            Some(cpus) if *job.cpus_per_task.get_or_insert(cpus) != cpus => {
+                return Err("its CPUs differ from --cpus-per-task".to_owned());
+            }
+            Some(_) => {}
+            None if entry.starts_with("gres/") => job.gres_per_task.extend(gres(&entry)?),
+            None => job.not_understood.push("--tres-per-task".to_owned()),
+        }
     }
     Ok(())
 }

@@ -1,47 +1,36 @@
 //! `cinfo fit`: in which partitions a job can start now, and for how long.
-//!
-//! A [`request`] takes a [`shape`] in each partition. A [`trial`] gathers each node's [`offer`],
-//! which is the part of that shape it has [`room`] for, and asks a [`pool`] whether the offers
-//! make a whole job. [`judge`] turns the trials into an [`answer`].
 
-mod access;
 pub mod answer;
-mod judge;
+pub mod command_line;
 mod notes;
-mod offer;
-mod pool;
-mod quirk;
-mod reason;
-pub mod request;
-mod room;
-mod shape;
-mod site;
-pub mod suggest;
-mod trial;
+pub mod suggestion;
 
-use foldhash::HashMap;
-
-use self::{
-    answer::{Answer, Verdict},
-    request::{CommandLine, Request},
-    site::Site,
-    suggest::{Adviser, Suggestion},
-};
+use self::{answer::Answer, command_line::CommandLine, suggestion::Suggestion};
 use super::{
-    Report, View, filter::PartitionFilter, layout::Layout, missing::require_nodes_and_partitions,
+    Report, View, assumptions, filter::PartitionFilter, layout::Layout,
+    missing::require_nodes_and_partitions, obstacles::Wording,
 };
 use crate::{
     error::{Error, Result},
-    model::{Cluster, JobScope, JobState, NameList, Needs, Partition},
-    totals::job_count::JobCount,
+    model::{Cluster, JobScope, Needs, Partition, WhoseRules},
+    scheduler::{
+        Request, Scheduler, Submitter, Verdict,
+        alternatives::{Adviser, Alternative},
+    },
 };
+
+/// Asks Slurm about a job with these options, and gives its words if it refuses.
+pub type Confirm = Box<dyn Fn(Vec<String>) -> Result<Option<String>> + Send + Sync>;
 
 pub struct Fit {
     pub request: Request,
     pub typed: CommandLine,
+    /// Whose job it is, if not the viewer's.
+    pub user: Option<String>,
     pub partitions: PartitionFilter,
     pub layout: Layout<Answer>,
     pub suggests: bool,
+    pub confirm: Option<Confirm>,
     /// The `SBATCH_` variables that are part of the request.
     pub variables: Vec<&'static str>,
     /// What is amiss with the script.
@@ -50,95 +39,183 @@ pub struct Fit {
 
 impl View for Fit {
     fn needs(&self) -> Needs {
-        let jobs = Some(JobScope::Everywhere);
         Needs {
             nodes: true,
             partitions: true,
-            jobs,
+            jobs: Some(JobScope::Everywhere),
             reservations: true,
             policy: true,
+            licenses: !self.request.licenses.is_empty(),
+            rules: Some(self.user.clone().map_or(WhoseRules::Viewer, WhoseRules::User)),
             ..Needs::default()
         }
     }
 
     fn report<'a>(&'a self, cluster: &'a Cluster) -> Result<Report<'a>> {
         require_nodes_and_partitions(cluster)?;
-        let site = Site::new(cluster, &self.request)?;
-        let queue = Queue::new(cluster);
-        let answer = |partition: &Partition| Answer {
-            queued: queue.as_ref().map(|queue| queue.length(partition)),
-            ..judge::answer(&site, &self.request, partition)
+        self.check_names(cluster)?;
+        let scheduler = Scheduler::new(cluster);
+        let submitter = match &self.user {
+            Some(name) => Submitter::named(cluster, name),
+            None => Submitter::viewer(cluster),
         };
-        let mut answers: Vec<Answer> = self.chosen(cluster)?.map(answer).collect();
-        answers.sort_by_key(Answer::rank);
-        let is_now = |answer: &Answer| answer.verdict == Verdict::Now;
+        let mut answers = self.answers(&scheduler, &submitter);
+        let mut caveats = notes::about_request(cluster, &self.request, &self.variables);
+        caveats.extend(assumptions::gaps(cluster, &submitter, &self.request));
+        let suggestions = match self.confirmation(&mut answers)? {
+            // Whatever rule refused this job would go unseen in any other.
+            Some(false) => Vec::new(),
+            confirmed => {
+                caveats.extend(match confirmed {
+                    Some(_) => {
+                        Some(format!("sbatch --test-only accepts it in {}.", answers[0].partition))
+                    }
+                    None => assumptions::unfollowed(cluster)
+                        .map(|note| note + " --confirm asks sbatch."),
+                });
+                if self.suggests {
+                    self.suggestions(&scheduler, &submitter, &answers)
+                } else {
+                    Vec::new()
+                }
+            }
+        };
+
+        let usual = answers.first().and_then(|best| notes::membership(&best.judgement));
+        for answer in &mut answers {
+            let unusual =
+                notes::membership(&answer.judgement).filter(|words| Some(words) != usual.as_ref());
+            answer.remarks.extend(unusual.map(|words| format!("under {words}")));
+            answer.remarks.extend(
+                (answer.is_default && !self.partitions.is_set())
+                    .then(|| "sbatch's default".to_owned()),
+            );
+        }
+        let is_known =
+            |_: &String| cluster.accounting.is_loaded() && cluster.settings().enforces_accounts;
+        let closing = notes::closing(caveats, usual.filter(is_known), &answers);
+
+        let scope = self.partitions.scope(cluster);
         let mut report = Report {
-            found_nothing: !answers.iter().any(is_now),
+            found_nothing: answers.iter().all(|answer| answer.judgement.verdict != Verdict::Now),
             warnings: self.warnings.clone(),
             ..Report::default()
         };
-
-        let scope = self.partitions.scope(cluster);
-        let assumptions = notes::assumptions(&site, &self.request, &self.variables);
-        let suggestions =
-            if self.suggests { self.suggestions(&site, &answers) } else { Vec::new() };
-        let closing = notes::closing(assumptions, &answers);
         report.add_table(self.layout.table(answers, scope));
         report.page.extend(notes::advice(&suggestions));
         report.add_data(Layout::<Suggestion>::complete().table(suggestions, scope));
-        report.show(closing);
+        report.page.extend(closing);
         Ok(report)
     }
 }
 
 impl Fit {
-    fn chosen<'a>(&self, cluster: &'a Cluster) -> Result<impl Iterator<Item = &'a Partition>> {
+    /// A misspelt name must not pass for a job that cannot start.
+    fn check_names(&self, cluster: &Cluster) -> Result<()> {
+        for name in &self.request.reservations {
+            let known = cluster.reservations.loaded().ok_or_else(|| {
+                Error::Read(
+                    "--reservation needs its record; add the output of `scontrol show reservation`"
+                        .to_owned(),
+                )
+            })?;
+            if known.iter().all(|reservation| *reservation.name != **name) {
+                let names = known.iter().map(|reservation| &*reservation.name);
+                return Err(Error::unknown(
+                    "reservation",
+                    name,
+                    names,
+                    "`cinfo reservations` lists them.",
+                ));
+            }
+        }
+        if let Some(name) = notes::first_unknown_node(cluster, &self.request.nodelist) {
+            let advice = "`cinfo --all` lists the nodes; those of hidden partitions need --all.";
+            return Err(Error::unknown(
+                "node",
+                &name,
+                cluster.nodes.iter().map(|node| &*node.name),
+                advice,
+            ));
+        }
         self.partitions.check(cluster)?;
-        if let Some(name) = self.partitions.0.iter().find(|name| cluster.partition(name).is_none())
-        {
-            let advice = "add the output of `scontrol --all show partition`";
-            return Err(Error::Read(format!("partition {name} has no record; {advice}")));
+        match self.partitions.0.iter().find(|name| cluster.partition(name).is_none()) {
+            Some(name) => Err(Error::Read(format!(
+                "partition {name} has no record; add the output of `scontrol --all show partition`"
+            ))),
+            None => Ok(()),
         }
-        Ok(cluster.partitions.iter().filter(|own| self.partitions.admits(&own.name)))
     }
 
-    /// `answers` has the best first.
-    fn suggestions(&self, site: &Site, answers: &[Answer]) -> Vec<Suggestion> {
-        let adviser = Adviser { site, request: &self.request, typed: &self.typed };
-        let record = |answer: &Answer| site.cluster.partition(&answer.partition);
-        if let Some(best) = answers.first().filter(|best| best.verdict == Verdict::Now) {
+    /// The best comes first.
+    fn answers(&self, scheduler: &Scheduler, submitter: &Submitter) -> Vec<Answer> {
+        let cluster = scheduler.cluster;
+        // A job in a reservation goes to that reservation's partition.
+        let reservation =
+            cluster.reservations.iter().find(|it| self.request.reservations == [&*it.name]);
+        let implied = reservation.and_then(|reservation| reservation.partition.as_ref());
+        let answer = |partition: &Partition| {
+            let wording = Wording {
+                cluster,
+                partition: &partition.name,
+                owner: self.user.as_deref().unwrap_or("you"),
+            };
+            let is_default = implied.map_or(partition.is_default, |name| *name == partition.name);
+            Answer::new(&wording, is_default, scheduler.judge(submitter, &self.request, partition))
+        };
+        let chosen =
+            cluster.partitions.iter().filter(|partition| self.partitions.admits(&partition.name));
+        let mut answers: Vec<Answer> = chosen.map(answer).collect();
+        answers.sort_by_key(Answer::rank);
+        answers
+    }
+
+    /// With `--confirm`, whether Slurm accepts the best answer.
+    fn confirmation(&self, answers: &mut [Answer]) -> Result<Option<bool>> {
+        let best = answers.first_mut().filter(|best| best.judgement.verdict < Verdict::Never);
+        let Some((confirm, best)) = self.confirm.as_ref().zip(best) else {
+            return Ok(None);
+        };
+        let refusal =
+            confirm(self.typed.clone().with("partition", best.partition.to_string()).words())?;
+        let is_accepted = refusal.is_none();
+        if let Some(words) = refusal {
+            best.refuse(words);
+            answers.iter_mut().skip(1).for_each(Answer::doubt_after_refusal);
+        }
+        Ok(Some(is_accepted))
+    }
+
+    fn suggestions(
+        &self,
+        scheduler: &Scheduler,
+        submitter: &Submitter,
+        answers: &[Answer],
+    ) -> Vec<Suggestion> {
+        let cluster = scheduler.cluster;
+        let adviser = Adviser { scheduler, submitter, request: &self.request, goal: Verdict::Now };
+        let unchanged = |partition| Alternative { partition, changes: Vec::new() };
+        let ranked: Vec<&Partition> =
+            answers.iter().filter_map(|answer| cluster.partition(&answer.partition)).collect();
+        let alternatives = match answers.first() {
             // Without -p, sbatch would go to the default partition.
-            let needs_telling = !self.partitions.is_set() && !best.is_default;
-            let partition = record(best).filter(|_| needs_telling);
-            return Vec::from_iter(partition.map(|own| adviser.unchanged(own)));
-        }
-        let mut suggestions =
-            adviser.changes(&answers.iter().filter_map(record).collect::<Vec<_>>());
-        let mut others = site.cluster.partitions.iter();
-        let elsewhere = others.find(|own| {
-            !self.partitions.admits(&own.name)
-                && !own.is_hidden
-                && adviser.starts(&self.request, own)
-        });
-        suggestions.extend(elsewhere.map(|own| adviser.unchanged(own)));
-        suggestions
-    }
-}
-
-/// Queued jobs, counted by the partitions that they ask for.
-struct Queue<'a>(HashMap<&'a NameList, JobCount>);
-
-impl<'a> Queue<'a> {
-    fn new(cluster: &'a Cluster) -> Option<Self> {
-        let mut counts: HashMap<_, JobCount> = HashMap::default();
-        for job in cluster.all_jobs()?.iter().filter(|job| job.state == JobState::Queued) {
-            *counts.entry(&job.partitions).or_default() += JobCount::of(job);
-        }
-        Some(Self(counts))
-    }
-
-    fn length(&self, partition: &Partition) -> JobCount {
-        let listing = self.0.iter().filter(|(names, _)| names.contains(&partition.name));
-        listing.map(|(_, &count)| count).sum()
+            Some(best) if best.judgement.verdict == Verdict::Now => Vec::from_iter(
+                (!self.partitions.is_set() && !best.is_default).then(|| unchanged(ranked[0])),
+            ),
+            _ => {
+                // One of a list may take the job alone, though not together with the others.
+                let is_tried = |partition: &Partition| {
+                    self.partitions.admits(&partition.name) && self.partitions.0.len() < 2
+                };
+                let mut others =
+                    cluster.partitions.iter().filter(|other| !is_tried(other) && !other.is_hidden);
+                let elsewhere = others.find(|other| adviser.works(&[], other));
+                adviser.alternatives(&ranked).into_iter().chain(elsewhere.map(unchanged)).collect()
+            }
+        };
+        alternatives
+            .iter()
+            .map(|alternative| Suggestion::new(alternative, &self.request, &self.typed))
+            .collect()
     }
 }

@@ -1,15 +1,11 @@
 //! The sentences below the table.
 
-use super::{
-    answer::Answer,
-    request::{Gres, Request},
-    site::Site,
-    suggest::Suggestion,
+use super::{answer::Answer, suggestion::Suggestion};
+use crate::{
+    model::{Cluster, hostlist::Hostlist},
+    report::page::{Block, Paragraph},
+    scheduler::{Judgement, Request},
 };
-use crate::report::page::{Block, Paragraph};
-
-const DEFAULTS: &str = "Slurm's defaults: whole cores, memory counted, and all of a node's memory \
-                        for a job when neither it nor its partition names an amount";
 
 pub fn advice(suggestions: &[Suggestion]) -> Option<Block<'static>> {
     let lines = |Suggestion { partition, change, command }: &Suggestion| {
@@ -21,45 +17,64 @@ pub fn advice(suggestions: &[Suggestion]) -> Option<Block<'static>> {
     (!suggestions.is_empty()).then(|| Block::Prose(suggestions.iter().flat_map(lines).collect()))
 }
 
-/// What the verdicts rest on, besides the options given and the records read.
-pub fn assumptions(site: &Site, request: &Request, variables: &[&str]) -> Vec<String> {
-    let cluster = site.cluster;
+/// What the user may not have meant, or should know, about the job as given.
+pub fn about_request(cluster: &Cluster, request: &Request, variables: &[&str]) -> Vec<String> {
     let mut notes = Vec::new();
     if !variables.is_empty() {
         notes.push(format!("As in sbatch, these apply too: {}.", variables.join(", ")));
     }
     if !request.not_understood.is_empty() {
-        let options = request.not_understood.join(", ");
-        notes.push(format!("No verdict takes full account of {options}."));
+        notes.push(format!(
+            "No verdict takes full account of {}.",
+            request.not_understood.join(", ")
+        ));
     }
-    if let Some(name) = site.first_unknown(&request.exclude) {
+    if let Some(name) = first_unknown_node(cluster, &request.exclude) {
         notes.push(format!(
             "--exclude names {name}, which sbatch will refuse unless it is a hidden node."
         ));
     }
-    let has_unknown_gpus = || cluster.nodes.iter().any(|node| node.gpus_used().is_none());
-    let lacks_gpu_use = request.all_gres().any(Gres::is_gpu) && has_unknown_gpus();
-    for (is_missing, command, assumed) in [
-        (!cluster.config.is_loaded(), "show config", DEFAULTS),
-        (!cluster.reservations.is_loaded(), "show reservation", "that no reservation is coming"),
-        (!cluster.jobs.is_loaded(), "-d show job", "that no job is queued"),
-        (lacks_gpu_use, "-d show node", "that GPUs whose use is unknown are taken"),
-    ] {
-        if is_missing {
-            notes.push(format!(
-                "Without the output of `scontrol {command}`, this assumes {assumed}."
-            ));
-        }
+    let is_gpu_type = |name: &str| {
+        cluster
+            .nodes
+            .iter()
+            .flat_map(|node| node.gpus.iter())
+            .any(|gpu| gpu.kind.eq_ignore_ascii_case(name))
+    };
+    if let Some(gres) = request.gres.iter().find(|gres| !gres.is_gpu() && is_gpu_type(&gres.name)) {
+        notes.push(format!("{} is a type of GPU; did you mean --gres=gpu:{gres}?", gres.name));
     }
     notes
 }
 
-pub fn closing(assumptions: Vec<String>, answers: &[Answer]) -> Block<'static> {
-    let mut notes: Vec<Paragraph> = assumptions.into_iter().map(Paragraph::Caveat).collect();
-    let mut note = |text: &str| notes.push(Paragraph::Text(text.to_owned()));
-    if answers.iter().any(|answer| answer.estimated_start.is_some()) {
-        note("A time after ~ is an estimate, from time limits and reservations.");
-    }
-    note("Priority, and association or QOS limits, can still delay a job.");
-    Block::Prose(notes)
+pub fn first_unknown_node(cluster: &Cluster, list: &Hostlist) -> Option<String> {
+    list.names().into_iter().find(|name| cluster.node_position(name).is_none())
+}
+
+/// Such as "account physics and QOS normal"; `None` on a site that has neither.
+pub fn membership(judgement: &Judgement) -> Option<String> {
+    let account = judgement.account.as_ref().map(|account| format!("account {account}"));
+    let words: Vec<String> =
+        account.into_iter().chain(judgement.qos.as_ref().map(|qos| format!("QOS {qos}"))).collect();
+    (!words.is_empty()).then(|| words.join(" and "))
+}
+
+pub fn closing(
+    caveats: Vec<String>,
+    usual_membership: Option<String>,
+    answers: &[Answer],
+) -> Option<Block<'static>> {
+    let has_estimate = answers.iter().any(|answer| answer.judgement.estimated_start.is_some());
+    let remarks = [
+        usual_membership
+            .map(|words| format!("The job runs under {words}; `cinfo limits` lists the choices.")),
+        has_estimate.then(|| {
+            "A time after ~ is an estimate, from time limits, reservations and the queue."
+                .to_owned()
+        }),
+    ];
+    let caveats = caveats.into_iter().map(Paragraph::Caveat);
+    let paragraphs: Vec<_> =
+        caveats.chain(remarks.into_iter().flatten().map(Paragraph::Text)).collect();
+    (!paragraphs.is_empty()).then_some(Block::Prose(paragraphs))
 }

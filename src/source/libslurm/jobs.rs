@@ -79,6 +79,7 @@ impl Copier {
             nodes: node_count.into(),
             sockets_per_node: if_set(raw.sockets_per_node()).unwrap_or(0).into(),
             tasks: finite(raw.num_tasks()).unwrap_or(0).into(),
+            tasks_per_gpu: if_set(raw.ntasks_per_tres()).unwrap_or(0).into(),
         };
         let time_limit = minutes(raw.time_limit());
         // Slurm puts the end of a job without a limit a year ahead.

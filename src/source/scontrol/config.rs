@@ -1,7 +1,28 @@
 //! The lines of `scontrol show config`.
 
 use super::fields::{Field, Parsed, memory_limit, user_and_uid};
-use crate::model::{AllocationUnit, Config, MemoryLimit, PreemptType, Selection};
+use crate::model::{
+    AllocationUnit, Config, EnforcePartLimits, GpuDefaults, MemoryLimit, PreemptMode, PreemptType,
+    Selection,
+    coverage::{CONFIGURATION, SELECT_PARAMETERS, Touches, Unmodelled},
+};
+
+/// The last key of slurm.conf. Those of plugins' own files follow, and decide no start.
+const LAST_KEY: &str = "X11Parameters";
+
+/// Words within modelled settings that are not modelled themselves, each after its key.
+const UNMODELLED_WORDS: [(&str, &str, Touches); 10] = [
+    ("AccountingStorageEnforce", "wckeys", Touches::AnyJob),
+    ("PreemptMode", "PRIORITY", Touches::PreemptingJobs),
+    ("PreemptParameters", "min_exempt_priority", Touches::PreemptingJobs),
+    ("SchedulerParameters", "assoc_limit_stop", Touches::AnyJob),
+    ("SchedulerParameters", "bf_licenses", Touches::NoteOnly),
+    ("TopologyPlugin", "topology/3d_torus", Touches::MultiNodeJobs),
+    ("TopologyPlugin", "topology/block", Touches::MultiNodeJobs),
+    ("TopologyPlugin", "topology/ring", Touches::MultiNodeJobs),
+    ("TopologyPlugin", "topology/torus3d", Touches::MultiNodeJobs),
+    ("TopologyPlugin", "topology/tree", Touches::NoteOnly),
+];
 
 /// Splits a line such as `SelectType       = select/cons_tres`.
 pub fn setting(line: &str) -> Option<(&str, &str)> {
@@ -15,44 +36,121 @@ pub fn is_heading(line: &str) -> bool {
     line.starts_with("Configuration data as of")
 }
 
-/// Whether it departs from a default that cinfo uses, as `N = 10` in someone's script does not.
+/// Whether it sets something that cinfo uses, as `N = 10` in someone's script does not.
 pub fn matters(line: &str) -> bool {
-    let mut config = Config::default();
-    apply(line, &mut config).is_err() || config != Config::default()
+    setting(line).is_some_and(|(key, _)| CONFIGURATION.models(key))
 }
 
-pub fn apply(line: &str, config: &mut Config) -> Parsed<()> {
-    setting(line).map_or(Ok(()), |(key, value)| set(key, value, config))
+/// Gathers the settings, in the order in which scontrol prints them.
+#[derive(Default)]
+pub struct Settings {
+    pub config: Config,
+    is_past_slurm_conf: bool,
 }
 
-pub fn set(key: &str, value: &str, config: &mut Config) -> Parsed<()> {
+impl Settings {
+    pub fn add_line(&mut self, line: &str) -> Parsed<()> {
+        self.is_past_slurm_conf &= !is_heading(line);
+        setting(line).map_or(Ok(()), |(key, value)| self.add(key, value))
+    }
+
+    pub fn add(&mut self, key: &str, value: &str) -> Parsed<()> {
+        let value = value.trim();
+        // A setting with several values is printed as `Prolog[0]`, `Prolog[1]` and so on.
+        let key = key.split('[').next().unwrap_or(key);
+        if !self.is_past_slurm_conf {
+            self.config.unmodelled.extend(CONFIGURATION.gap_in(key, value));
+        }
+        self.is_past_slurm_conf |= key == LAST_KEY;
+        self.config.unmodelled.extend(unmodelled_words(key, value));
+        set(key, value, &mut self.config)
+    }
+}
+
+fn unmodelled_words(key: &str, value: &str) -> Vec<Unmodelled> {
+    let gap = |word: &str| match key {
+        "SelectTypeParameters" => SELECT_PARAMETERS.gap(word),
+        "SelectType"
+            if !["/cons_res", "/cons_tres", "/linear"].iter().any(|s| word.ends_with(s)) =>
+        {
+            Some(Unmodelled { name: word.into(), touches: Touches::AnyJob })
+        }
+        _ => {
+            let &(.., touches) = UNMODELLED_WORDS.iter().find(|at| (at.0, at.1) == (key, word))?;
+            Some(Unmodelled { name: word.into(), touches })
+        }
+    };
+    let words = value.split(',').filter_map(|item| item.split('=').next());
+    words.filter(|word| !word.is_empty()).filter_map(gap).collect()
+}
+
+fn set(key: &str, value: &str, config: &mut Config) -> Parsed<()> {
     let lists = |word: &str| value.split(',').any(|item| item == word);
     let memory = |per_cpu: &'static str, per_node: &'static str| {
         let field = |name| Field { key: name, raw: (key == name).then_some(value) };
         memory_limit(field(per_cpu), field(per_node))
     };
+    let text = || Some(value).filter(|value| !matches!(*value, "" | "(null)"));
+    let plugin = || text()?.rsplit('/').next().filter(|name| *name != "none");
+    let weight = || value.parse().unwrap_or(0);
     match key {
-        "AccountingStorageEnforce" => config.enforces_accounts = lists("associations"),
+        "AccountingStorageEnforce" => {
+            config.enforces_accounts = lists("associations");
+            config.enforces_limits = lists("limits");
+            config.enforces_qos = lists("qos");
+            config.enforces_safe_limits = lists("safe");
+        }
+        "AccountingStorageType" => config.lacks_database = plugin().is_none(),
+        "ClusterName" => config.cluster_name = text().map(Into::into),
         "DefMemPerCPU" if value == "0" => config.default_memory = Some(MemoryLimit::PerCpu(0)),
         "DefMemPerCPU" | "DefMemPerNode" => {
             config.default_memory = memory("DefMemPerCPU", "DefMemPerNode")?
         }
+        "EnforcePartLimits" => {
+            config.partition_limits = match value {
+                "ALL" => EnforcePartLimits::All,
+                "ANY" => EnforcePartLimits::Any,
+                _ => EnforcePartLimits::No,
+            }
+        }
+        "JobDefaults" => config.gpu_defaults = gpu_defaults(value),
+        "MaxArraySize" => config.max_array_size = value.parse().ok(),
+        "MaxJobCount" => config.max_job_count = value.parse().ok(),
         "MaxMemPerCPU" | "MaxMemPerNode" => {
             config.max_memory = memory("MaxMemPerCPU", "MaxMemPerNode")?
         }
-        "JobDefaults" => config.has_gpu_defaults = value.contains("GPU"),
+        "MCSParameters" => {
+            let value = text().unwrap_or_default();
+            let (parameters, groups) = value.split_once(':').unwrap_or((value, ""));
+            config.mcs.parameters = parameters.split(',').collect();
+            config.mcs.groups = groups.split('|').collect();
+        }
+        "MCSPlugin" => config.mcs.plugin = plugin().map(Into::into),
+        "PreemptMode" => config.preempt_mode = PreemptMode::parse(value).unwrap_or_default(),
         "PreemptType" => {
-            config.preempt_type = match value {
-                "preempt/partition_prio" => PreemptType::PartitionPriority,
-                "preempt/qos" => PreemptType::Qos,
+            config.preempt_type = match plugin() {
+                Some("partition_prio") => PreemptType::PartitionPriority,
+                Some("qos") => PreemptType::Qos,
                 _ => PreemptType::None,
             }
         }
-        "PriorityType" => config.weighs_priority = value.ends_with("multifactor"),
+        "PriorityFlags" => config.priority_flags = text().into_iter().collect(),
+        "PriorityType" => config.weighs_priority = plugin() == Some("multifactor"),
+        "PriorityWeightFairShare" => config.priority_weights.fair_share = weight(),
+        "PriorityWeightPartition" => config.priority_weights.partition = weight(),
+        "PriorityWeightQOS" => config.priority_weights.qos = weight(),
         "PrivateData" => {
             config.private_jobs = lists("jobs");
             config.private_reservations = lists("reservations");
+            config.private_usage = lists("usage");
         }
+        "SchedulerParameters" => {
+            let backfill = &mut config.backfill;
+            backfill.window_minutes = number(value, "bf_window").unwrap_or(backfill.window_minutes);
+            backfill.max_jobs = number(value, "bf_max_job_test").unwrap_or(backfill.max_jobs);
+            backfill.is_on &= !lists("bf_interval=-1");
+        }
+        "SchedulerType" => config.backfill.is_on &= plugin() != Some("builtin"),
         "SelectType" if value.ends_with("linear") => {
             config.selection.unit = AllocationUnit::Node;
             config.selection.tracks_memory = false;
@@ -66,6 +164,17 @@ pub fn set(key: &str, value: &str, config: &mut Config) -> Parsed<()> {
         _ => {}
     }
     Ok(())
+}
+
+/// The value of `name` in a list such as `bf_window=2880,bf_continue`.
+fn number(list: &str, name: &str) -> Option<u64> {
+    let mut items = list.split(',').filter_map(|item| item.split_once('='));
+    items.find(|(key, _)| key.eq_ignore_ascii_case(name))?.1.parse().ok()
+}
+
+/// Reads a `JobDefaults` such as `DefCpuPerGPU=8,DefMemPerGPU=64000`.
+pub fn gpu_defaults(list: &str) -> GpuDefaults {
+    GpuDefaults { cpus: number(list, "DefCpuPerGPU"), mem_mib: number(list, "DefMemPerGPU") }
 }
 
 /// Reads a `SelectTypeParameters` such as `CR_CORE_MEMORY,CR_LLN`; `None` if it names no unit.

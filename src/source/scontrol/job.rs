@@ -101,6 +101,7 @@ pub fn parse(record: &Record, with_submission: bool, context: &mut Context) -> P
         nodes: node_count.into(),
         sockets_per_node: count(fields.sockets),
         tasks: count(fields.tasks),
+        tasks_per_gpu: count(fields.tasks_per_gres),
     };
     let (user, uid) = match user_and_uid(fields.user.present()?) {
         ("nobody", Some(uid)) if uid != NOBODY => (uid.to_string().into(), Some(uid)),

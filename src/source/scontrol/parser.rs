@@ -16,8 +16,8 @@ use super::{
 use crate::{
     error::{Error, Result},
     model::{
-        Cluster, Config, Job, License, Needs, Node, Origin, Partition, Records, Reservation, Text,
-        gpu, hostlist::Hostlist,
+        Cluster, Job, License, Needs, Node, Origin, Partition, Records, Reservation, Text, gpu,
+        hostlist::Hostlist,
     },
 };
 
@@ -33,7 +33,7 @@ pub struct Parser {
     partitions: Distinct<Text, (Partition, Hostlist)>,
     jobs: Distinct<u32, Job>,
     reservations: Distinct<Text, Reservation>,
-    config: Option<Config>,
+    config: Option<config::Settings>,
     licenses: Distinct<Text, License>,
     assoc_mgr: Option<AssocMgr>,
     sacctmgr: sacctmgr::Tables,
@@ -71,7 +71,7 @@ impl Parser {
         let needs = &mut self.needs;
         self.wants_accounting |= needs.rules.is_some() || needs.preemption || needs.licenses;
         needs.licenses |= self.wants_accounting;
-        needs.reservations |= needs.preemption;
+        needs.reservations |= needs.counts_free_gpus();
         self
     }
 
@@ -171,7 +171,7 @@ impl Parser {
             }
             Kind::Sacctmgr => self.sacctmgr.add(record.text)?,
             Kind::Setting => {
-                config::apply(record.text.trim_end(), self.config.get_or_insert_default())?
+                self.config.get_or_insert_default().add_line(record.text.trim_end())?
             }
         }
         Ok(())
@@ -191,7 +191,8 @@ impl Parser {
         cluster.partitions = Records::if_found(partitions, needs.partitions);
         cluster.jobs = Records::if_found(jobs, needs.jobs.is_some());
         cluster.reservations = Records::if_found(self.reservations.items, needs.reservations);
-        cluster.config = Records::if_found(self.config, needs.policy);
+        cluster.config =
+            Records::if_found(self.config.map(|settings| settings.config), needs.policy);
         cluster.licenses = Records::if_found(self.licenses.items, needs.licenses);
         let accounting = self.assoc_mgr.map(|mut assoc_mgr| {
             self.sacctmgr.complete(&mut assoc_mgr);

@@ -4,7 +4,10 @@ use super::{
     config,
     fields::{Context, Pairs, Parsed, fields, memory_limit},
 };
-use crate::model::{AccessList, Partition, PartitionState, hostlist::Hostlist};
+use crate::model::{
+    AccessList, OverSubscribe, Partition, PartitionState, PreemptMode,
+    coverage::PARTITION_SETTINGS, hostlist::Hostlist,
+};
 
 fields! {
     name: "PartitionName",
@@ -14,6 +17,13 @@ fields! {
     allow_qos: "AllowQos",
     deny_qos: "DenyQos",
     submit_hosts: "AllocNodes",
+    alternate: "Alternate",
+    partition_qos: "QoS",
+    refuses_root: "DisableRootJobs",
+    priority_tier: "PriorityTier",
+    priority_job_factor: "PriorityJobFactor",
+    preempt_mode: "PreemptMode",
+    billing_weights: "TRESBillingWeights",
     default: "Default",
     default_time: "DefaultTime",
     exclusive: "Exclusive",
@@ -43,7 +53,9 @@ fields! {
 /// The partition, and the nodes that it lists.
 pub fn parse(text: &str, context: &mut Context) -> Parsed<(Partition, Hostlist)> {
     let mut fields = Fields::new();
+    let mut unmodelled = Vec::new();
     for pair in Pairs::new(text) {
+        unmodelled.extend(PARTITION_SETTINGS.gap_in(pair.key, pair.value));
         fields.fill(pair.key, pair.value)?;
     }
     let state = match fields.state.present()? {
@@ -54,7 +66,13 @@ pub fn parse(text: &str, context: &mut Context) -> Parsed<(Partition, Hostlist)>
     };
     fields.max_time.present()?;
     let max_time = fields.max_time.limit()?;
-    let forced = fields.oversubscribe.get().and_then(|text| text.strip_prefix("FORCE:"));
+    let oversubscribe = match fields.oversubscribe.get().and_then(|text| text.split_once(':')) {
+        Some(("FORCE", jobs)) => OverSubscribe::Force(jobs.parse().unwrap_or(1)),
+        Some((_, jobs)) => OverSubscribe::Yes(jobs.parse().unwrap_or(1)),
+        None => OverSubscribe::No,
+    };
+    // 26.05 has `Exclusive`; earlier releases have the other keys.
+    let exclusive_topology = fields.exclusive.is("TOPO") || fields.exclusive_topology.is("YES");
     let partition = Partition {
         name: fields.name.present()?.into(),
         state,
@@ -69,14 +87,20 @@ pub fn parse(text: &str, context: &mut Context) -> Parsed<(Partition, Hostlist)>
         default_memory: memory_limit(fields.default_per_cpu, fields.default_per_node)?,
         max_memory: memory_limit(fields.max_per_cpu, fields.max_per_node)?,
         selection: fields.selection.get().and_then(config::selection),
-        has_gpu_defaults: fields.job_defaults.get().is_some(),
-        // 26.05 has `Exclusive`; earlier releases have the other keys.
-        whole_nodes: fields.exclusive.is("NODE")
-            || fields.exclusive.is("TOPO")
-            || fields.oversubscribe.is("EXCLUSIVE")
-            || fields.exclusive_topology.is("YES"),
+        gpu_defaults: config::gpu_defaults(fields.job_defaults.get().unwrap_or_default()),
+        whole_nodes: exclusive_topology
+            || fields.exclusive.is("NODE")
+            || fields.oversubscribe.is("EXCLUSIVE"),
+        exclusive_topology,
         exclusive_user: fields.exclusive.is("USER") || fields.exclusive_user.is("YES"),
-        oversubscribed: forced.is_some_and(|jobs| jobs != "1"),
+        oversubscribe,
+        priority_tier: fields.priority_tier.parse()?.unwrap_or(1),
+        priority_job_factor: fields.priority_job_factor.parse()?.unwrap_or(1),
+        preempt_mode: fields.preempt_mode.get().and_then(PreemptMode::parse),
+        partition_qos: context.text(fields.partition_qos),
+        alternate: context.text(fields.alternate),
+        billing_weights: context.text(fields.billing_weights),
+        refuses_root: fields.refuses_root.is("YES"),
         root_only: fields.root_only.is("YES"),
         needs_reservation: fields.needs_reservation.is("YES"),
         submit_hosts: context.text(fields.submit_hosts).filter(|hosts| &**hosts != "ALL"),
@@ -88,6 +112,7 @@ pub fn parse(text: &str, context: &mut Context) -> Parsed<(Partition, Hostlist)>
         qos: AccessList::new(context.text(fields.allow_qos), context.text(fields.deny_qos)),
         total_nodes: fields.total_nodes.parse()?,
         total_cpus: fields.total_cpus.parse()?,
+        unmodelled,
     };
     Ok((partition, context.hostlist(fields.nodes)?))
 }

@@ -24,7 +24,7 @@ pub fn reservation(text: &str, start: Timestamp, end: Timestamp) -> Parsed<Reser
 
 /// Each setting is a key of `scontrol show config`, with its value.
 pub fn config<'a>(settings: impl IntoIterator<Item = (&'a str, &'a str)>) -> Parsed<Config> {
-    let mut parsed = Config::default();
-    settings.into_iter().try_for_each(|(key, value)| config::set(key, value, &mut parsed))?;
-    Ok(parsed)
+    let mut gathered = config::Settings::default();
+    settings.into_iter().try_for_each(|(key, value)| gathered.add(key, value))?;
+    Ok(gathered.config)
 }

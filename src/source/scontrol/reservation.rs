@@ -3,7 +3,11 @@
 use jiff::Timestamp;
 
 use super::fields::{Context, Field, Pairs, Parsed, fields};
-use crate::model::{NameList, Reservation, Text, hostlist, tres};
+use crate::model::{
+    Reservation, ReservationFlags, Text,
+    coverage::{RESERVATION_FLAGS, RESERVATION_SETTINGS},
+    hostlist,
+};
 
 fields! {
     name: "ReservationName",
@@ -15,6 +19,10 @@ fields! {
     users: "Users",
     groups: "Groups",
     accounts: "Accounts",
+    qos: "QOS",
+    allowed_partitions: "AllowedPartitions",
+    partition: "PartitionName",
+    licenses: "Licenses",
 }
 
 /// `times` replace those of the text.
@@ -26,7 +34,9 @@ pub fn parse(
     let mut fields = Fields::new();
     let mut cores: Vec<(Text, u32)> = Vec::new();
     let mut node = "";
+    let mut unmodelled = Vec::new();
     for pair in Pairs::new(text).take_while(|pair| pair.key != "Comment") {
+        unmodelled.extend(RESERVATION_SETTINGS.gap_in(pair.key, pair.value));
         match pair.key {
             "NodeName" => node = pair.value,
             "CoreIDs" => {
@@ -47,16 +57,23 @@ pub fn parse(
         Some(times) => times,
         None => (time(fields.start)?, time(fields.end)?),
     };
-    let flags = NameList::from(context.text(fields.flags));
+    // PURGE_COMP comes with a time.
+    let words = fields.flags.get().into_iter().flat_map(|flags| flags.split(','));
+    let words = words.filter_map(|flag| flag.split('=').next());
+    unmodelled.extend(words.clone().filter_map(|word| RESERVATION_FLAGS.gap(word)));
     Ok(Reservation {
         name: fields.name.present()?.into(),
         start,
         end,
         nodes: context.hostlist(fields.nodes)?,
         cores,
-        holds_gres: tres::generic(fields.tres.get().unwrap_or_default()).next().is_some(),
-        is_maintenance: flags.contains("MAINT"),
-        is_flexible: flags.contains("FLEX"),
+        tres: context.text(fields.tres),
+        licenses: context.text(fields.licenses),
+        flags: words.filter_map(ReservationFlags::from_name).collect(),
+        partition: context.text(fields.partition),
+        qos: context.text(fields.qos).into(),
+        allowed_partitions: context.text(fields.allowed_partitions).into(),
+        unmodelled,
         users: context.text(fields.users).into(),
         accounts: context.text(fields.accounts).into(),
         groups: context.text(fields.groups).into(),

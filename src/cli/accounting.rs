@@ -1,0 +1,50 @@
+//! The arguments of `cinfo why` and `cinfo limits`.
+
+use super::{filters::job_id, options::CommonArgs, show::Show};
+use crate::{
+    error::Result,
+    report::{limits::Limits, why::Why},
+    source::users,
+};
+
+#[derive(clap::Args)]
+pub struct WhyArgs {
+    /// These jobs: 7, a task 7_3 or a component 7+1; with none, your pending jobs
+    #[arg(value_name = "JOB", value_delimiter = ',', value_parser = job_id)]
+    ids: Vec<String>,
+
+    #[command(flatten)]
+    common: CommonArgs,
+}
+
+impl WhyArgs {
+    pub fn resolve(self) -> Result<Show> {
+        let view = Why { ids: self.ids, layout: self.common.layout()? };
+        // The job may be in a hidden partition, or behind one that is.
+        Ok(Show { all: true, ..self.common.show(view)? })
+    }
+}
+
+#[derive(clap::Args)]
+pub struct LimitsArgs {
+    /// This user's, where Slurm shows them
+    #[arg(short, long, value_name = "USER")]
+    user: Option<String>,
+
+    #[command(flatten)]
+    common: CommonArgs,
+}
+
+impl LimitsArgs {
+    pub fn resolve(self) -> Result<Show> {
+        let user = self.user.map(|user| user_name(user, &self.common));
+        let view = Limits { user, layout: self.common.layout()? };
+        self.common.show(view)
+    }
+}
+
+/// Accounting knows users by name. Saved text may be from a machine with other ids.
+pub fn user_name(user: String, common: &CommonArgs) -> String {
+    let uid = user.parse().ok().filter(|_| common.is_live());
+    uid.and_then(users::name_of).unwrap_or(user)
+}

@@ -1,0 +1,66 @@
+//! Look-ups by node, built on first use. A node is known by its position among the cluster's nodes.
+
+use std::sync::OnceLock;
+
+use foldhash::HashMap;
+
+use super::{Job, Node, Reservation, Text, hostlist::Hostlist};
+
+#[derive(Debug, Default)]
+pub struct Index {
+    positions: OnceLock<HashMap<Text, usize>>,
+    members: OnceLock<HashMap<String, Vec<usize>>>,
+    jobs: OnceLock<Vec<Vec<usize>>>,
+    reserved: OnceLock<Vec<Vec<usize>>>,
+}
+
+impl Index {
+    pub fn position(&self, nodes: &[Node], name: &str) -> Option<usize> {
+        let by_name = || nodes.iter().map(|node| node.name.clone()).zip(0..).collect();
+        self.positions.get_or_init(by_name).get(name).copied()
+    }
+
+    /// Sorted, and without the names that no node has.
+    pub fn positions(&self, nodes: &[Node], list: &Hostlist) -> Vec<usize> {
+        let mut positions = Vec::new();
+        list.for_each(|name| positions.extend(self.position(nodes, name)));
+        positions.sort_unstable();
+        positions.dedup();
+        positions
+    }
+
+    pub fn members(&self, nodes: &[Node], partition: &str) -> &[usize] {
+        let by_partition = || {
+            let mut members: HashMap<&str, Vec<usize>> = HashMap::default();
+            for (position, node) in nodes.iter().enumerate() {
+                for name in node.partitions.iter() {
+                    members.entry(name).or_default().push(position);
+                }
+            }
+            members.into_iter().map(|(name, members)| (name.to_owned(), members)).collect()
+        };
+        self.members.get_or_init(by_partition).get(partition).map_or(&[], Vec::as_slice)
+    }
+
+    /// For each node, the positions of the jobs that hold some of it.
+    pub fn jobs(&self, nodes: &[Node], jobs: &[Job]) -> &[Vec<usize>] {
+        self.jobs.get_or_init(|| {
+            let mut by_node = vec![Vec::new(); nodes.len()];
+            for (job, record) in jobs.iter().enumerate().filter(|(_, job)| job.state.holds_nodes())
+            {
+                record.nodes.for_each(|name| {
+                    if let Some(node) = self.position(nodes, name) {
+                        by_node[node].push(job);
+                    }
+                });
+            }
+            by_node
+        })
+    }
+
+    /// For each reservation, its nodes.
+    pub fn reserved(&self, nodes: &[Node], reservations: &[Reservation]) -> &[Vec<usize>] {
+        let nodes_of = |reservation: &Reservation| self.positions(nodes, &reservation.nodes);
+        self.reserved.get_or_init(|| reservations.iter().map(nodes_of).collect())
+    }
+}

@@ -1,0 +1,55 @@
+//! Amounts of what limits count, for people and for programs.
+
+use crate::model::{Measure, time::Limit};
+
+/// An amount in MiB, as `--mem` takes it.
+pub fn size(mib: u64) -> String {
+    if mib.is_multiple_of(1024) { format!("{}G", mib / 1024) } else { format!("{mib}M") }
+}
+
+/// Such as "1 job" or "2 jobs".
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The name that programs see.
+pub fn resource(measure: &Measure) -> String {
+    match measure {
+        Measure::Tres(name) => name.to_string(),
+        Measure::TresMinutes(name) => format!("{name}-minutes"),
+        Measure::TresRunMinutes(name) => format!("{name}-running-minutes"),
+        Measure::RunningJobs => "running-jobs".to_owned(),
+        Measure::SubmittedJobs => "submitted-jobs".to_owned(),
+        Measure::WallMinutes => "minutes".to_owned(),
+    }
+}
+
+/// The number alone, or with the unit that it needs to be read.
+pub fn figure(measure: &Measure, amount: u64) -> String {
+    match measure {
+        Measure::Tres(name) if &**name == "mem" => size(amount),
+        Measure::WallMinutes if amount > 0 => Limit::Seconds(amount.saturating_mul(60)).briefly(),
+        _ => amount.to_string(),
+    }
+}
+
+/// Such as "2 GPUs", "2 a100" or "64G of memory".
+pub fn phrase(measure: &Measure, amount: u64) -> String {
+    let figure = figure(measure, amount);
+    match measure {
+        Measure::Tres(name) => match name.split_once('/').unwrap_or((name, "")) {
+            ("cpu", _) => counted(amount, "CPU"),
+            ("node", _) => counted(amount, "node"),
+            ("mem", _) => format!("{figure} of memory"),
+            ("gres", "gpu") => counted(amount, "GPU"),
+            ("gres", gres) => format!("{figure} {}", gres.trim_start_matches("gpu:")),
+            ("license", license) => counted(amount, &format!("{license} licence")),
+            _ => format!("{figure} {name}"),
+        },
+        Measure::TresMinutes(name) => format!("{figure} {name}-minutes"),
+        Measure::TresRunMinutes(name) => format!("{figure} {name}-minutes still to run"),
+        Measure::RunningJobs => counted(amount, "running job"),
+        Measure::SubmittedJobs => counted(amount, "submitted job"),
+        Measure::WallMinutes => figure,
+    }
+}

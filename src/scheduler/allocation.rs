@@ -1,0 +1,149 @@
+//! What a job would be given on some nodes, which is what its limits are charged.
+
+use super::{
+    bookings::Amount,
+    candidate::Candidate,
+    node_load::threads_per_core,
+    request::{Gres, Memory},
+};
+use crate::model::{AllocationUnit, tres};
+
+pub struct Allocation<'a> {
+    candidate: &'a Candidate<'a>,
+    pub nodes: u64,
+    cpus: u64,
+    mem_mib: u64,
+    /// In all.
+    gres: Vec<Gres>,
+}
+
+impl<'a> Allocation<'a> {
+    /// With too few `nodes`, it is the least that the job could be given.
+    pub fn new(candidate: &'a Candidate<'a>, nodes: &[usize]) -> Self {
+        let Candidate { cluster, request, job, .. } = candidate;
+        let records = || nodes.iter().map(|&node| cluster.node(node));
+        let count = job.min_nodes.max(nodes.len() as u64);
+        let tasks =
+            if job.tasks > 0 { job.tasks } else { job.min_tasks_per_node.saturating_mul(count) };
+        let times = |gres: &Gres, times: u64| Gres {
+            count: gres.count.saturating_mul(times),
+            ..gres.clone()
+        };
+        let gres: Vec<Gres> = match &job.gpus {
+            // `--gpus` is the total of `--gpus-per-node`, where a job has both.
+            Some(all) => (request.gres_per_node().filter(|gres| !gres.is_gpu()))
+                .map(|gres| times(gres, count))
+                .chain([all.clone()])
+                .collect(),
+            None => (request.gres_per_node().map(|gres| times(gres, count)))
+                .chain(request.gres_per_task.iter().map(|gres| times(gres, tasks)))
+                .collect(),
+        };
+        let mut allocation = Self { candidate, nodes: count, cpus: 0, mem_mib: 0, gres };
+        let gpus = allocation.of("gres/gpu");
+
+        let asked = (tasks.saturating_mul(job.cpus_per_task))
+            .max(count.saturating_mul(job.min_cpus_per_node))
+            .max(gpus.saturating_mul(job.cpus_per_gpu));
+        let all_threads = records().next().map_or(1, threads_per_core);
+        let threads = request.threads_per_core.map_or(all_threads, |asked| asked.min(all_threads));
+        let cores = match job.selection.one_task_per_core || request.tasks_per_core == Some(1) {
+            true => tasks
+                .saturating_mul(job.cpus_per_task.div_ceil(threads))
+                .max(asked.div_ceil(threads)),
+            false => asked.div_ceil(threads).max(count),
+        };
+        allocation.cpus = match job.selection.unit {
+            _ if job.is_whole_node() => {
+                asked.max(records().map(|node| u64::from(node.cpus_effective)).sum())
+            }
+            AllocationUnit::Cpu | AllocationUnit::Node => asked,
+            AllocationUnit::Core => cores.saturating_mul(all_threads),
+            AllocationUnit::Socket => {
+                let socket = u64::from(
+                    records().next().and_then(|node| node.cores_per_socket).unwrap_or(1).max(1),
+                );
+                cores.div_ceil(socket).max(count).saturating_mul(socket * all_threads)
+            }
+        };
+        allocation.mem_mib = match job.memory {
+            None => records().map(|node| node.mem_effective_mib()).fold(0, u64::saturating_add),
+            Some(Memory::PerNode(mib)) => mib.saturating_mul(count),
+            Some(Memory::PerCpu(mib)) => {
+                mib.saturating_mul(allocation.cpus.saturating_mul(threads) / all_threads)
+            }
+            Some(Memory::PerGpu(mib)) => mib.saturating_mul(gpus),
+        };
+        allocation
+    }
+
+    /// How much of a TRES it has. GPUs count under their type only if the job named it.
+    pub fn of(&self, tres: &str) -> u64 {
+        match tres.split_once('/').unwrap_or((tres, "")) {
+            ("cpu", _) => self.cpus,
+            ("mem", _) => self.mem_mib,
+            ("node", _) => self.nodes,
+            ("billing", _) => self.billing(),
+            ("license", name) => {
+                let licenses = self.candidate.request.licenses.iter();
+                licenses
+                    .filter(|(asked, _)| asked == name)
+                    .map(|&(_, count)| count)
+                    .fold(0, u64::saturating_add)
+            }
+            ("gres", name) => {
+                let (name, kind) =
+                    name.split_once(':').map_or((name, None), |(name, kind)| (name, Some(kind)));
+                let is_counted = |gres: &&Gres| {
+                    let is_kind = |kind: &str| {
+                        gres.kind.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(kind))
+                    };
+                    gres.name == name && kind.is_none_or(is_kind)
+                };
+                self.gres
+                    .iter()
+                    .filter(is_counted)
+                    .map(|gres| gres.count)
+                    .fold(0, u64::saturating_add)
+            }
+            _ => 0,
+        }
+    }
+
+    pub fn per_node(&self) -> Amount {
+        let each = |total: u64| total.div_ceil(self.nodes.max(1));
+        Amount {
+            cpus: each(self.cpus),
+            mem_mib: each(self.mem_mib),
+            gpus: each(self.of("gres/gpu")),
+        }
+    }
+
+    /// The partition's weights are summed, except that `MAX_TRES` takes the largest of a node's.
+    fn billing(&self) -> u64 {
+        let Some(weights) = &self.candidate.partition.billing_weights else {
+            return self.cpus;
+        };
+        let flags = &self.candidate.config.priority_flags;
+        let (mut largest, mut sum) = (0_f64, 0_f64);
+        for (name, weight) in weights.split(',').filter_map(|pair| pair.split_once('=')) {
+            let name = name.to_ascii_lowercase();
+            // `Mem=0.25G` is a quarter for each GB.
+            let number = weight.trim_end_matches(|c: char| c.is_ascii_alphabetic());
+            let unit = tres::parse_mib(&format!("1{}", &weight[number.len()..])).unwrap_or(1);
+            let amount = if name == "billing" { 0 } else { self.of(&name) };
+            let cost = number.parse::<f64>().unwrap_or(0.0) * amount as f64 / unit as f64;
+            let is_of_node = matches!(name.as_str(), "cpu" | "mem" | "node");
+            match flags.contains("MAX_TRES_GRES") {
+                true if is_of_node => largest = largest.max(cost),
+                false
+                    if flags.contains("MAX_TRES") && (is_of_node || name.starts_with("gres/")) =>
+                {
+                    largest = largest.max(cost);
+                }
+                _ => sum += cost,
+            }
+        }
+        (largest + sum) as u64
+    }
+}

@@ -1,0 +1,153 @@
+//! One way that a job could run: in one partition, under one QOS, and in at most one reservation.
+
+use super::{
+    availability::{self, Newcomer},
+    membership::Membership,
+    preemption::Preemptor,
+    priority::QueueRank,
+    quotas::{self, AppliedQuota},
+    release_rules::Behaviour,
+    request::Request,
+    reservation_windows::Reservations,
+    resolved::ResolvedRequest,
+    submitter::Submitter,
+};
+use crate::model::{
+    Cluster, Config, Measure, Partition, PreemptType, QosFlags, Reservation, time::Limit,
+};
+
+pub struct Candidate<'a> {
+    pub cluster: &'a Cluster,
+    pub config: &'a Config,
+    pub submitter: &'a Submitter,
+    pub request: &'a Request,
+    pub partition: &'a Partition,
+    pub reservation: Option<&'a Reservation>,
+    pub membership: Membership<'a>,
+    pub quotas: Vec<AppliedQuota<'a>>,
+    pub job: ResolvedRequest,
+    pub newcomer: Newcomer<'a>,
+    pub rank: QueueRank,
+}
+
+impl<'a> Candidate<'a> {
+    pub fn new(
+        cluster: &'a Cluster,
+        submitter: &'a Submitter,
+        request: &'a Request,
+        partition: &'a Partition,
+        qos: Option<&str>,
+        reservation: Option<&'a Reservation>,
+    ) -> Self {
+        let config = cluster.settings();
+        let first = first_partition(cluster, request, partition);
+        let mut membership =
+            Membership::new(cluster, submitter, Some(first), request.account.as_deref(), qos);
+        membership.partition_qos = (cluster.accounting.loaded())
+            .and_then(|accounting| accounting.qos(partition.partition_qos.as_deref()?));
+        let quotas = quotas::applicable(cluster, submitter, &membership);
+
+        let max_wall = quotas.iter().find(|quota| *quota.measure == Measure::WallMinutes);
+        let max_wall = max_wall.map(|quota| Limit::Seconds(quota.limit.saturating_mul(60)));
+        let full_time =
+            request.time.or(first.default_time).or(max_wall).unwrap_or(partition.max_time);
+        let time =
+            request.time_min.filter(|_| config.backfill.is_on).unwrap_or(full_time).min(full_time);
+        let job = ResolvedRequest::new(cluster, request, partition, membership.qos, time);
+
+        let label = request.mcs_label.as_deref();
+        let newcomer = Newcomer {
+            uid: submitter.uid,
+            partition: Some(partition),
+            sharing: job.sharing,
+            shares_cpus: job.jobs_per_cpu.is_some(),
+            mcs_label: availability::mcs_label(
+                cluster,
+                submitter,
+                &membership,
+                request.sharing,
+                label,
+            ),
+            reservations: Reservations::new(cluster, Some(partition), reservation),
+        };
+        // A held job has no priority, and would come back with that of a new one.
+        let pending =
+            request.pending_job.map(|job| cluster.job(job)).filter(|job| job.priority != Some(0));
+        let rank = match pending {
+            Some(job) => QueueRank::of_job(job, partition),
+            None => QueueRank::of_new_job(
+                cluster,
+                partition,
+                &membership,
+                reservation.is_some(),
+                request.nice,
+            ),
+        };
+        Self {
+            cluster,
+            config,
+            submitter,
+            request,
+            partition,
+            reservation,
+            membership,
+            quotas,
+            job,
+            newcomer,
+            rank,
+        }
+    }
+
+    /// The same job in another of its partitions.
+    pub fn in_partition(&self, partition: &'a Partition) -> Self {
+        let qos = self.membership.qos_name.as_deref();
+        Self::new(self.cluster, self.submitter, self.request, partition, qos, self.reservation)
+    }
+
+    pub fn has(&self, behaviour: Behaviour) -> bool {
+        behaviour.holds(self.config)
+    }
+
+    /// Whether sbatch has yet to accept it.
+    pub fn is_new(&self) -> bool {
+        self.request.pending_job.is_none()
+    }
+
+    pub fn qos_has(&self, flag: QosFlags) -> bool {
+        self.membership.qos.is_some_and(|qos| qos.has(flag))
+    }
+
+    /// The partition's limit, unless the job's QOS lifts it.
+    pub fn max_time(&self) -> Limit {
+        if self.qos_has(QosFlags::PartitionTimeLimit) {
+            Limit::Unlimited
+        } else {
+            self.partition.max_time
+        }
+    }
+
+    pub fn preemptor(&self) -> Preemptor<'a> {
+        Preemptor { cluster: self.cluster, partition: self.partition, qos: self.membership.qos }
+    }
+
+    /// Whether the waiting job at this position, which has this rank, is tried before this one.
+    pub fn is_behind(&self, job: usize, rank: QueueRank) -> bool {
+        let is_itself = self.request.pending_job == Some(job) && self.rank != QueueRank::LAST;
+        // Preempting by partition goes by tier, which the rank has already.
+        let by_qos = self.config.preempt_type == PreemptType::Qos;
+        rank > self.rank
+            && !is_itself
+            && !(by_qos && self.preemptor().outranks(self.cluster.job(job)))
+    }
+}
+
+/// Of a list of partitions, the first in the highest tier gives the job its defaults.
+pub fn first_partition<'a>(
+    cluster: &'a Cluster,
+    request: &Request,
+    only: &'a Partition,
+) -> &'a Partition {
+    let listed = request.partitions.iter().rev().filter_map(|name| cluster.partition(name));
+    let first = listed.max_by_key(|partition| partition.priority_tier);
+    first.filter(|_| request.partitions.len() > 1).unwrap_or(only)
+}

@@ -1,0 +1,293 @@
+//! What is free on a node, and how much of a job that holds.
+
+use super::{
+    bookings::Amount,
+    candidate::Candidate,
+    node_load::{NodeLoad, share, threads_per_core},
+    obstacle::NodeRejection,
+    offers::Offer,
+    request::{Gres, Memory},
+    reservation_windows::Unreserved,
+    resolved::ResolvedRequest,
+};
+use crate::model::{AllocationUnit, Job, Resources, gpu, gres};
+
+pub struct FreeResources<'a> {
+    pub candidate: &'a Candidate<'a>,
+    pub job: &'a ResolvedRequest,
+    pub load: NodeLoad<'a>,
+    pub unreserved: Unreserved,
+    /// What waiting jobs will take while the job runs.
+    pub booked: Amount,
+}
+
+impl FreeResources<'_> {
+    pub fn offer(&self) -> Result<Offer, NodeRejection> {
+        let (job, request) = (self.job, self.candidate.request);
+        let per_task = || request.gres_per_task.iter();
+        let is_short =
+            |wanted: &Gres, times: u64| self.gres(wanted) < wanted.count.saturating_mul(times);
+        if job.gpus.as_ref().is_some_and(|wanted| self.gres(wanted) == 0)
+            || request.gres_per_node().any(|wanted| is_short(wanted, 1))
+            || per_task().any(|wanted| is_short(wanted, job.min_tasks_per_node))
+        {
+            return Err(NodeRejection::Gres);
+        }
+
+        let least_gpus = self.least_gpus();
+        let per_task_cpus = self.cpus_per_task();
+        let least_cpus = (job.min_tasks_per_node.saturating_mul(per_task_cpus))
+            .max(job.min_cpus_per_node)
+            .max(least_gpus.saturating_mul(job.cpus_per_gpu));
+        let (free, cap) = (self.cpus(least_gpus), self.cpu_cap());
+        let usable = self.usable_cpus(free);
+        let is_partial = free.min(cap) < self.cpus_without_gpu_cores(least_gpus);
+        if usable < least_cpus || cap < job.cpus_per_node() || (job.is_whole_node() && is_partial) {
+            return Err(self.cpu_rejection(least_cpus));
+        }
+        let cpus = self.cpus_with_memory(usable);
+        let gpus_with_memory = self.gpus_with_memory();
+        if cpus < least_cpus || gpus_with_memory < least_gpus {
+            return Err(NodeRejection::Memory);
+        }
+
+        let most_gpus =
+            gpus_with_memory.min(cpus.checked_div(job.cpus_per_gpu).unwrap_or(u64::MAX));
+        let usable_gres = |wanted: &Gres| {
+            self.gres(wanted).min(if wanted.is_gpu() { most_gpus } else { u64::MAX })
+        };
+        let tasks = (per_task().map(|wanted| usable_gres(wanted) / wanted.count)).chain([
+            cpus / per_task_cpus,
+            cap / job.cpus_per_task,
+            job.max_tasks_per_node,
+        ]);
+        Ok(Offer {
+            gpus: job.gpus.as_ref().map_or(0, |wanted| usable_gres(wanted).min(wanted.count)),
+            tasks: tasks.min().unwrap_or(0),
+        })
+    }
+
+    /// The fewest GPUs that the job takes of the node. A whole node brings all of them.
+    fn least_gpus(&self) -> u64 {
+        let request = self.candidate.request;
+        let count = |gres: &mut dyn Iterator<Item = &Gres>| {
+            gres.filter(|gres| gres.is_gpu()).map(|gpus| gpus.count).fold(0, u64::saturating_add)
+        };
+        let for_tasks =
+            count(&mut request.gres_per_task.iter()).saturating_mul(self.job.min_tasks_per_node);
+        match count(&mut request.gres_per_node()).max(for_tasks).max(self.job.total_gpus().min(1)) {
+            1.. if self.job.is_whole_node() => self.load.node.gpus_total(),
+            least => least,
+        }
+    }
+
+    fn cpus_per_task(&self) -> u64 {
+        let (threads, cpus) = (self.usable_threads(), self.job.cpus_per_task);
+        let has_own_cores = self.job.selection.one_task_per_core
+            || self.candidate.request.tasks_per_core == Some(1);
+        if has_own_cores { cpus.div_ceil(threads).saturating_mul(threads) } else { cpus }
+    }
+
+    /// How many of a core's threads the job uses.
+    fn usable_threads(&self) -> u64 {
+        let all = threads_per_core(self.load.node);
+        self.candidate.request.threads_per_core.map_or(all, |asked| asked.min(all))
+    }
+
+    /// Each GPU that the job does not take keeps its restricted cores from it.
+    fn cpus_without_gpu_cores(&self, own_gpus: u64) -> u64 {
+        let node = self.load.node;
+        let cores =
+            node.gpus_total().saturating_sub(own_gpus) * u64::from(node.restricted_cores_per_gpu);
+        let cores = if self.job.is_whole_node() { 0 } else { cores };
+        u64::from(node.cpus_effective).saturating_sub(cores.saturating_mul(threads_per_core(node)))
+    }
+
+    fn cpus(&self, own_gpus: u64) -> u64 {
+        let restricted =
+            u64::from(self.load.node.cpus_effective) - self.cpus_without_gpu_cores(own_gpus);
+        let in_the_way = match self.has_own_row() {
+            true => self.others_cpus(|job| !self.is_fellow(job)),
+            false => self.load.cpus().saturating_sub(self.unreserved.cpus_elsewhere),
+        };
+        [in_the_way, restricted, self.booked.cpus]
+            .into_iter()
+            .fold(self.unreserved.cpus, u64::saturating_sub)
+    }
+
+    /// Slurm lays out jobs that share CPUs in rows, each of which has all the CPUs. One row is
+    /// surely free on a node with fewer such jobs than there are rows.
+    fn has_own_row(&self) -> bool {
+        let fellows = || self.load.staying().filter(|job| self.is_fellow(job)).count() as u64;
+        let is_known = self.load.cluster.all_jobs().is_some() && self.job.min_nodes == 1;
+        self.job
+            .jobs_per_cpu
+            .is_some_and(|rows| is_known && (1..u64::from(rows)).contains(&fellows()))
+    }
+
+    fn cpu_rejection(&self, least_cpus: u64) -> NodeRejection {
+        let all = u64::from(self.load.node.cpus_effective);
+        match self.job.jobs_per_cpu.map(u64::from) {
+            Some(rows @ 2..) if !self.has_own_row() && !self.load.is_empty() => {
+                let is_full = self.others_cpus(|_| true).saturating_add(least_cpus) > all * rows;
+                if is_full { NodeRejection::Cpus } else { NodeRejection::SharedCpus }
+            }
+            _ => NodeRejection::Cpus,
+        }
+    }
+
+    fn is_fellow(&self, job: &Job) -> bool {
+        job.partitions.contains(&self.candidate.partition.name)
+    }
+
+    fn others_cpus(&self, counts: impl Fn(&Job) -> bool) -> u64 {
+        let jobs = self.load.staying().filter(|job| counts(job));
+        jobs.map(|job| share(job, |held| held.cpus)).fold(0, u64::saturating_add)
+    }
+
+    /// What the partition's limits on a node leave, once its other jobs there are counted.
+    fn cpu_cap(&self) -> u64 {
+        let (node, partition) = (self.load.node, self.candidate.partition);
+        let on_sockets = |each: u32| each.saturating_mul(node.sockets.unwrap_or(1));
+        let caps = [partition.max_cpus_per_node, partition.max_cpus_per_socket.map(on_sockets)];
+        let Some(cap) = caps.into_iter().flatten().min().filter(|&cap| cap < node.cpus_effective)
+        else {
+            return u64::MAX;
+        };
+        let in_use = self.load.cpus();
+        // A job's record gives only its total, of which each of its other nodes has at least one.
+        let at_most = |job: &Job| {
+            let total = job.allocated.as_ref().and_then(|held| held.cpus);
+            total.map_or(in_use, |total| total.saturating_sub(job.nodes.len() - 1))
+        };
+        let fellows = self.load.staying().filter(|job| self.is_fellow(job));
+        let counted = fellows.map(at_most).fold(0, u64::saturating_add).min(in_use);
+        u64::from(cap).saturating_sub(if self.load.cluster.all_jobs().is_some() {
+            counted
+        } else {
+            in_use
+        })
+    }
+
+    /// The part of a node that is handed out at once, in the threads that the job uses.
+    fn unit(&self) -> u64 {
+        match self.job.selection.unit {
+            AllocationUnit::Cpu | AllocationUnit::Node => 1,
+            AllocationUnit::Core => self.usable_threads(),
+            AllocationUnit::Socket => self.usable_threads() * self.cores_per_socket(),
+        }
+    }
+
+    fn cores_per_socket(&self) -> u64 {
+        self.load.node.cores_per_socket.unwrap_or(1).max(1).into()
+    }
+
+    /// How many of `free` CPUs the job's options on threads and sockets let it use.
+    fn usable_cpus(&self, free: u64) -> u64 {
+        let (threads, all_threads) = (self.usable_threads(), threads_per_core(self.load.node));
+        let mut cpus = if threads < all_threads { free / all_threads * threads } else { free };
+        if let Some(tasks) = self.candidate.request.tasks_per_socket {
+            // Slurm does not show which cores are free, so they are taken to fill the fewest sockets.
+            let (socket, most) =
+                (self.cores_per_socket() * threads, tasks.saturating_mul(self.cpus_per_task()));
+            let most = most.max(self.job.cpus_per_gpu.saturating_mul(self.least_gpus()));
+            let most = most.div_ceil(threads).saturating_mul(threads);
+            cpus = cpus / socket * most.min(socket) + most.min(cpus % socket);
+        }
+        cpus / self.unit() * self.unit()
+    }
+
+    fn free_memory(&self) -> u64 {
+        let node = self.load.node;
+        let held = self.load.kept(node.mem_alloc_mib, |job| job.mem_mib);
+        node.mem_effective_mib().saturating_sub(held).saturating_sub(self.booked.mem_mib)
+    }
+
+    /// How many of `cpus` the free memory is enough for.
+    fn cpus_with_memory(&self, cpus: u64) -> u64 {
+        let (job, node, free) = (self.job, self.load.node, self.free_memory());
+        let is_enough = match job.memory {
+            // Where memory is not handed out, it only rules out nodes that are too small.
+            memory if !job.selection.tracks_memory => {
+                memory.is_none_or(|own| own.mib() <= node.mem_total_mib)
+            }
+            None => free == node.mem_effective_mib(),
+            Some(Memory::PerGpu(_)) => true,
+            Some(Memory::PerNode(mib)) => mib <= free,
+            // A whole node is charged for every CPU.
+            Some(Memory::PerCpu(mib)) if job.is_whole_node() => cpus <= free / mib,
+            Some(Memory::PerCpu(mib)) => return cpus.min(free / mib) / self.unit() * self.unit(),
+        };
+        if is_enough { cpus } else { 0 }
+    }
+
+    fn gpus_with_memory(&self) -> u64 {
+        let counted = self.free_memory().checked_div(self.job.free_mib_per_gpu);
+        counted.filter(|_| self.job.selection.tracks_memory).unwrap_or(u64::MAX)
+    }
+
+    fn gres(&self, wanted: &Gres) -> u64 {
+        match wanted.name.as_str() {
+            "gpu" => self.gpus(wanted),
+            "shard" => self.shards(wanted),
+            _ => self.other_gres(wanted),
+        }
+    }
+
+    fn gpus(&self, wanted: &Gres) -> u64 {
+        let node = self.load.node;
+        let is_wanted = |kind: &str| wanted.takes(Some(kind).filter(|&kind| kind != gpu::UNTYPED));
+        let (mut total, mut used) = (0, 0);
+        for gpu in node.gpus.iter().filter(|gpu| is_wanted(&gpu.kind)) {
+            total += u64::from(gpu.total);
+            used += u64::from(gpu.used.unwrap_or(gpu.total));
+        }
+        let of_job = |job: &Resources| {
+            let gpus = job.gpus.as_ref()?.iter();
+            let gpus = gpus
+                .filter(|(kind, _)| kind.as_deref().map_or(total == node.gpus_total(), is_wanted));
+            Some(gpus.map(|&(_, count)| count).fold(0, u64::saturating_add))
+        };
+        let taken = [self.load.kept(used, of_job), self.unreserved.withheld_gpus, self.booked.gpus];
+        taken.into_iter().fold(total, u64::saturating_sub)
+    }
+
+    /// A job's shards must all be on one GPU: an unused one, or one that carries some already.
+    fn shards(&self, wanted: &Gres) -> u64 {
+        let node = self.load.node;
+        let carriers = Gres::gpus(wanted.kind.clone(), 0);
+        let gpus = node.gpus.iter().filter(|gpu| carriers.takes(Some(&gpu.kind)));
+        let gpus: u64 = gpus.map(|gpu| u64::from(gpu.total)).sum();
+        let each = total_of(node.gres.as_deref(), wanted).checked_div(gpus).unwrap_or(0);
+        if self.gpus(&carriers) > 0 {
+            return each;
+        }
+        // From 23.11 the note has the used and total shards of each GPU.
+        let notes = matching(node.gres_used.as_deref(), wanted).filter_map(|entry| entry.note);
+        let left = |pair: &str| {
+            let (used, total) = pair.split_once('/')?;
+            let used = used.parse::<u64>().ok().filter(|&used| used > 0)?;
+            total.parse::<u64>().ok()?.checked_sub(used)
+        };
+        notes.flat_map(|pairs| pairs.split(',')).filter_map(left).max().unwrap_or(0)
+    }
+
+    fn other_gres(&self, wanted: &Gres) -> u64 {
+        let node = self.load.node;
+        let total = total_of(node.gres.as_deref(), wanted);
+        match &node.gres_used {
+            _ if self.load.is_empty() => total,
+            Some(used) => total.saturating_sub(total_of(Some(used), wanted)),
+            None => 0,
+        }
+    }
+}
+
+fn matching<'t>(text: Option<&'t str>, wanted: &Gres) -> impl Iterator<Item = gres::Entry<'t>> {
+    let entries = gres::entries(text.unwrap_or_default());
+    entries.filter(|entry| entry.name == wanted.name && wanted.takes(entry.kind))
+}
+
+fn total_of(text: Option<&str>, wanted: &Gres) -> u64 {
+    matching(text, wanted).map(|entry| entry.count).fold(0, u64::saturating_add)
+}

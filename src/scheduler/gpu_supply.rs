@@ -1,0 +1,171 @@
+//! Where each of a node's GPUs stands, by the rule of availability.
+
+use std::ops::AddAssign;
+
+use super::{
+    availability::{self, Newcomer},
+    membership::Membership,
+    node_load::{Departed, NodeLoad, share},
+    preemption::Preemptor,
+    reservation_windows::Reservations,
+    resolved,
+    submitter::Submitter,
+};
+use crate::model::{
+    Cluster, Flags, Job, Node, Partition, PartitionState, PreemptType, Qos, Sharing, gpu::Gpu,
+    time::Limit,
+};
+
+/// The GPUs of one type. Each is in exactly one of the first five counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct GpuCounts {
+    pub free: u64,
+    pub in_use: u64,
+    pub stranded: u64,
+    pub unavailable: u64,
+    pub unknown: u64,
+    /// Of those in use, the ones that a new job could take by preempting.
+    pub preemptable: u64,
+}
+
+impl GpuCounts {
+    pub fn total(&self) -> u64 {
+        self.free + self.in_use + self.stranded + self.unavailable + self.unknown
+    }
+}
+
+impl AddAssign for GpuCounts {
+    fn add_assign(&mut self, more: Self) {
+        self.free += more.free;
+        self.in_use += more.in_use;
+        self.stranded += more.stranded;
+        self.unavailable += more.unavailable;
+        self.unknown += more.unknown;
+        self.preemptable += more.preemptable;
+    }
+}
+
+/// The shortest walltime that a job can have.
+const SHORTEST_JOB: Limit = Limit::Seconds(60);
+
+/// Asks what the viewer's smallest job could have.
+pub struct GpuSupply<'a> {
+    cluster: &'a Cluster,
+    viewer: Submitter,
+    /// The QOS that the viewer could preempt with.
+    qos: Vec<Option<&'a Qos>>,
+}
+
+impl<'a> GpuSupply<'a> {
+    pub fn new(cluster: &'a Cluster) -> Self {
+        let viewer = Submitter::viewer(cluster);
+        let qos = match cluster.settings().preempt_type {
+            PreemptType::None => Vec::new(),
+            PreemptType::PartitionPriority => vec![None],
+            PreemptType::Qos => {
+                Membership::all_of(cluster, &viewer, None).iter().map(|own| own.qos).collect()
+            }
+        };
+        Self { cluster, viewer, qos }
+    }
+
+    /// The counts for each of the node's types. `through` limits the partitions that count as a
+    /// way to the node; empty allows any.
+    pub fn on<'n>(&self, node: &'n Node, through: &[impl AsRef<str>]) -> Vec<(&'n Gpu, GpuCounts)> {
+        let cluster = self.cluster;
+        let Some(position) =
+            (!node.gpus.is_empty()).then(|| cluster.node_position(&node.name)).flatten()
+        else {
+            return Vec::new();
+        };
+        let is_chosen =
+            |name: &&str| through.is_empty() || through.iter().any(|own| own.as_ref() == *name);
+        let partitions =
+            node.partitions.iter().filter(is_chosen).filter_map(|name| cluster.partition(name));
+        let ways: Vec<Option<&Partition>> = match cluster.partitions.is_loaded() {
+            true => partitions.filter(|way| way.state == PartitionState::Up).map(Some).collect(),
+            false => vec![None],
+        };
+        let load = NodeLoad::new(cluster, position, Departed::None);
+        let has_unallocated = node.gpus.iter().any(|gpu| gpu.unallocated() > Some(0));
+        let withheld = ways
+            .iter()
+            .filter(|_| has_unallocated)
+            .filter_map(|&way| self.withheld(&load, way))
+            .min();
+        let victims = self.victims(&load, &ways);
+
+        let count = |gpu: &'n Gpu| {
+            let mut counts = GpuCounts::default();
+            let Some(unallocated) = gpu.unallocated().map(u64::from) else {
+                return (gpu, GpuCounts { unknown: gpu.total.into(), ..counts });
+            };
+            counts.in_use = u64::from(gpu.total) - unallocated;
+            counts.preemptable =
+                victims.iter().map(|job| held(job, node, gpu)).sum::<u64>().min(counts.in_use);
+            match withheld {
+                Some(_) if node.status.flags.contains(Flags::UNMODELLED) => {
+                    counts.unknown = unallocated
+                }
+                Some(withheld) => {
+                    counts.unavailable = withheld.min(unallocated);
+                    counts.free = unallocated - counts.unavailable;
+                }
+                None if node.is_exhausted() => counts.stranded = unallocated,
+                None => counts.unavailable = unallocated,
+            }
+            (gpu, counts)
+        };
+        node.gpus.iter().map(count).collect()
+    }
+
+    /// How many GPUs reservations keep from the smallest job; `None` if it cannot start at all.
+    fn withheld(&self, load: &NodeLoad, partition: Option<&'a Partition>) -> Option<u64> {
+        let newcomer = self.newcomer(partition);
+        let in_the_way = newcomer.reservations.in_the_way(self.cluster.now, SHORTEST_JOB);
+        let left = newcomer.admission(load, &in_the_way, true).ok()?;
+        let has_a_cpu = left.cpus + left.cpus_elsewhere > load.cpus();
+        (has_a_cpu && !load.node.is_exhausted()).then_some(left.withheld_gpus)
+    }
+
+    fn newcomer(&self, partition: Option<&'a Partition>) -> Newcomer<'a> {
+        let Self { cluster, viewer, .. } = self;
+        let sharing = partition.map_or(Sharing::Anyone, |partition| {
+            resolved::sharing(Sharing::Anyone, cluster.settings().selection, partition)
+        });
+        let membership = Membership::new(cluster, viewer, partition, None, None);
+        Newcomer {
+            uid: viewer.uid,
+            partition,
+            sharing,
+            shares_cpus: partition.and_then(|own| resolved::jobs_per_cpu(sharing, own)).is_some(),
+            mcs_label: availability::mcs_label(cluster, viewer, &membership, sharing, None),
+            reservations: Reservations::new(cluster, partition, None),
+        }
+    }
+
+    /// The node's jobs that a job in one of these partitions could preempt.
+    fn victims<'l>(&self, load: &NodeLoad<'l>, ways: &[Option<&Partition>]) -> Vec<&'l Job> {
+        if self.qos.is_empty() || !load.node.is_usable() {
+            return Vec::new();
+        }
+        let cluster = self.cluster;
+        let is_preemptable = |job: &&Job| {
+            ways.iter().flatten().any(|partition| {
+                self.qos.iter().any(|&qos| Preemptor { cluster, partition, qos }.may_preempt(job))
+            })
+        };
+        load.staying().filter(is_preemptable).collect()
+    }
+}
+
+/// The GPUs of one type that a job holds on a node.
+fn held(job: &Job, node: &Node, gpu: &Gpu) -> u64 {
+    share(job, |resources| {
+        let is_this_type =
+            |kind: Option<&str>| kind.map_or(node.gpus.len() == 1, |kind| *kind == *gpu.kind);
+        let gpus =
+            resources.gpus.as_ref()?.iter().filter(|(kind, _)| is_this_type(kind.as_deref()));
+        Some(gpus.map(|&(_, count)| count).fold(0, u64::saturating_add))
+    })
+}

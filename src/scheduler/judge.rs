@@ -1,0 +1,174 @@
+//! From a request to a verdict: tries each way that the job could run, and keeps the best.
+
+use jiff::Timestamp;
+
+use super::{
+    candidate::Candidate,
+    charge::Charge,
+    obstacle::{Effect, Obstacle, QuotaLevel},
+    placement::{forecast::first_start, survey::Survey},
+    queue::Queue,
+    release_rules::Behaviour,
+    request::Request,
+    rules::{Case, RULES},
+    submitter::Submitter,
+    verdict::{Judgement, Opening, TimeBound, Verdict},
+};
+use crate::model::{Cluster, Partition, PartitionState, Reservation, ReservationFlags};
+
+pub struct Scheduler<'a> {
+    pub cluster: &'a Cluster,
+    queue: Queue<'a>,
+}
+
+impl<'a> Scheduler<'a> {
+    pub fn new(cluster: &'a Cluster) -> Self {
+        Self { cluster, queue: Queue::new(cluster) }
+    }
+
+    pub fn judge(
+        &self,
+        submitter: &Submitter,
+        request: &Request,
+        partition: &Partition,
+    ) -> Judgement {
+        let candidates = self.candidates(submitter, request, partition);
+        let judgements =
+            candidates.iter().map(|candidate| self.judge_candidate(candidate, partition));
+        judgements
+            .min_by_key(Judgement::rank)
+            .expect("a job has at least one QOS and reservation to try")
+    }
+
+    /// Whether the job has no obstacle but temporary ones, or with `Verdict::Now`, none at all and
+    /// needs no boot. It spares the cost of explaining any other verdict.
+    pub fn reaches(
+        &self,
+        goal: Verdict,
+        submitter: &Submitter,
+        request: &Request,
+        partition: &Partition,
+    ) -> bool {
+        let is_tolerated =
+            |obstacle: Obstacle| goal > Verdict::Now && obstacle.effect < Effect::Permanent;
+        self.candidates(submitter, request, partition).iter().any(|candidate| {
+            let case = Case::new(candidate, &self.queue);
+            let is_ready = |opening| !case.placement.needs_boot(opening);
+            RULES.iter().flat_map(|rule| rule(&case)).all(is_tolerated)
+                && (goal > Verdict::Now || case.placement.opening().is_some_and(is_ready))
+        })
+    }
+
+    fn candidates<'c>(
+        &'c self,
+        submitter: &'c Submitter,
+        request: &'c Request,
+        partition: &'c Partition,
+    ) -> Vec<Candidate<'c>> {
+        let cluster = self.cluster;
+        let partition =
+            request.pending_job.map_or_else(|| self.alternate_of(partition), |_| partition);
+        let joined = request.qos.join(",");
+        let qos: Vec<Option<&str>> = match request.qos.as_slice() {
+            [] => vec![None],
+            _ if !Behaviour::TakesQosLists.holds(cluster.settings()) => vec![Some(&joined)],
+            names => names.iter().map(|name| Some(name.as_str())).collect(),
+        };
+        let is_named = |reservation: &&Reservation| {
+            request.reservations.iter().any(|name| **name == *reservation.name)
+        };
+        let named: Vec<_> = cluster.reservations.iter().filter(is_named).map(Some).collect();
+
+        let mut candidates = Vec::new();
+        for qos in qos {
+            let candidate = |reservation| {
+                Candidate::new(cluster, submitter, request, partition, qos, reservation)
+            };
+            if named.is_empty() {
+                let plain = candidate(None);
+                // Such a reservation takes in a job that will end before it does.
+                let attracts = |other: &&Reservation| {
+                    other.flags.contains(ReservationFlags::MAGNETIC)
+                        && other.is_active(cluster.now)
+                        && (other.flags.contains(ReservationFlags::FLEX)
+                            || plain.job.time.after(cluster.now) <= other.end)
+                };
+                let magnetic: Vec<_> =
+                    cluster.reservations.iter().filter(attracts).map(Some).map(candidate).collect();
+                candidates.extend([plain].into_iter().chain(magnetic));
+            }
+            candidates.extend(named.iter().copied().map(candidate));
+        }
+        candidates
+    }
+
+    /// The partition that takes the new jobs of this one.
+    fn alternate_of<'c>(&'c self, partition: &'c Partition) -> &'c Partition {
+        let cluster = self.cluster;
+        let chain = std::iter::successors(Some(partition), |last| {
+            cluster.partition(last.alternate.as_deref()?)
+        });
+        let takes_jobs =
+            |next: &&Partition| matches!(next.state, PartitionState::Up | PartitionState::Down);
+        chain.take(cluster.partitions.as_slice().len()).find(takes_jobs).unwrap_or(partition)
+    }
+
+    fn judge_candidate(&self, candidate: &Candidate, asked: &Partition) -> Judgement {
+        let case = Case::new(candidate, &self.queue);
+        let obstacles: Vec<Obstacle> = RULES.iter().flat_map(|rule| rule(&case)).collect();
+        let verdict = Verdict::of(&obstacles);
+        let opening = case.placement.opening().filter(|_| verdict <= Verdict::Maybe);
+        let nodes: Vec<usize> = opening.unwrap_or(case.placement.when_empty()).nodes().collect();
+        Judgement {
+            verdict,
+            alternate: Some(candidate.partition.name.clone()).filter(|name| *name != asked.name),
+            account: candidate.membership.account.clone(),
+            qos: candidate.membership.qos_name.clone(),
+            opening: opening.map(|opening| describe(&case, opening)),
+            estimated_start: (verdict == Verdict::Later)
+                .then(|| estimate(&case, &obstacles))
+                .flatten(),
+            if_preempted: candidate
+                .preemptor()
+                .own_fate(&nodes)
+                .filter(|_| verdict < Verdict::Never),
+            jobs_ahead: self.queue.rivals_of(candidate).iter().map(|rival| rival.job).collect(),
+            obstacles,
+        }
+    }
+}
+
+fn describe(case: &Case, opening: &Survey) -> Opening {
+    let (candidate, placement) = (case.candidate, &case.placement);
+    let charge = Charge { candidate, allocation: placement.allocation(opening) };
+    let by_limits = candidate.quotas.iter().map(|quota| {
+        let bound = match &quota.level {
+            QuotaLevel::Qos(name) | QuotaLevel::PartitionQos(name) => TimeBound::Qos(name.clone()),
+            QuotaLevel::User(name) | QuotaLevel::Account(name) => TimeBound::Account(name.clone()),
+        };
+        (charge.longest(quota), Some(bound))
+    });
+    let bounds = [placement.longest(opening)].into_iter().chain(by_limits);
+    let (max_time, limited_by) =
+        bounds.min_by_key(|bound| bound.0).expect("the nodes give one bound");
+    Opening {
+        nodes: placement.nodes_it_may_get(opening),
+        max_time,
+        limited_by,
+        needs_boot: placement.needs_boot(opening),
+        preempts: placement.victims().to_vec(),
+    }
+}
+
+/// The first time at which every temporary obstacle has cleared and the nodes have room.
+fn estimate(case: &Case, obstacles: &[Obstacle]) -> Option<Timestamp> {
+    let (placement, now) = (&case.placement, case.candidate.cluster.now);
+    let mut temporary = obstacles.iter().filter(|obstacle| obstacle.effect == Effect::Temporary);
+    let earliest =
+        temporary.try_fold(now, |latest, obstacle| Some(latest.max(obstacle.clears?)))?;
+    if earliest > now && !placement.victims().is_empty() {
+        return Some(earliest);
+    }
+    let forecast = first_start(&placement.surveyor, placement.when_empty(), earliest, &mut 0)?;
+    Some(forecast.start).filter(|&start| start > now)
+}

@@ -1,0 +1,60 @@
+//! What Slurm would do with a job: a verdict, and every obstacle in its way. It holds no sentences.
+//!
+//! A [`Request`] is a job as sbatch's options describe it. Each way that it could run (a partition,
+//! a QOS, perhaps a reservation) is a `Candidate`, for which the site's defaults are filled in.
+//! A `Placement` asks each of the partition's nodes how much of the job it could take: when empty,
+//! now, and with jobs preempted. Every rule in `rules/` then looks at that and returns its
+//! [`Obstacle`]s, and the gravest of them gives the [`Verdict`].
+//!
+//! Take `--gres=gpu:a100:2 -t 4:00:00`, in a partition with `DefCpuPerGPU=8`:
+//!
+//! 1. The candidate has the user's default account and QOS, and needs one node with two A100s and
+//!    16 CPUs.
+//! 2. Four nodes could take it when empty, so the `hardware` rule finds nothing.
+//! 3. Now three are short of GPUs, and backfill keeps the fourth for a job that is ahead in the
+//!    queue. The `resources` rule returns a temporary obstacle that counts the nodes by cause.
+//! 4. The QOS allows the user two A100s, and a running job has one. The `accounting_limits` rule
+//!    returns another temporary obstacle: asked 2, used 1, limit 2, until that job ends.
+//! 5. No obstacle is permanent, so the verdict is `later`. The estimate is the first moment after
+//!    that job's end at which a node has room.
+
+mod allocation;
+pub mod alternatives;
+pub mod availability;
+mod bookings;
+mod candidate;
+mod charge;
+pub mod diagnosis;
+pub mod entitlements;
+mod free_resources;
+mod gpu_supply;
+mod judge;
+pub mod membership;
+mod node_load;
+pub mod obstacle;
+mod offers;
+mod pending;
+mod placement;
+mod preemption;
+mod priority;
+mod queue;
+pub mod quotas;
+mod release_rules;
+mod request;
+pub mod reservation_access;
+mod reservation_windows;
+mod resolved;
+mod rules;
+mod submitter;
+#[cfg(test)]
+mod testing;
+mod verdict;
+
+pub use self::{
+    gpu_supply::{GpuCounts, GpuSupply},
+    judge::Scheduler,
+    obstacle::Obstacle,
+    request::{Gate, Gres, JobArray, Memory, Request},
+    submitter::Submitter,
+    verdict::{Judgement, Opening, TimeBound, Verdict},
+};

@@ -1,0 +1,289 @@
+//! What stands between a job and its start.
+
+use jiff::Timestamp;
+
+use super::request::{Gate, Gres, Memory};
+use crate::model::{
+    AccessList, Measure, PartitionState, QuotaScope, Text, constraint::Constraint, time::Limit,
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Obstacle {
+    pub cause: Cause,
+    pub effect: Effect,
+    /// The jobs that hold what is wanted, by their positions among the cluster's jobs.
+    pub jobs: Vec<usize>,
+    /// When time limits will have cleared it.
+    pub clears: Option<Timestamp>,
+}
+
+/// The gravest comes last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effect {
+    /// It may or may not stop the job.
+    Uncertain,
+    /// It clears as other jobs end.
+    Temporary,
+    /// It stays until the job or the site is changed.
+    Permanent,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cause {
+    PartitionState(PartitionState),
+    /// A partition or a reservation is only for some.
+    Access(Restriction),
+    /// sbatch refuses the whole job, because another of its partitions does.
+    OtherPartition {
+        name: Text,
+        cause: Box<Cause>,
+    },
+    /// The account is not one of `valid`. With no name, the user has no default account here.
+    Account {
+        name: Option<String>,
+        valid: Vec<Text>,
+    },
+    Qos {
+        name: String,
+        valid: Vec<Text>,
+    },
+    TimeLimit {
+        asked: Limit,
+        limit: Limit,
+    },
+    /// The partition has `DefaultTime=0`.
+    TimeRequired,
+    MaxNodes {
+        asked: u64,
+        limit: u64,
+    },
+    MinNodes {
+        asked: u64,
+        limit: u64,
+    },
+    /// `--nodelist` names more nodes than `--nodes` allows.
+    NodelistTooLong,
+    /// In MiB on each node.
+    MemoryLimit {
+        asked: u64,
+        limit: u64,
+    },
+    PartitionCpus {
+        asked: u64,
+        limit: u64,
+    },
+    ArraySize {
+        asked: u64,
+        limit: u64,
+    },
+    /// The controller holds as many jobs as it may.
+    JobCount {
+        asked: u64,
+        used: u64,
+        limit: u64,
+    },
+    UnknownFeature(String),
+    /// `select/linear` counts GPUs only by the node.
+    GpuOptionUnsupported,
+    Quota(QuotaBreach),
+    /// A `limit` of 0 is a licence that the cluster does not have.
+    License {
+        name: String,
+        asked: u64,
+        used: u64,
+        limit: u64,
+    },
+    ReservationNotBegun(Text),
+    ReservationEnded(Text),
+    /// Another's reservation takes nodes before the job would end.
+    ReservationAhead {
+        name: Text,
+        start: Timestamp,
+    },
+    /// Too few nodes would do even with the partition empty.
+    Hardware(Box<NodeShortage>),
+    /// Too few nodes would do now.
+    Resources(Box<NodeShortage>),
+    /// Jobs that are ahead in the queue want the same nodes.
+    Priority,
+    Gate(Gate),
+    Doubt(Doubt),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Restriction {
+    NeedsReservation,
+    /// The QOS has the flag `RequiresReservation`.
+    QosNeedsReservation(Text),
+    RootOnly,
+    NotForRoot,
+    SubmitHosts(Text),
+    /// A `TIME_FLOAT` reservation only keeps jobs out.
+    FloatingReservation(Text),
+    Partition(Listed, AccessList),
+    Reservation(Listed, AccessList),
+}
+
+/// What an access list names.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Listed {
+    Users,
+    Groups,
+    Accounts,
+    Qos,
+    Partitions,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct QuotaBreach {
+    pub level: QuotaLevel,
+    pub scope: QuotaScope,
+    pub measure: Measure,
+    pub asked: u64,
+    /// `None` for a limit on the job alone.
+    pub used: Option<u64>,
+    pub limit: u64,
+}
+
+/// Who sets a limit.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum QuotaLevel {
+    Qos(Text),
+    PartitionQos(Text),
+    /// The user's own association with this account.
+    User(Text),
+    Account(Text),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct NodeShortage {
+    pub shortfall: Shortfall,
+    /// The positions of the nodes that take no part of the job, by cause.
+    pub rejections: Vec<(NodeRejection, Vec<usize>)>,
+    pub needs: NodeNeeds,
+    /// How many of the partition's nodes are visible, and how many it has, if those differ.
+    pub visible: Option<(usize, usize)>,
+    /// The nodes that are in service would not do even if they were empty.
+    pub needs_repair: bool,
+}
+
+/// What a set of nodes cannot supply.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shortfall {
+    /// A node of `--nodelist`. It has no rejection if it is not in the partition.
+    Required {
+        node: usize,
+        rejection: Option<NodeRejection>,
+    },
+    Nodes {
+        found: u64,
+        wanted: u64,
+    },
+    Gpus {
+        found: u64,
+        wanted: u64,
+    },
+    Tasks {
+        found: u64,
+        wanted: u64,
+    },
+}
+
+/// Why a node takes no part of a job. Those of hardware come first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum NodeRejection {
+    Gres,
+    Cpus,
+    Memory,
+    TmpDisk,
+    Threads,
+    Features,
+    /// Its CPUs are shared, and Slurm does not show whether there is room for one more job.
+    SharedCpus,
+    /// The job must have the node to itself, or another job must.
+    InUse,
+    Reserved,
+    Planned,
+    Completing,
+    OutOfService,
+    Excluded,
+    OutsideReservation,
+}
+
+/// The least that the job needs of each of its nodes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct NodeNeeds {
+    pub cpus: u64,
+    pub is_whole_node: bool,
+    /// The partition limits the CPUs that its jobs may have on a node.
+    pub is_capped: bool,
+    pub memory: Option<Memory>,
+    pub tmp_disk_mib: u64,
+    pub threads_per_core: u64,
+    pub gres: Vec<Gres>,
+    /// Spread over any of its nodes.
+    pub gpus: Option<Gres>,
+    pub constraint: Option<Constraint>,
+}
+
+/// Something that cinfo cannot see or does not follow.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Doubt {
+    NotUnderstood(Vec<String>),
+    NotModelled(Vec<Text>),
+    PrivateJobs,
+    PrivateReservations,
+    /// The input tells neither the user's QOS nor their flags.
+    UnknownQos,
+    /// The input has no licence records.
+    UnknownLicenses,
+    /// The job's nodes are marked as planned, and the input has no jobs.
+    PlannedForUnseenJobs,
+    /// Backfill looks at only so many jobs, and more than that are ahead.
+    BeyondBackfill {
+        limit: u64,
+    },
+    /// Jobs that are ahead have no plan yet, and are too many to work one out for.
+    UnplannedJobsAhead,
+    MpsShares,
+    ReservationHoldsSomeGres(Text),
+    /// The release hides powered-down cloud nodes, which might fit.
+    HiddenCloudNodes {
+        visible: usize,
+        total: usize,
+    },
+    /// The tasks do not fit, but the sum of their CPUs does, and the release goes by that.
+    MayCrowdTasks(Box<NodeShortage>),
+    ExclusiveUserUnderCap,
+    SpecialisedSockets,
+    MemoryForWholeSockets,
+    MoreNodesThanGpus,
+    GpusNeedExactNodes,
+    TaskCountsDisagree,
+    /// Slurm gives the job as many nodes as it can, which might break a limit.
+    WidestBreaksLimit,
+}
+
+impl Obstacle {
+    pub fn new(effect: Effect, cause: Cause) -> Self {
+        Self { cause, effect, jobs: Vec::new(), clears: None }
+    }
+
+    pub fn permanent(cause: Cause) -> Self {
+        Self::new(Effect::Permanent, cause)
+    }
+
+    pub fn temporary(cause: Cause, jobs: Vec<usize>, clears: Option<Timestamp>) -> Self {
+        Self { cause, effect: Effect::Temporary, jobs, clears }
+    }
+
+    pub fn doubt(doubt: Doubt) -> Self {
+        Self::new(Effect::Uncertain, Cause::Doubt(doubt))
+    }
+
+    /// For a restriction that `admits` the job, shuts it out, or cannot be checked.
+    pub fn unless(admits: Option<bool>, restriction: Restriction) -> Option<Self> {
+        let effect = if admits.is_some() { Effect::Permanent } else { Effect::Uncertain };
+        (admits != Some(true)).then(|| Self::new(effect, Cause::Access(restriction)))
+    }
+}

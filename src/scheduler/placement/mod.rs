@@ -1,0 +1,143 @@
+//! Where a candidate's job would go. Each part is worked out when a rule first asks for it.
+
+pub mod forecast;
+mod preempting;
+pub mod survey;
+
+use std::cell::OnceCell;
+
+use jiff::Timestamp;
+
+use self::{
+    preempting::Preemption,
+    survey::{Survey, Surveyor},
+};
+use super::{
+    allocation::Allocation, bookings::Bookings, candidate::Candidate, node_load::Departed, offers,
+    reservation_windows::next_window, verdict::TimeBound,
+};
+use crate::model::{Flags, ReservationFlags, time::Limit};
+
+pub struct Placement<'a> {
+    pub candidate: &'a Candidate<'a>,
+    pub surveyor: Surveyor<'a>,
+    empty: OnceCell<Survey>,
+    now: OnceCell<Survey>,
+    preemption: OnceCell<Option<Preemption>>,
+}
+
+impl<'a> Placement<'a> {
+    pub fn new(candidate: &'a Candidate<'a>, bookings: &'a Bookings) -> Self {
+        let surveyor = Surveyor { candidate, job: &candidate.job, bookings };
+        Self {
+            candidate,
+            surveyor,
+            empty: OnceCell::new(),
+            now: OnceCell::new(),
+            preemption: OnceCell::new(),
+        }
+    }
+
+    /// The partition with no jobs and every node up.
+    pub fn when_empty(&self) -> &Survey {
+        self.empty.get_or_init(|| self.surveyor.when_empty())
+    }
+
+    /// The nodes that suit the job, as they are now.
+    pub fn now(&self) -> &Survey {
+        self.now.get_or_init(|| {
+            self.surveyor.now(self.when_empty(), self.candidate.job.time, Departed::None)
+        })
+    }
+
+    /// The nodes on which the job could start now, if need be by preempting.
+    pub fn opening(&self) -> Option<&Survey> {
+        match self.preemption() {
+            Some(preemption) => Some(&preemption.survey),
+            None => Some(self.now()).filter(|now| now.fits()),
+        }
+    }
+
+    /// The positions of the jobs that it would preempt.
+    pub fn victims(&self) -> &[usize] {
+        self.preemption().map_or(&[], |preemption| &preemption.victims)
+    }
+
+    fn preemption(&self) -> Option<&Preemption> {
+        let make_room = || {
+            let is_needed = self.when_empty().fits() && !self.now().fits();
+            is_needed.then(|| preempting::make_room(&self.surveyor, self.when_empty()))?
+        };
+        self.preemption.get_or_init(make_room).as_ref()
+    }
+
+    /// What the job would be given on the fewest of the surveyed nodes.
+    pub fn allocation(&self, survey: &Survey) -> Allocation<'a> {
+        let cluster = self.candidate.cluster;
+        let nodes =
+            offers::choose(&self.candidate.job, &survey.offers, |node| cluster.node(node).weight);
+        Allocation::new(self.candidate, &nodes)
+    }
+
+    /// Slurm adds nodes beyond `--nodelist` only when the listed ones cannot hold the job.
+    pub fn nodes_it_may_get(&self, opening: &Survey) -> Vec<usize> {
+        let is_required = |node| self.candidate.job.required.binary_search(&node).is_ok();
+        let needs_others = !self.surveyor.fits_on(opening, is_required);
+        opening.nodes().filter(|&node| needs_others || is_required(node)).collect()
+    }
+
+    /// Whether the nodes that are ready are not enough.
+    pub fn needs_boot(&self, opening: &Survey) -> bool {
+        let constraint = self.candidate.request.constraint.as_ref();
+        !self.surveyor.fits_on(opening, |node| {
+            let node = self.candidate.cluster.node(node);
+            // Slurm reboots a node to switch a feature on.
+            !node.status.flags.intersects(Flags::POWERED_DOWN | Flags::POWERING_UP)
+                && constraint.is_none_or(|wanted| wanted.matches(&node.features))
+        })
+    }
+
+    /// The longest that the job could run on the nodes of its `opening`, and what ends that time.
+    pub fn longest(&self, opening: &Survey) -> (Limit, Option<TimeBound>) {
+        let candidate = self.candidate;
+        let now = candidate.cluster.now;
+        let mut bounds: Vec<(Timestamp, TimeBound)> = Vec::new();
+        for other in candidate.newcomer.reservations.others() {
+            let (name, start) =
+                (other.reservation.name.clone(), next_window(other.reservation, now, now).start);
+            let is_maintenance = other.reservation.is_maintenance();
+            if opening.nodes().any(|node| other.holds(node)) {
+                bounds.push((
+                    start,
+                    if is_maintenance {
+                        TimeBound::Maintenance(name)
+                    } else {
+                        TimeBound::Reservation(name)
+                    },
+                ));
+            }
+        }
+        let bookings = opening.nodes().flat_map(|node| self.surveyor.bookings_on(node));
+        bounds.extend(bookings.map(|booking| (booking.start, TimeBound::Job(booking.job))));
+
+        let own = candidate.reservation.filter(|own| !own.flags.contains(ReservationFlags::FLEX));
+        let own = own.map(|own| (Limit::between(now, own.end), Some(TimeBound::OwnReservation)));
+        let last =
+            own.filter(|own| own.0 < candidate.max_time()).unwrap_or((candidate.max_time(), None));
+        let ahead = bounds.into_iter().filter(|(start, _)| *start > now);
+        let mut bounds: Vec<_> =
+            ahead.map(|(start, bound)| (Limit::between(now, start), Some(bound))).collect();
+        bounds.retain(|bound| bound.0 < last.0);
+        bounds.sort_by_key(|bound| bound.0);
+        bounds.dedup_by_key(|bound| bound.0);
+        bounds.push(last);
+
+        // Nothing changes between two bounds, so the answer is one of them.
+        let departed = self
+            .preemption()
+            .map_or(Departed::None, |found| Departed::Preempted(&found.preemptable));
+        let passed =
+            bounds.partition_point(|&(time, _)| self.surveyor.now(opening, time, departed).fits());
+        bounds.swap_remove(passed.saturating_sub(1))
+    }
+}

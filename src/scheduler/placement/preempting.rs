@@ -1,0 +1,59 @@
+//! Making room for a job by preempting others.
+
+use super::survey::{Survey, Surveyor};
+use crate::{
+    model::PreemptType,
+    scheduler::{node_load::Departed, offers, preemption::partition_of},
+};
+
+pub struct Preemption {
+    /// The nodes with every job that may be preempted gone.
+    pub survey: Survey,
+    /// All those jobs, and the few whose room the job would take; by position, sorted.
+    pub preemptable: Vec<usize>,
+    pub victims: Vec<usize>,
+}
+
+/// `None` if preempting would not start the job.
+pub fn make_room(surveyor: &Surveyor, capable: &Survey) -> Option<Preemption> {
+    let candidate = surveyor.candidate;
+    let (cluster, preemptor) = (candidate.cluster, candidate.preemptor());
+    if candidate.config.preempt_type == PreemptType::None {
+        return None;
+    }
+    let preemptable_on = |nodes: &mut dyn Iterator<Item = usize>| {
+        let jobs = nodes.flat_map(|node| cluster.jobs_on(node)).copied();
+        let mut jobs: Vec<usize> =
+            jobs.filter(|&job| preemptor.may_preempt(cluster.job(job))).collect();
+        jobs.sort_unstable();
+        jobs.dedup();
+        jobs
+    };
+    let preemptable = preemptable_on(&mut capable.nodes());
+    let survey = surveyor.now(capable, surveyor.job.time, Departed::Preempted(&preemptable));
+    if !survey.fits() {
+        return None;
+    }
+
+    // Slurm spares what it can, beginning with the jobs that it would least like to preempt.
+    let chosen =
+        offers::choose(surveyor.job, &survey.offers, |node| cluster.jobs_on(node).len() as u32);
+    let mut victims = preemptable_on(&mut chosen.iter().copied());
+    let mut by_worth = victims.clone();
+    by_worth.sort_by_key(|&job| {
+        let job = cluster.job(job);
+        std::cmp::Reverse((partition_of(cluster, job).map(|own| own.priority_tier), job.node_count))
+    });
+    let run = surveyor.run(cluster.now, surveyor.job.time);
+    for spared in by_worth.into_iter().take(MAX_SPARED) {
+        let rest: Vec<usize> = victims.iter().copied().filter(|&job| job != spared).collect();
+        let offer = |node| surveyor.offer(node, &run, Departed::Preempted(&rest));
+        if surveyor.survey(chosen.iter().copied(), offer).fits() {
+            victims = rest;
+        }
+    }
+    Some(Preemption { survey, preemptable, victims })
+}
+
+/// Each try surveys the job's nodes again. Past this many, the count of victims may be high.
+const MAX_SPARED: usize = 200;

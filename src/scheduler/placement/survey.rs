@@ -1,0 +1,182 @@
+//! Asking nodes how much of a job they can take.
+
+use jiff::Timestamp;
+
+use crate::{
+    model::{Flags, time::Limit},
+    scheduler::{
+        bookings::{self, Amount, Booking, Bookings, Hold},
+        candidate::Candidate,
+        free_resources::FreeResources,
+        node_load::{Departed, NodeLoad, threads_per_core},
+        obstacle::{NodeRejection, Shortfall},
+        offers::{Offer, OfferTally},
+        reservation_windows::Other,
+        resolved::ResolvedRequest,
+    },
+};
+
+/// Nodes, parted by whether they can take some of the job. Both lists are in order of position.
+#[derive(Clone, Default)]
+pub struct Survey {
+    pub offers: Vec<(usize, Offer)>,
+    pub rejections: Vec<(usize, NodeRejection)>,
+    /// `None` if the job fits.
+    pub shortfall: Option<Shortfall>,
+}
+
+impl Survey {
+    pub fn nodes(&self) -> impl Iterator<Item = usize> {
+        self.offers.iter().map(|&(node, _)| node)
+    }
+
+    pub fn fits(&self) -> bool {
+        self.shortfall.is_none()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Surveyor<'a> {
+    pub candidate: &'a Candidate<'a>,
+    /// The candidate's own, unless a rule asks what a slightly different job would find.
+    pub job: &'a ResolvedRequest,
+    pub bookings: &'a Bookings,
+}
+
+/// The time for which the job would run.
+pub struct Run<'a> {
+    pub start: Timestamp,
+    pub time: Limit,
+    reservations: Vec<&'a Other<'a>>,
+}
+
+impl<'a> Surveyor<'a> {
+    pub fn run(&self, start: Timestamp, time: Limit) -> Run<'a> {
+        Run {
+            start,
+            time,
+            reservations: self.candidate.newcomer.reservations.in_the_way(start, time),
+        }
+    }
+
+    /// The partition with no jobs, every node up, and nothing promised to anyone else.
+    pub fn when_empty(&self) -> Survey {
+        let Candidate { cluster, partition, .. } = self.candidate;
+        self.survey(cluster.members(&partition.name).iter().copied(), |node| {
+            self.offer_when_empty(node)
+        })
+    }
+
+    /// Those of the `capable` nodes that could take some of the job now, and keep it for `time`.
+    pub fn now(&self, capable: &Survey, time: Limit, departed: Departed) -> Survey {
+        let run = self.run(self.candidate.cluster.now, time);
+        self.survey(capable.nodes(), |node| self.offer(node, &run, departed))
+    }
+
+    /// What a node that suits the job when empty offers for this run.
+    pub fn offer(
+        &self,
+        node: usize,
+        run: &Run,
+        departed: Departed,
+    ) -> Result<Offer, NodeRejection> {
+        let Self { candidate, job, .. } = *self;
+        let is_now = run.start == candidate.cluster.now;
+        let load = NodeLoad::new(candidate.cluster, node, departed);
+        let unreserved = candidate.newcomer.admission(&load, &run.reservations, is_now)?;
+        if !candidate.newcomer.reservations.is_open_at(run.start) {
+            return Err(NodeRejection::OutsideReservation);
+        }
+        let overlapping: Vec<&Booking> = self
+            .bookings_on(node)
+            .filter(|booking| run.meets(booking) && !(is_now && booking.hold == Hold::None))
+            .collect();
+        // A node that lacks room anyway is counted under what it lacks.
+        let offer = |booked| FreeResources { candidate, job, load, unreserved, booked }.offer();
+        let unbooked = offer(Amount::default())?;
+        match overlapping.as_slice() {
+            [] => Ok(unbooked),
+            some if job.is_whole_node()
+                || some.iter().any(|booking| booking.takes_whole_node(run.start)) =>
+            {
+                Err(NodeRejection::Planned)
+            }
+            some => offer(bookings::peak(some, run.start)).map_err(|_| NodeRejection::Planned),
+        }
+    }
+
+    /// Those of jobs that are ahead of this one.
+    pub fn bookings_on(&self, node: usize) -> impl Iterator<Item = &'a Booking> + use<'a> {
+        let candidate = self.candidate;
+        self.bookings
+            .on(node)
+            .iter()
+            .filter(move |booking| candidate.is_behind(booking.job, booking.rank))
+    }
+
+    /// Whether the job fits on those of the surveyed nodes that `is_kept`.
+    pub fn fits_on(&self, survey: &Survey, is_kept: impl Fn(usize) -> bool) -> bool {
+        OfferTally::new(self.job, survey.offers.iter().copied().filter(|&(node, _)| is_kept(node)))
+            .holds_job()
+    }
+
+    fn offer_when_empty(&self, position: usize) -> Result<Offer, NodeRejection> {
+        let Self { candidate, job, .. } = *self;
+        let (request, node) = (candidate.request, candidate.cluster.node(position));
+        let is_among = |nodes: &[usize]| nodes.binary_search(&position).is_ok();
+        let is_external = node.status.flags.contains(Flags::EXTERNAL);
+        if is_among(&job.excluded)
+            || !(job.allowed.is_empty() || is_among(&job.allowed))
+            || is_external
+        {
+            return Err(NodeRejection::Excluded);
+        }
+        if request
+            .constraint
+            .as_ref()
+            .is_some_and(|wanted| !wanted.matches(&node.available_features))
+        {
+            return Err(NodeRejection::Features);
+        }
+        if node.tmp_disk_mib.is_some_and(|mib| mib < request.tmp_disk_mib) {
+            return Err(NodeRejection::TmpDisk);
+        }
+        let threads = node.threads_per_core.map_or_else(|| threads_per_core(node), u64::from);
+        if request.threads_per_core.is_some_and(|asked| asked > threads) {
+            return Err(NodeRejection::Threads);
+        }
+        let load = NodeLoad::new(candidate.cluster, position, Departed::All);
+        let unreserved = candidate.newcomer.reservations.leave(&load, &[], false)?;
+        FreeResources { candidate, job, load, unreserved, booked: Amount::default() }.offer()
+    }
+
+    pub fn survey(
+        &self,
+        nodes: impl Iterator<Item = usize>,
+        offer: impl Fn(usize) -> Result<Offer, NodeRejection>,
+    ) -> Survey {
+        let mut survey = Survey::default();
+        for node in nodes {
+            match offer(node) {
+                Ok(offer) => survey.offers.push((node, offer)),
+                Err(rejection) => survey.rejections.push((node, rejection)),
+            }
+        }
+        survey.shortfall = OfferTally::new(self.job, survey.offers.iter().copied()).shortfall();
+        if let Some(Shortfall::Required { node, rejection }) = &mut survey.shortfall {
+            *rejection =
+                survey.rejections.iter().find(|(other, _)| other == node).map(|&(_, why)| why);
+        }
+        survey
+    }
+}
+
+impl Run<'_> {
+    pub fn meets(&self, booking: &Booking) -> bool {
+        self.start < booking.end && Limit::between(self.start, booking.start) < self.time
+    }
+
+    pub fn reservations(&self) -> &[&Other<'_>] {
+        &self.reservations
+    }
+}

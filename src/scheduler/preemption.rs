@@ -1,0 +1,77 @@
+//! Which jobs a job may take the place of.
+
+use crate::model::{Cluster, Job, JobState, Partition, PreemptMode, PreemptType, Qos};
+
+/// A job that may want to preempt, by what decides that.
+#[derive(Clone, Copy)]
+pub struct Preemptor<'a> {
+    pub cluster: &'a Cluster,
+    pub partition: &'a Partition,
+    pub qos: Option<&'a Qos>,
+}
+
+impl Preemptor<'_> {
+    /// Whether it may preempt `job` now.
+    pub fn may_preempt(&self, job: &Job) -> bool {
+        let is_exempt = job.preemptable_time.is_some_and(|time| time > self.cluster.now);
+        job.state == JobState::Running
+            && !is_exempt
+            && self.outranks(job)
+            && mode_of(self.cluster, job) != PreemptMode::Off
+    }
+
+    /// Whether `job` is of a partition or a QOS that gives way to its own.
+    pub fn outranks(&self, job: &Job) -> bool {
+        match self.cluster.settings().preempt_type {
+            PreemptType::None => false,
+            PreemptType::PartitionPriority => partition_of(self.cluster, job)
+                .is_some_and(|theirs| theirs.priority_tier < self.partition.priority_tier),
+            PreemptType::Qos => (self.qos.zip(job.qos.as_deref()))
+                .is_some_and(|(own, theirs)| own.preempts.contains(theirs)),
+        }
+    }
+
+    /// What would become of its own job, if a job of some other partition or QOS can preempt it.
+    pub fn own_fate(&self, nodes: &[usize]) -> Option<PreemptMode> {
+        let Self { cluster, partition, qos } = *self;
+        let is_outranked = match cluster.settings().preempt_type {
+            PreemptType::None => false,
+            PreemptType::PartitionPriority => cluster.partitions.iter().any(|other| {
+                let members = cluster.members(&other.name);
+                other.priority_tier > partition.priority_tier
+                    && nodes.iter().any(|node| members.binary_search(node).is_ok())
+            }),
+            PreemptType::Qos => {
+                let name = &qos?.name;
+                cluster.accounting.loaded()?.qos.iter().any(|other| other.preempts.contains(name))
+            }
+        };
+        Some(mode(cluster, Some(partition), qos))
+            .filter(|&mode| is_outranked && mode != PreemptMode::Off)
+    }
+}
+
+/// What preempting `job` does to it.
+pub fn mode_of(cluster: &Cluster, job: &Job) -> PreemptMode {
+    let qos =
+        cluster.accounting.loaded().and_then(|accounting| accounting.qos(job.qos.as_deref()?));
+    mode(cluster, partition_of(cluster, job), qos)
+}
+
+fn mode(cluster: &Cluster, partition: Option<&Partition>, qos: Option<&Qos>) -> PreemptMode {
+    let config = cluster.settings();
+    let own = match config.preempt_type {
+        PreemptType::None => Some(PreemptMode::Off),
+        PreemptType::PartitionPriority => partition.and_then(|partition| partition.preempt_mode),
+        // For a QOS, Slurm stores "off" and "as the cluster" alike.
+        PreemptType::Qos => {
+            qos.and_then(|qos| qos.preempt_mode).filter(|&own| own != PreemptMode::Off)
+        }
+    };
+    own.unwrap_or(config.preempt_mode)
+}
+
+/// The partition that a job runs in; `None` if that is hidden.
+pub fn partition_of<'a>(cluster: &'a Cluster, job: &Job) -> Option<&'a Partition> {
+    cluster.partition(job.partitions.iter().next()?)
+}

@@ -1,0 +1,192 @@
+//! The jobs that wait for nodes, and the nodes and times that they will get.
+//!
+//! Backfill shows its plan for some of them. For the rest, and for every later task of an array,
+//! this works one out in the same way: each job in turn takes the first room that it finds.
+
+use std::cmp::Reverse;
+
+use foldhash::{HashMap, HashSet};
+use jiff::Timestamp;
+
+use super::{
+    allocation::Allocation,
+    bookings::{Amount, Booking, Bookings, Hold},
+    candidate::Candidate,
+    offers,
+    placement::{forecast::first_start, survey::Surveyor},
+    priority::QueueRank,
+    request::Request,
+    submitter::Submitter,
+};
+use crate::model::{Cluster, Job, JobState, NameList, Partition, QosFlags, time::Limit};
+
+/// How many questions planning may put to nodes: some tens of milliseconds' worth.
+const MAX_WORK: u64 = 300_000;
+
+pub struct Queue<'a> {
+    cluster: &'a Cluster,
+    /// In the order in which Slurm tries them.
+    waiting: Vec<Waiting>,
+    pub bookings: Bookings,
+    /// The distinct sets of partitions that nodes are in.
+    memberships: HashSet<&'a NameList>,
+}
+
+pub struct Waiting {
+    /// Its position among the cluster's jobs.
+    pub job: usize,
+    pub rank: QueueRank,
+    /// Neither backfill nor this has a plan for it, as the work ran out first.
+    pub is_unexamined: bool,
+}
+
+impl<'a> Queue<'a> {
+    pub fn new(cluster: &'a Cluster) -> Self {
+        let queued =
+            cluster.jobs.iter().enumerate().filter(|(_, job)| job.state == JobState::Queued);
+        let waiting = queued.filter_map(|(position, job)| {
+            let rank = partitions_of(cluster, job)
+                .map(|partition| QueueRank::of_job(job, partition))
+                .max();
+            let rank = rank.or_else(|| planned_start(cluster, job).map(|_| QueueRank::FIRST))?;
+            Some(Waiting { job: position, rank, is_unexamined: false })
+        });
+        let mut waiting: Vec<Waiting> = waiting.collect();
+        waiting.sort_by_key(|waiting| Reverse(waiting.rank));
+
+        let mut planner = Planner { cluster, bookings: Bookings::default(), work: 0 };
+        for waiting in &mut waiting {
+            waiting.is_unexamined = !planner.plan(waiting);
+        }
+        let memberships = cluster.nodes.iter().map(|node| &node.partitions).collect();
+        Self { cluster, waiting, bookings: planner.bookings, memberships }
+    }
+
+    /// The jobs that are tried before the candidate, wherever they want to run.
+    pub fn ahead_of(&self, candidate: &Candidate) -> impl Iterator<Item = &Waiting> {
+        self.waiting.iter().filter(|waiting| candidate.is_behind(waiting.job, waiting.rank))
+    }
+
+    /// Those of them that could run on some node of its partition.
+    pub fn rivals_of(&self, candidate: &Candidate) -> Vec<&Waiting> {
+        let own = &*candidate.partition.name;
+        let sharing = self.memberships.iter().filter(|names| names.contains(own));
+        let overlapping: HashSet<&str> =
+            sharing.flat_map(|names| names.iter()).chain([own]).collect();
+        let mut verdicts: HashMap<&NameList, bool> = HashMap::default();
+        let is_rival = |waiting: &&Waiting| {
+            let partitions = &self.cluster.job(waiting.job).partitions;
+            *verdicts
+                .entry(partitions)
+                .or_insert_with(|| partitions.iter().any(|name| overlapping.contains(name)))
+        };
+        self.ahead_of(candidate).filter(is_rival).collect()
+    }
+}
+
+fn partitions_of<'a>(cluster: &'a Cluster, job: &'a Job) -> impl Iterator<Item = &'a Partition> {
+    job.partitions.iter().filter_map(|name| cluster.partition(name))
+}
+
+fn planned_start(cluster: &Cluster, job: &Job) -> Option<Timestamp> {
+    job.start_time.filter(|_| job.planned_nodes.len() > 0).map(|start| start.max(cluster.now))
+}
+
+struct Planner<'a> {
+    cluster: &'a Cluster,
+    bookings: Bookings,
+    work: u64,
+}
+
+/// Where and when one job, or one task of an array, runs.
+struct Slot {
+    start: Timestamp,
+    time: Limit,
+    nodes: Vec<usize>,
+    amount: Amount,
+    hold: Hold,
+}
+
+impl Planner<'_> {
+    /// Books the job's nodes. Returns whether there is a plan, or it is known that there is none.
+    fn plan(&mut self, waiting: &Waiting) -> bool {
+        let (cluster, job) = (self.cluster, self.cluster.job(waiting.job));
+        let mut tasks = job.count().unwrap_or(1);
+        let mut earliest = cluster.now;
+        let shown = planned_start(cluster, job);
+        if let Some(start) = shown {
+            let nodes = cluster.node_positions(&job.planned_nodes);
+            let each = |total: Option<u64>| total.unwrap_or(0).div_ceil(job.planned_nodes.len());
+            let asked = &job.requested;
+            let amount = Amount {
+                cpus: each(asked.cpus),
+                mem_mib: each(asked.mem_mib),
+                gpus: each(asked.gpu_count()),
+            };
+            let hold = if tasks == 1 { Hold::WholeNode } else { Hold::WholeNodeUntilStart };
+            let time = job.time_limit.unwrap_or(Limit::Unlimited);
+            self.book(waiting, Slot { start, time, nodes, amount, hold });
+            tasks -= 1;
+        }
+        if tasks == 0 || self.work >= MAX_WORK {
+            return shown.is_some();
+        }
+
+        let (request, owner) =
+            (Request::of_pending(cluster, waiting.job), Submitter::owner_of(cluster, job));
+        let reservation =
+            cluster.reservations.iter().find(|own| Some(&own.name) == job.reservation.as_ref());
+        let candidate = |partition| Candidate {
+            // It comes after all that are booked so far, its own earlier tasks among them.
+            rank: QueueRank::LAST,
+            ..Candidate::new(cluster, &owner, &request, partition, job.qos.as_deref(), reservation)
+        };
+        let candidates: Vec<Candidate> = partitions_of(cluster, job).map(candidate).collect();
+        for _ in 0..tasks {
+            let slots =
+                candidates.iter().filter_map(|candidate| self.find_slot(candidate, earliest));
+            let Some(slot) = slots.min_by_key(|slot| slot.start) else { break };
+            earliest = slot.start;
+            self.book(waiting, slot);
+            if self.work >= MAX_WORK {
+                break;
+            }
+        }
+        true
+    }
+
+    fn find_slot(&mut self, candidate: &Candidate, earliest: Timestamp) -> Option<Slot> {
+        let cluster = self.cluster;
+        let surveyor = Surveyor { candidate, job: &candidate.job, bookings: &self.bookings };
+        let capable = surveyor.when_empty();
+        self.work += cluster.members(&candidate.partition.name).len() as u64;
+        let forecast = capable
+            .fits()
+            .then(|| first_start(&surveyor, &capable, earliest, &mut self.work))??;
+        let nodes =
+            offers::choose(&candidate.job, &forecast.offers, |node| cluster.node(node).weight);
+
+        let window = Limit::Seconds(candidate.config.backfill.window_minutes.saturating_mul(60));
+        let is_kept = Limit::between(cluster.now, forecast.start) < window
+            && !candidate.qos_has(QosFlags::NoReserve);
+        Some(Slot {
+            start: forecast.start,
+            time: candidate.job.time,
+            amount: Allocation::new(candidate, &nodes).per_node(),
+            nodes,
+            hold: if is_kept { Hold::WholeNodeUntilStart } else { Hold::None },
+        })
+    }
+
+    fn book(&mut self, waiting: &Waiting, Slot { start, time, nodes, amount, hold }: Slot) {
+        let booking = Booking {
+            job: waiting.job,
+            rank: waiting.rank,
+            start,
+            end: time.after(start),
+            amount,
+            hold,
+        };
+        nodes.into_iter().for_each(|node| self.bookings.add(node, booking));
+    }
+}

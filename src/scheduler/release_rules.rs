@@ -1,0 +1,59 @@
+//! Everything that the scheduler does differently from one release of Slurm to another.
+
+use crate::model::Config;
+
+/// A behaviour that began with some release.
+#[derive(Clone, Copy)]
+pub enum Behaviour {
+    /// A partition's account lists need `AccountingStorageEnforce=associations`, and then cover
+    /// the accounts below those listed.
+    AccountListsFollowTheTree,
+    /// `AllowQos` applies even with no accounting database.
+    QosListsNeedNoDatabase,
+    /// The job may run on any of the nodes of a `--nodelist` that is longer than it needs.
+    PicksFromNodelist,
+    /// Users are shown cloud nodes that are powered down.
+    ShowsCloudNodes,
+    /// Counts of tasks, nodes and GPUs that disagree may be refused, and one whole node may run
+    /// more than `--ntasks-per-node`.
+    ReconcilesTaskCounts,
+    /// A job that does not share its CPUs may be joined from other partitions, even if its own
+    /// partition lets jobs share.
+    AsksWhetherJobsShare,
+    /// The CPUs that `--mem` costs under `MaxMemPerCPU` are shared out among the job's tasks.
+    SharesCpusForMemory,
+    /// `--exclusive=user` is told from `--exclusive` under `MaxCPUsPerNode`.
+    CapsUsersFairly,
+    /// A task's CPUs stay on one node even when the job has whole nodes.
+    KeepsTasksWhole,
+    /// `--qos` takes a list.
+    TakesQosLists,
+    /// A job with fewer tasks than its partition's `MinNodes` is refused.
+    CountsTasksAgainstMinNodes,
+    /// A socket is handed out even if some of its cores are kept for the system.
+    SparesSpecialisedSockets,
+}
+
+impl Behaviour {
+    /// The first release known to have it.
+    fn since(self) -> (u32, u32) {
+        match self {
+            Self::AccountListsFollowTheTree
+            | Self::QosListsNeedNoDatabase
+            | Self::PicksFromNodelist
+            | Self::ShowsCloudNodes
+            | Self::ReconcilesTaskCounts
+            | Self::AsksWhetherJobsShare => (23, 2),
+            Self::SharesCpusForMemory
+            | Self::CapsUsersFairly
+            | Self::KeepsTasksWhole
+            | Self::TakesQosLists => (24, 11),
+            Self::CountsTasksAgainstMinNodes | Self::SparesSpecialisedSockets => (26, 5),
+        }
+    }
+
+    /// An unknown release is taken to be the newest.
+    pub fn holds(self, config: &Config) -> bool {
+        config.release.is_none_or(|release| release >= self.since())
+    }
+}

@@ -1,0 +1,19 @@
+//! sbatch refuses a feature that no node has, even as one choice of several or as a preference.
+
+use foldhash::HashSet;
+
+use super::Case;
+use crate::scheduler::obstacle::{Cause, Obstacle};
+
+pub fn check(case: &Case) -> Vec<Obstacle> {
+    let (cluster, request) = (case.candidate.cluster, case.candidate.request);
+    let named =
+        request.constraint.iter().chain(&request.prefer).flat_map(|wanted| wanted.features());
+    let named: Vec<&str> = named.collect();
+    if named.is_empty() {
+        return Vec::new();
+    }
+    let lists: HashSet<_> = cluster.nodes.iter().map(|node| &node.available_features).collect();
+    let unknown = named.into_iter().filter(|name| !lists.iter().any(|list| list.contains(name)));
+    unknown.map(|name| Obstacle::permanent(Cause::UnknownFeature(name.to_owned()))).collect()
+}

@@ -1,0 +1,11 @@
+//! What `PrivateData` hides could be in the job's way.
+
+use super::Case;
+use crate::scheduler::obstacle::{Doubt, Obstacle};
+
+pub fn check(case: &Case) -> Vec<Obstacle> {
+    let cluster = case.candidate.cluster;
+    let jobs = cluster.jobs_are_private().then_some(Doubt::PrivateJobs);
+    let reservations = cluster.reservations_are_private().then_some(Doubt::PrivateReservations);
+    jobs.into_iter().chain(reservations).map(Obstacle::doubt).collect()
+}

@@ -1,0 +1,46 @@
+//! Licences must exist, and be neither in use nor reserved while the job runs.
+
+use super::{Case, holders};
+use crate::{
+    model::{Job, Text, license},
+    scheduler::{
+        candidate::Candidate,
+        obstacle::{Cause, Doubt, Obstacle},
+    },
+};
+
+pub fn check(case: &Case) -> Vec<Obstacle> {
+    let Candidate { cluster, request, job, newcomer, reservation, .. } = case.candidate;
+    let Some(pools) = cluster.licenses.loaded() else {
+        return Vec::from_iter(
+            (!request.licenses.is_empty()).then(|| Obstacle::doubt(Doubt::UnknownLicenses)),
+        );
+    };
+    let obstacle = |(name, asked): &(String, u64)| {
+        let pool = pools.iter().find(|pool| *pool.name == **name);
+        let (limit, free) = pool.map_or((0, 0), |pool| (pool.total.into(), u64::from(pool.free)));
+        let others = newcomer.reservations.in_the_way(cluster.now, job.time);
+        let reserved: u64 =
+            others.iter().map(|other| count(&other.reservation.licenses, name)).sum();
+        // A job in a reservation that holds the licence may have only the reservation's.
+        let own = reservation.map(|own| count(&own.licenses, name)).filter(|&count| count > 0);
+        let limit = own.unwrap_or(limit);
+        let left = free.saturating_sub(reserved).min(limit);
+        let cause = Cause::License { name: name.clone(), asked: *asked, used: limit - left, limit };
+        let held = |job: &Job, _| count(&job.licenses, name);
+        match asked.checked_sub(left) {
+            _ if *asked > limit || pool.is_none() => Some(Obstacle::permanent(cause)),
+            Some(excess @ 1..) => Some(holders::obstacle(cluster, cause, excess, held)),
+            _ => None,
+        }
+    };
+    request.licenses.iter().filter_map(obstacle).collect()
+}
+
+fn count(list: &Option<Text>, name: &str) -> u64 {
+    let entries = license::counts(list.as_deref().unwrap_or_default());
+    entries
+        .filter(|&(listed, _)| listed == name)
+        .filter_map(|(_, count)| count)
+        .fold(0, u64::saturating_add)
+}

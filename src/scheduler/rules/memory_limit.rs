@@ -1,0 +1,45 @@
+//! `MaxMemPerNode` refuses a job that is over it. `MaxMemPerCPU` has given the job more CPUs.
+
+use super::Case;
+use crate::{
+    model::MemoryLimit,
+    scheduler::{
+        Memory,
+        candidate::Candidate,
+        obstacle::{Cause, Obstacle},
+        resolved::all_memory,
+    },
+};
+
+pub fn check(case: &Case) -> Vec<Obstacle> {
+    let Candidate { cluster, partition, job, .. } = case.candidate;
+    let cpus = || {
+        cluster
+            .members(&partition.name)
+            .iter()
+            .map(|&node| u64::from(cluster.node(node).cpus_total))
+    };
+    let cause = match (job.max_memory, job.cpus_before_memory) {
+        (Some(MemoryLimit::PerNode(limit @ 1..)), _) => {
+            let spread = job.tasks.div_ceil(job.max_nodes.max(1)).saturating_mul(job.cpus_per_task);
+            let asked = match job.memory.unwrap_or_else(|| all_memory(cluster, partition)) {
+                Memory::PerNode(mib) => mib,
+                Memory::PerCpu(mib) if job.is_whole_node() => {
+                    mib.saturating_mul(cpus().max().unwrap_or(0))
+                }
+                Memory::PerCpu(mib) => mib.saturating_mul(job.cpus_per_node().max(spread)),
+                Memory::PerGpu(_) => {
+                    case.placement.allocation(case.placement.when_empty()).per_node().mem_mib
+                }
+            };
+            (asked > limit).then_some(Cause::MemoryLimit { asked, limit })
+        }
+        // Slurm holds the CPUs first asked for against the partition, even if it lowers them.
+        (_, Some(asked)) => {
+            let limit = cpus().sum();
+            (asked > limit).then_some(Cause::PartitionCpus { asked, limit })
+        }
+        _ => None,
+    };
+    Vec::from_iter(cause.map(Obstacle::permanent))
+}

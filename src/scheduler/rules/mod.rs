@@ -1,0 +1,55 @@
+//! The rules. Each is a function that returns every obstacle of its kind.
+
+mod account;
+mod accounting_limits;
+mod awkward_requests;
+mod case;
+mod features;
+mod gates;
+mod hardware;
+mod hidden_records;
+mod holders;
+mod job_count;
+mod licenses;
+mod memory_limit;
+mod node_limits;
+mod not_modelled;
+mod partition_access;
+mod partition_list;
+mod partition_state;
+mod queue_order;
+mod reservation;
+mod resources;
+mod shortage;
+mod time_limit;
+
+pub use self::case::Case;
+use super::obstacle::Obstacle;
+
+/// Obstacles are reported in this order. The rules that ask the nodes come late, as a caller that
+/// wants only the verdict stops at the first obstacle.
+pub const RULES: &[fn(&Case) -> Vec<Obstacle>] = &[
+    gates::check,
+    not_modelled::check_request,
+    account::check,
+    partition_state::check,
+    partition_access::check,
+    reservation::check,
+    time_limit::check,
+    node_limits::check,
+    memory_limit::check,
+    partition_list::check,
+    job_count::check,
+    hidden_records::check,
+    hardware::check,
+    features::check,
+    accounting_limits::check,
+    licenses::check,
+    resources::check,
+    queue_order::check,
+    not_modelled::check_site,
+    awkward_requests::check,
+];
+
+/// Those of them that say whether a user may use a partition at all.
+pub const ACCESS_RULES: &[fn(&Case) -> Vec<Obstacle>] = &[account::check, partition_access::check];

@@ -1,0 +1,40 @@
+//! A partition's `MaxNodes` and `MinNodes`, and a `--nodelist` longer than `--nodes`.
+
+use super::Case;
+use crate::scheduler::{
+    candidate::Candidate,
+    obstacle::{Cause, Obstacle},
+    release_rules::Behaviour,
+    resolved::node_limits,
+};
+
+pub fn check(case: &Case) -> Vec<Obstacle> {
+    let candidate = case.candidate;
+    let Candidate { cluster, request, partition, membership, job, .. } = candidate;
+    let (least, most) = node_limits(partition, membership.qos).into_inner();
+    let (&fewest, &widest) = (job.asked_nodes.start(), job.asked_nodes.end());
+    let listed = cluster.node_positions(&request.nodelist).len() as u64;
+    let mut causes = Vec::new();
+
+    let is_too_long = request.nodes.as_ref().is_some_and(|nodes| listed > *nodes.end());
+    if is_too_long && !candidate.has(Behaviour::PicksFromNodelist) {
+        causes.push(Cause::NodelistTooLong);
+    }
+    // Slurm holds a range against the limit even when its lower end would do.
+    let asked = if request.nodes.is_some() { widest } else { fewest };
+    if asked > most {
+        causes.push(Cause::MaxNodes { asked, limit: most });
+    }
+    let implied = request.tasks_per_node.map(|each| each.saturating_mul(fewest));
+    let widest = match request.nodes {
+        Some(_) => Some(widest),
+        None => request
+            .tasks
+            .or(implied)
+            .filter(|_| candidate.has(Behaviour::CountsTasksAgainstMinNodes)),
+    };
+    causes.extend(
+        widest.filter(|&asked| asked < least).map(|asked| Cause::MinNodes { asked, limit: least }),
+    );
+    causes.into_iter().map(Obstacle::permanent).collect()
+}

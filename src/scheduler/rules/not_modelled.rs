@@ -1,0 +1,73 @@
+//! An option, flag or setting that the model does not follow leaves a start in doubt, by name.
+
+use super::Case;
+use crate::{
+    model::{
+        Flags, QosFlags, Text,
+        coverage::{Touches, Unmodelled},
+        natural,
+    },
+    scheduler::{
+        candidate::Candidate,
+        obstacle::{Doubt, Obstacle},
+    },
+};
+
+pub fn check_request(case: &Case) -> Vec<Obstacle> {
+    let request = case.candidate.request;
+    let options = (!request.not_understood.is_empty())
+        .then(|| Doubt::NotUnderstood(request.not_understood.clone()));
+    let mps = request.all_gres().any(|gres| gres.name == "mps").then_some(Doubt::MpsShares);
+    options.into_iter().chain(mps).map(Obstacle::doubt).collect()
+}
+
+pub fn check_site(case: &Case) -> Vec<Obstacle> {
+    let Candidate {
+        cluster,
+        config,
+        request,
+        partition,
+        reservation,
+        membership,
+        job,
+        newcomer,
+        ..
+    } = case.candidate;
+    let Some(opening) = case.placement.opening() else {
+        return Vec::new();
+    };
+    let touches = |setting: &&Unmodelled| match setting.touches {
+        Touches::AnyJob => true,
+        Touches::GpuJobs => request.all_gres().next().is_some(),
+        Touches::MultiNodeJobs => {
+            case.placement.allocation(opening).nodes > 1 || job.is_whole_node()
+        }
+        Touches::PreemptingJobs => !case.placement.victims().is_empty(),
+        Touches::NoteOnly => false,
+    };
+    let nearby = newcomer.reservations.others().iter().filter(|other| {
+        !other.reservation.unmodelled.is_empty() && opening.nodes().any(|node| other.holds(node))
+    });
+    let of_reservations =
+        nearby.map(|other| other.reservation).chain(*reservation).flat_map(|it| &it.unmodelled);
+    let settings = config.unmodelled.iter().chain(&partition.unmodelled).chain(of_reservations);
+    let mut names: Vec<Text> =
+        settings.filter(touches).map(|setting| setting.name.clone()).collect();
+
+    let status = |node| &cluster.node(node).status;
+    if !case
+        .placement
+        .surveyor
+        .fits_on(opening, |node| !status(node).flags.contains(Flags::UNMODELLED))
+    {
+        names.extend(
+            opening.nodes().flat_map(|node| status(node).unmodelled_flags()).map(Text::from),
+        );
+    }
+    if membership.qos.is_some_and(|qos| qos.has(QosFlags::EnforceUsageThreshold)) {
+        names.push("EnforceUsageThreshold".into());
+    }
+    Vec::from_iter(
+        (!names.is_empty()).then(|| Obstacle::doubt(Doubt::NotModelled(natural::distinct(names)))),
+    )
+}

@@ -1,0 +1,39 @@
+//! With `EnforcePartLimits`, one of a job's partitions can make sbatch refuse it in all of them.
+
+use super::{Case, node_limits, partition_access, time_limit};
+use crate::{
+    model::{EnforcePartLimits, PartitionState},
+    scheduler::{
+        candidate::Candidate,
+        obstacle::{Cause, Effect, Obstacle, Restriction},
+    },
+};
+
+pub fn check(case: &Case) -> Vec<Obstacle> {
+    let candidate = case.candidate;
+    let Candidate { cluster, config, request, partition, .. } = candidate;
+    if config.partition_limits == EnforcePartLimits::No || !candidate.is_new() {
+        return Vec::new();
+    }
+    let listed = request.partitions.iter().filter_map(|name| cluster.partition(name));
+    let others =
+        listed.filter(|other| other.name != partition.name && other.state == PartitionState::Up);
+    let refusals = others.filter_map(|other| {
+        let there = candidate.in_partition(other);
+        let there = Case::new(&there, case.queue);
+        let rules = [partition_access::check, time_limit::check, node_limits::check];
+        let mut obstacles = rules.iter().flat_map(|rule| rule(&there));
+        let refusal = obstacles.find(|obstacle| {
+            let is_denial = matches!(
+                obstacle.cause,
+                Cause::Access(
+                    Restriction::NeedsReservation | Restriction::RootOnly | Restriction::NotForRoot
+                )
+            );
+            obstacle.effect == Effect::Permanent
+                && (is_denial || config.partition_limits == EnforcePartLimits::All)
+        })?;
+        Some(Cause::OtherPartition { name: other.name.clone(), cause: Box::new(refusal.cause) })
+    });
+    refusals.map(Obstacle::permanent).collect()
+}

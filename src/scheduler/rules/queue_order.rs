@@ -1,0 +1,43 @@
+//! A job with room still needs its turn. Only backfill lets it pass those that wait ahead of it.
+
+use super::Case;
+use crate::{
+    model::{Job, time::Limit},
+    scheduler::obstacle::{Cause, Doubt, Obstacle},
+};
+
+/// Backfill has had time to plan for a job that has waited this long.
+const SETTLED: Limit = Limit::Seconds(5 * 60);
+
+pub fn check(case: &Case) -> Vec<Obstacle> {
+    let candidate = case.candidate;
+    let (cluster, backfill) = (candidate.cluster, candidate.config.backfill);
+    let rivals = case.queue.rivals_of(candidate);
+    if rivals.is_empty() {
+        return Vec::new();
+    }
+    if !backfill.is_on {
+        let waits_for_room =
+            |job: &Job| job.reason.as_deref().is_none_or(|reason| !reason.starts_with("ReqNode"));
+        let jobs: Vec<usize> = rivals
+            .iter()
+            .map(|rival| rival.job)
+            .filter(|&job| waits_for_room(cluster.job(job)))
+            .collect();
+        return Vec::from_iter(
+            (!jobs.is_empty())
+                .then(|| Obstacle::temporary(Cause::Priority, jobs, Some(cluster.now))),
+        );
+    }
+    let is_fresh =
+        |job: &Job| job.submit_time.is_none_or(|time| Limit::between(time, cluster.now) < SETTLED);
+    let doubt = if case.queue.ahead_of(candidate).count() as u64 >= backfill.max_jobs {
+        Some(Doubt::BeyondBackfill { limit: backfill.max_jobs })
+    } else {
+        let mut unexamined = rivals.iter().filter(|rival| rival.is_unexamined);
+        let is_doubtful = unexamined
+            .any(|rival| rival.rank.tier > candidate.rank.tier || is_fresh(cluster.job(rival.job)));
+        is_doubtful.then_some(Doubt::UnplannedJobsAhead)
+    };
+    Vec::from_iter(doubt.map(Obstacle::doubt))
+}
