@@ -90,7 +90,7 @@ fn show_view(show: Show, out: &mut impl Write) -> Result<Exit> {
     let mut source = Source::open(show.input.clone())?;
     let cluster = timed("read, in all", || source.read(&needs, true))?;
     if let Some(interval) = show.watch {
-        return watch::run(&show, cluster, watch::Feed { source, needs, interval }, out);
+        return watch::run(show, cluster, watch::Feed { source, needs, interval }, out);
     }
     // The process is about to end, which is quicker than freeing the cluster record by record.
     let cluster = ManuallyDrop::new(cluster);

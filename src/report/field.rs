@@ -24,10 +24,27 @@ pub trait Row: Sized + 'static {
         Vec::new()
     }
 
+    /// What tells the row from the others in a later read, where its first field would not.
+    fn identity(&self) -> Option<String> {
+        None
+    }
+
+    fn subject(&self) -> Subject {
+        Subject::Nodes(self.hosts())
+    }
+
     /// Whether `--names` and `--hostlist` include this row.
     fn is_listed(&self) -> bool {
         true
     }
+}
+
+/// What a row is about, which another view can tell more of.
+pub enum Subject {
+    Nodes(Vec<String>),
+    Partition(String),
+    GpuType(String),
+    PendingJob(String),
 }
 
 /// The value of a field whose unit is `Unit::Rows(R::KEY)`.

@@ -2,7 +2,7 @@
 
 use super::{
     Report, View,
-    field::{Field, Row, Unit},
+    field::{Field, Row, Subject, Unit},
     filter::NodeFilter,
     layout::Layout,
     missing::jobs_warning,
@@ -73,6 +73,10 @@ impl Row for GpuTotals {
         .means("The share that is in use, as a bar")
         .composite("USAGE"),
     ];
+
+    fn subject(&self) -> Subject {
+        Subject::GpuType(self.kind.to_string())
+    }
 
     fn hosts(&self) -> Vec<String> {
         self.nodes_with_free.iter().map(ToString::to_string).collect()

@@ -1,7 +1,7 @@
 //! The fields of a job.
 
 use super::{
-    field::{Field, Row, Scope, Unit},
+    field::{Field, Row, Scope, Subject, Unit},
     value::Value,
 };
 use crate::{
@@ -157,6 +157,18 @@ impl Row for Job {
             .means("The jobs that it still waits for, as Slurm writes them")
             .nullable(),
     ];
+
+    /// The id of a pending array changes as its tasks start.
+    fn identity(&self) -> Option<String> {
+        Some(self.number.to_string())
+    }
+
+    fn subject(&self) -> Subject {
+        match self.state.is_pending() {
+            true => Subject::PendingJob(self.to_string()),
+            false => Subject::Nodes(self.hosts()),
+        }
+    }
 
     fn hosts(&self) -> Vec<String> {
         self.nodes.names()

@@ -3,7 +3,7 @@
 use std::{borrow::Borrow, cmp::Ordering};
 
 use super::{
-    field::{Field, Row, Scope},
+    field::{Field, Row, Scope, Subject},
     table::{Column, Rows, Table},
     value::Value,
 };
@@ -56,10 +56,7 @@ impl<R: Row> Layout<R> {
             let fixed = R::SORT_KEYS.iter().find(|(word, _)| word.eq_ignore_ascii_case(key));
             let field = find(fixed.map_or(key, |(_, name)| name));
             let field = field.ok_or_else(|| unknown::<R>("sort key", key, R::SORT_KEYS))?;
-            match field.about.sorts_as {
-                [] => self.sort.push(field),
-                names => self.sort.extend(fields_named(names)),
-            }
+            self.sort.extend(ordering_fields(field));
         }
         self.reverse = reverse;
         Ok(self)
@@ -120,6 +117,11 @@ fn find<R: Row>(name: &str) -> Option<&'static Field<R>> {
         .find(|field| field.about.spellings().any(|spelling| spelling.eq_ignore_ascii_case(name)))
 }
 
+fn ordering_fields<R: Row>(field: &'static Field<R>) -> impl Iterator<Item = &'static Field<R>> {
+    let others = field.about.sorts_as;
+    others.is_empty().then_some(field).into_iter().chain(fields_named(others))
+}
+
 fn fields_named<R: Row>(names: &[&str]) -> impl Iterator<Item = &'static Field<R>> {
     names.iter().map(|name| find(name).expect("a view names only its own fields"))
 }
@@ -147,6 +149,10 @@ struct Listed<'a, R: Row, B> {
 }
 
 impl<R: Row, B: Borrow<R>> Listed<'_, R, B> {
+    fn row(&self, row: usize) -> &R {
+        self.rows[self.order[row]].borrow()
+    }
+
     fn listed(&self) -> impl Iterator<Item = &R> {
         self.order.iter().map(|&row| self.rows[row].borrow()).filter(|row| row.is_listed())
     }
@@ -158,7 +164,21 @@ impl<R: Row, B: Borrow<R>> Rows for Listed<'_, R, B> {
     }
 
     fn value(&self, row: usize, column: usize) -> Value<'_> {
-        (self.fields[column].value)(self.rows[self.order[row]].borrow(), self.scope)
+        (self.fields[column].value)(self.row(row), self.scope)
+    }
+
+    fn sort_keys(&self, row: usize, column: usize) -> Vec<Value<'_>> {
+        let value = |field: &Field<R>| (field.value)(self.row(row), self.scope);
+        ordering_fields(self.fields[column]).map(value).collect()
+    }
+
+    fn identity(&self, row: usize) -> String {
+        let row = self.row(row);
+        row.identity().unwrap_or_else(|| (R::FIELDS[0].value)(row, self.scope).as_str().to_owned())
+    }
+
+    fn subject(&self, row: usize) -> Subject {
+        self.row(row).subject()
     }
 
     fn names(&self) -> Vec<String> {

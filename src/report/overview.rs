@@ -2,7 +2,7 @@
 
 use super::{
     Report, View,
-    field::{Field, Row, Scope, Unit},
+    field::{Field, Row, Scope, Subject, Unit},
     filter::NodeFilter,
     layout::Layout,
     missing::require,
@@ -94,6 +94,13 @@ impl Row for NodeGroup {
         F::new("nodelist", Unit::Hostlist, |group, _| Value::hosts(&group.totals.names))
             .means("The nodes, as a hostlist"),
     ];
+
+    fn subject(&self) -> Subject {
+        match &self.shared {
+            Shared::Partition(name) => Subject::Partition(name.to_string()),
+            _ => Subject::Nodes(self.hosts()),
+        }
+    }
 
     fn hosts(&self) -> Vec<String> {
         self.totals.names.iter().map(ToString::to_string).collect()

@@ -2,7 +2,7 @@
 
 use super::{
     Report, View,
-    field::{Field, Row, Unit},
+    field::{Field, Row, Subject, Unit},
     filter::NodeFilter,
     layout::Layout,
     missing::{jobs_warning, refuse_private_partitions},
@@ -171,6 +171,10 @@ impl Row for PartitionTotals {
             .heading("ONLY FOR")
             .nullable(),
     ];
+
+    fn subject(&self) -> Subject {
+        Subject::Partition(self.name.to_string())
+    }
 
     fn hosts(&self) -> Vec<String> {
         self.nodes.iter().flat_map(|nodes| &nodes.names).map(ToString::to_string).collect()

@@ -87,6 +87,10 @@ impl Row for Problem {
         .nullable(),
     ];
 
+    fn identity(&self) -> Option<String> {
+        Some(format!("{} {}", self.state.label(), self.reason()))
+    }
+
     fn hosts(&self) -> Vec<String> {
         self.nodes.iter().map(ToString::to_string).collect()
     }

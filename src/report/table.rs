@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{
-    field::{About, Unit},
+    field::{About, Subject, Unit},
     value::Value,
 };
 
@@ -30,6 +30,20 @@ pub trait Rows {
     fn count(&self) -> usize;
 
     fn value(&self, row: usize, column: usize) -> Value<'_>;
+
+    /// What `--sort` compares when it is given this column.
+    fn sort_keys(&self, row: usize, column: usize) -> Vec<Value<'_>> {
+        vec![self.value(row, column)]
+    }
+
+    /// What tells a row from the others in a later read, whichever columns are shown.
+    fn identity(&self, row: usize) -> String {
+        self.value(row, 0).as_str().to_owned()
+    }
+
+    fn subject(&self, _row: usize) -> Subject {
+        Subject::Nodes(Vec::new())
+    }
 
     /// What `--names` prints.
     fn names(&self) -> Vec<String> {

@@ -42,13 +42,13 @@ impl Feed {
     }
 }
 
-pub fn run(request: &Show, first: Cluster, feed: Feed, out: &mut impl Write) -> Result<Exit> {
+pub fn run(request: Show, first: Cluster, feed: Feed, out: &mut impl Write) -> Result<Exit> {
     // A mistake in the request is reported at once, as without --watch.
     request.view.report(&first)?;
     if request.format == Format::Json || !io::stdout().is_terminal() {
-        append(request, first, feed, out)
+        append(&request, first, feed, out)
     } else {
-        redraw(request, first, feed, out)
+        redraw(&request, first, feed, out)
     }
 }
 
