@@ -72,6 +72,8 @@ impl Row for GpuTotals {
         })
         .means("The share that is in use, as a bar")
         .composite("USAGE"),
+        F::new("preemptable", Unit::Count, |row, _| row.counts.preemptable.into())
+            .means("Of those in use, the ones that your job could preempt"),
     ];
 
     fn subject(&self) -> Subject {
@@ -99,11 +101,18 @@ impl View for Gpus {
         let subset = self.filter.select(cluster)?;
         report.warnings.extend(jobs_warning(cluster, "queued GPUs are"));
         let scope = self.filter.partitions.scope(cluster);
-        report.add_table(self.layout.table(gpus::by_type(&subset), scope));
+        let types = gpus::by_type(&subset);
+        let preemptable = types.iter().filter(|row| row.counts.preemptable > 0);
+        let preemptable: Vec<String> =
+            preemptable.map(|row| format!("{} {}", row.counts.preemptable, row.kind)).collect();
+        report.add_table(self.layout.table(types, scope));
         let untyped = gpus::queued_untyped(&subset);
         report.add_key(QUEUED_UNTYPED, Value::or_unknown(untyped));
         let untyped = untyped.map_or("?".to_owned(), |count| count.to_string());
         report.note(format!("Also queued, for any type of GPU: {untyped}"));
+        if !preemptable.is_empty() {
+            report.note(format!("In use, but preemptable: {}", preemptable.join(", ")));
+        }
         Ok(report)
     }
 }

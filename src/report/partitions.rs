@@ -170,6 +170,10 @@ impl Row for PartitionTotals {
             .means("The accounts, QOS and groups that may use it")
             .heading("ONLY FOR")
             .nullable(),
+        F::new("preemptable", Unit::Count, |row, _| row.counted(|nodes| nodes.gpus.preemptable))
+            .means("GPUs in use that a job here could preempt")
+            .aliases(&["gpus_preemptable"])
+            .nullable(),
     ];
 
     fn subject(&self) -> Subject {

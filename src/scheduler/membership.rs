@@ -79,11 +79,6 @@ impl<'a> Membership<'a> {
         self.ancestry.first().copied()
     }
 
-    /// Whether some of the accounts above the job's are hidden.
-    pub fn is_ancestry_cut(&self) -> bool {
-        self.ancestry.last().is_none_or(|top| top.parent.is_some())
-    }
-
     /// The QOS that the association may use; `None` if the input does not tell.
     pub fn allowed_qos(&self, cluster: &Cluster) -> Option<Vec<Text>> {
         let names: Vec<Text> = match cluster.settings().enforces_qos {
@@ -96,8 +91,16 @@ impl<'a> Membership<'a> {
     /// Whether a list admits the job's account, where naming an account covers those below it.
     pub fn is_within(&self, accounts: &AccessList) -> Option<bool> {
         let account = self.account.as_deref()?;
-        let mut lineage = self.ancestry.iter().map(|above| &*above.account).chain([account]);
-        let is_known = !self.is_ancestry_cut();
+        let of_account = || {
+            let accounting = self.accounting?;
+            let is_it = |entry: &&Association| {
+                entry.user.is_none() && entry.account.eq_ignore_ascii_case(account)
+            };
+            Some(accounting.ancestry(accounting.associations.iter().find(is_it)?))
+        };
+        let ancestry = of_account().unwrap_or_default();
+        let mut lineage = ancestry.iter().map(|above| &*above.account).chain([account]);
+        let is_known = ancestry.last().is_some_and(|top| top.parent.is_none());
         match accounts {
             AccessList::Everyone => Some(true),
             AccessList::Only(_) if lineage.any(|name| accounts.admits(name)) => Some(true),

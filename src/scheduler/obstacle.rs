@@ -233,6 +233,8 @@ pub enum Doubt {
     NotModelled(Vec<Text>),
     PrivateJobs,
     PrivateReservations,
+    /// None of the user's associations is visible.
+    UnknownAccounts,
     /// The input tells neither the user's QOS nor their flags.
     UnknownQos,
     /// The input has no licence records.

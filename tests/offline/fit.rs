@@ -331,7 +331,9 @@ fn every_suggestion_starts_now() {
             json!(["with 8G of memory a CPU", "as it is"]),
         ),
         ("-p gpu -G h100:1 -t 20-0", json!([])),
-        ("-p gpu -G a100:1 -t 3-0", json!(["for 2d"])),
+        ("-p desktop -G a40:1 -t 10:00:00 -c 32", json!(["for 8h"])),
+        // Job 4147 is ahead, and will take these nodes in nine hours.
+        ("-p gpu -G a100:1 -t 3-0", json!(["for 8h55m"])),
     ] {
         let ran = demo(&format!("fit --json {options}"));
         let suggestions = &serde_json::from_str::<Value>(&ran.stdout).unwrap()["suggestions"];

@@ -189,6 +189,7 @@ impl ObstacleRow {
             Cause::Doubt(
                 Doubt::PrivateJobs
                 | Doubt::PrivateReservations
+                | Doubt::UnknownAccounts
                 | Doubt::UnknownQos
                 | Doubt::UnknownLicenses
                 | Doubt::PlannedForUnseenJobs

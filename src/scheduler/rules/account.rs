@@ -15,6 +15,11 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     let Some((accounting, user)) = membership.accounting.zip(submitter.name.as_deref()) else {
         return Vec::new();
     };
+    // Another user's associations may be private, or missing from saved text.
+    let is_viewer = cluster.viewer.as_ref().is_some_and(|viewer| submitter.uid == Some(viewer.uid));
+    if config.enforces_accounts && !is_viewer && accounting.associations_of(user).next().is_none() {
+        return vec![Obstacle::doubt(Doubt::UnknownAccounts)];
+    }
     if membership.association().is_none() && config.enforces_accounts {
         let name = membership.account.as_deref().map(String::from);
         let valid = accounts_of(accounting, user, Some(partition));
