@@ -34,7 +34,7 @@ fn cluster() -> String {
 fn every_gpu_is_in_one_count() {
     let expected = json!([{
         "type": "a40", "total": 32, "free": 7, "in_use": 6, "stranded": 6, "unavailable": 9,
-        "unknown": 4, "most_free": 4, "queued": null,
+        "unknown": 4, "most_free": 4, "queued": null, "preemptable": 0,
     }]);
     let ran = from(cluster(), "gpus --json");
     assert!(ran.stderr.contains("no job records"), "{ran:#?}");
