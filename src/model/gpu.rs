@@ -103,10 +103,14 @@ fn gpus_carrying(shares: &Entry) -> Option<u32> {
         // To 23.02 the count is already one of GPUs.
         Some(note) if note.starts_with("IDX:") => Some(narrow(shares.count)),
         // Then come used/total pairs, one per GPU; `-` marks one that is taken whole.
-        Some(pairs) => pairs.split(',').try_fold(0, |busy, pair| {
-            let (used, _) = pair.split_once('/')?;
-            Some(busy + u32::from(used != "-" && used.parse::<u64>().ok()? > 0))
-        }),
+        Some(pairs) => pairs
+            .split(',')
+            .try_fold(0, |busy, pair| {
+                let (used, _) = pair.split_once('/')?;
+                Some(busy + u32::from(used != "-" && used.parse::<u64>().ok()? > 0))
+            })
+            // Pairs that deny the count do not say where the shares are.
+            .filter(|busy| *busy > 0),
         None => None,
     }
 }

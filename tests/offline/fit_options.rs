@@ -125,3 +125,59 @@ fn the_largest_values_do_not_overflow() {
         assert_eq!((ran.code, ran.stderr.as_str()), (Some(3), ""), "{options}");
     }
 }
+
+#[test]
+fn the_scripts_own_arguments_are_passed_over_and_kept_in_suggestions() {
+    let ran = with_script(SCRIPT, "data.csv -t 8:00:00 --epochs 3 'a b'");
+    assert!(
+        ran.stdout
+            .contains("--time=04:55:00 --partition=gpu 'my job.sh' data.csv --epochs 3 'a b'\n"),
+        "{ran:#?}"
+    );
+    assert!(ran.stderr.contains("'--epochs' is not an option of sbatch"), "{ran:#?}");
+    demo("fit --epochs 3").fails(2, &["--epochs"]);
+}
+
+#[test]
+fn suggestions_can_be_run_whatever_the_script_is_called() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = folder.path().join("-job.sh");
+    fs::write(&script, SCRIPT).unwrap();
+    for (argument, named) in [("-- -job.sh", " ./-job.sh\n"), ("-", " /dev/stdin\n")] {
+        let mut fit = command(&format!("fit --demo -t 8:00:00 {argument}"));
+        let ran = Ran::of(fit.current_dir(&folder).stdin(fs::File::open(&script).unwrap()));
+        assert!(ran.stdout.contains(named), "{ran:#?}");
+    }
+}
+
+#[test]
+fn what_sbatch_refuses_is_refused() {
+    for (options, cause) in [
+        ("-c=2", "'=2'"),
+        ("-p=batch", "did you mean 'batch'"),
+        ("-c 2 --cpus-per-gpu 2 -G 1", "keep one"),
+        ("--gpus-per-task 1", "needs --ntasks"),
+        ("--ntasks-per-gpu 2 -n 3", "a multiple"),
+        ("--time-min 60 -t 30", "longer than --time"),
+        ("--array 5-1", "expected indexes"),
+        ("--confirm", "cannot be used with"),
+    ] {
+        demo(&format!("fit {options}")).fails(2, &[cause]);
+    }
+}
+
+#[test]
+fn endless_directives_get_a_short_refusal() {
+    let ran = with_script(format!("#!/bin/sh\n#SBATCH -{}\n", "v".repeat(4_000_000)), "");
+    ran.fails(2, &["line 2", "limit of 256 KiB"]);
+    let ran = with_script(format!("#!/bin/sh\n#SBATCH -t \x1b{}\n", "9".repeat(9000)), "");
+    assert!(ran.stderr.len() < 400 && !ran.stderr.contains('\x1b'), "{ran:#?}");
+}
+
+#[test]
+fn first_guesses_get_a_hint() {
+    demo("fit 4147").fails(1, &["cinfo why 4147"]);
+    assert!(demo("fit --gres=a100:2").stdout.contains("did you mean --gres=gpu:a100:2?"));
+    assert!(demo("fit -p batch -C fast").stdout.contains("the features asked for (fast)"));
+    assert!(demo("fit -p gpu --gres=gpu:1,vram:40G").stdout.contains("gpu:1,vram:40G"));
+}

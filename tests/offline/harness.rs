@@ -60,3 +60,14 @@ fn changed(usual: &str, changes: &str) -> String {
 pub fn column(rows: &Value, key: &str) -> Value {
     rows.as_array().expect("rows").iter().map(|row| row[key].clone()).collect()
 }
+
+/// Runs it on the university of the live tests, with its queue, as user1 saved it.
+pub fn university(arguments: &str) -> Ran {
+    cinfo(&format!("{arguments} --from tests/saved/university-26.05.txt --now 2026-12-26T09:50:30"))
+}
+
+/// The JSON of a command that may find nothing, and so exit with 3.
+#[track_caller]
+pub fn printed_json(ran: &Ran) -> Value {
+    serde_json::from_str(&ran.stdout).unwrap_or_else(|_| panic!("{ran:#?}"))
+}

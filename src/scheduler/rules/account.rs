@@ -57,3 +57,23 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
         _ => Vec::new(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scheduler::testing::{NOTHING, assert_rule, names};
+
+    #[test]
+    #[rustfmt::skip]
+    fn the_account_and_qos_must_be_the_users() {
+        assert_rule(check, &[
+            ("", |job| job.account = Some("any".into()), ""),
+            ("accounts", NOTHING, ""),
+            ("accounts", |job| job.account = Some("LAB".into()), ""),
+            ("accounts", |job| job.account = Some("school".into()), "never Account"),
+            ("accounts", |job| job.qos = names("long"), ""),
+            ("accounts", |job| job.qos = names("extra"), "never Qos"),
+            ("accounts", |job| job.qos = names("long,nosuch"), "never Qos"),
+        ]);
+    }
+}

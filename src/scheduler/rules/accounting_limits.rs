@@ -89,3 +89,53 @@ fn widest_breaks_a_limit(case: &Case) -> bool {
     let widest = Charge { candidate, allocation: Allocation::new(candidate, &nodes) };
     candidate.quotas.iter().any(|quota| breach(&widest, quota).is_some())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Sharing;
+    use crate::scheduler::Gres;
+    use crate::scheduler::JobArray;
+    use crate::scheduler::testing::{NOTHING, assert_rule};
+
+    #[test]
+    #[rustfmt::skip]
+    fn the_job_alone_is_never_and_use_is_later() {
+        assert_rule(check, &[
+            ("accounts normal MaxTRESPU=cpu=4(2)", |job| job.cpus_per_task = Some(2), ""),
+            ("accounts normal MaxTRESPU=cpu=4(2)",
+             |job| job.cpus_per_task = Some(3), "later Qos 3+2/4"),
+            ("accounts normal MaxTRESPU=cpu=4(2)",
+             |job| job.cpus_per_task = Some(5), "never Qos 5+2/4"),
+            ("accounts school GrpTRES=cpu=4(4)", NOTHING, "later Account 1+4/4"),
+            ("accounts school MaxWallPJ=1", NOTHING, ""),
+            ("accounts user MaxJobs=1(1)", NOTHING, "later User 1+1/1"),
+            ("accounts user MaxWallPJ=59", NOTHING, "never User 60+0/59"),
+            ("accounts normal MinTRESPJ=gres/gpu=1", NOTHING, "never Qos 0+0/1"),
+            ("accounts lab GrpTRESRunMins=cpu=100(50)", NOTHING, "later Account 60+50/100"),
+            ("accounts lab GrpTRESMins=cpu=100(99)", NOTHING, ""),
+            ("accounts lab GrpTRESMins=cpu=100(100)", NOTHING, "never Account 60+100/100"),
+            ("accounts normal GrpSubmitJobs=3(2)",
+             |job| job.array = Some(JobArray { tasks: 2, last_index: 1 }), "later Qos 2+2/3"),
+        ]);
+    }
+
+    #[test]
+    #[rustfmt::skip]
+    fn limits_are_charged_for_what_the_job_is_given() {
+        assert_rule(check, &[
+            ("node a Sockets=2 CoresPerSocket=2 ThreadsPerCore=2; accounts normal MaxTRESPJ=cpu=3",
+             |job| job.cpus_per_task = Some(3), "never Qos 4+0/3"),
+            ("accounts normal MaxTRESPJ=cpu=4",
+             |job| job.sharing = Sharing::Nobody, "never Qos 8+0/4"),
+            ("node a Gres=gpu:t4:2; accounts normal MaxTRESPJ=gres/gpu:t4=1",
+             |job| job.gres = vec![Gres::gpus(None, 2)], ""),
+            ("node a Gres=gpu:t4:2; accounts normal MaxTRESPJ=gres/gpu:t4=1",
+             |job| job.gres = vec![Gres::gpus(Some("t4".into()), 2)], "never Qos 2+0/1"),
+            ("partition main TRESBillingWeights=CPU=2,Mem=3G; accounts normal MaxTRESPJ=billing=9",
+             |job| job.cpus_per_task = Some(2), "never Qos 10+0/9"),
+            ("partition main QoS=extra; accounts extra MaxWallPJ=30",
+             NOTHING, "never PartitionQos 60+0/30"),
+        ]);
+    }
+}

@@ -80,3 +80,23 @@ fn may_overdraw_memory(case: &Case, opening: &Survey) -> bool {
         },
     )
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scheduler::testing::assert_rule;
+
+    #[test]
+    #[rustfmt::skip]
+    fn each_is_a_doubt_only_on_the_releases_that_have_it() {
+        assert_rule(check, &[
+            ("",
+             |job| (job.tasks, job.tasks_per_node) = (Some(1), Some(4)), "maybe TaskCountsDisagree"),
+            ("SLURM_VERSION = 22.05.8",
+             |job| (job.tasks, job.tasks_per_node) = (Some(1), Some(4)), ""),
+            ("partition main MaxCPUsPerNode=4", |job| job.sharing = Sharing::SameUser, ""),
+            ("partition main MaxCPUsPerNode=4; SLURM_VERSION = 22.05.8",
+             |job| job.sharing = Sharing::SameUser, "maybe ExclusiveUserUnderCap"),
+        ]);
+    }
+}

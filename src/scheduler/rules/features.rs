@@ -17,3 +17,20 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     let unknown = named.into_iter().filter(|name| !lists.iter().any(|list| list.contains(name)));
     unknown.map(|name| Obstacle::permanent(Cause::UnknownFeature(name.to_owned()))).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scheduler::testing::assert_rule;
+
+    #[test]
+    #[rustfmt::skip]
+    fn every_named_feature_must_exist() {
+        assert_rule(check, &[
+            ("node a AvailableFeatures=ib", |job| job.constraint = "ib".parse().ok(), ""),
+            ("node a AvailableFeatures=ib",
+             |job| job.constraint = "ib|opa".parse().ok(), "never UnknownFeature"),
+            ("", |job| job.prefer = "opa".parse().ok(), "never UnknownFeature"),
+        ]);
+    }
+}

@@ -72,3 +72,27 @@ fn array_of(job: &Job) -> Option<u32> {
         _ => None,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scheduler::testing::assert_rule;
+
+    #[test]
+    #[rustfmt::skip]
+    fn each_gate_waits_or_needs_someone() {
+        assert_rule(check, &[
+            ("pending 1", |job| job.pending_job = Some(0), ""),
+            ("pending 1 Reason=JobHeldUser Priority=0",
+             |job| job.pending_job = Some(0), "never Held"),
+            ("pending 1 Reason=BeginTime EligibleTime=@10:00",
+             |job| job.pending_job = Some(0), "later BeginTime"),
+            ("pending 1 Reason=Dependency Dependency=afterok:2(unfulfilled); running 2",
+             |job| job.pending_job = Some(0), "later Dependency"),
+            ("pending 1 Dependency=afterok:2(failed),afterok:3(unfulfilled)",
+             |job| job.pending_job = Some(0), "never Dependency; later Dependency"),
+            ("pending 1 Dependency=afterok:2(failed)?afterok:3(unfulfilled)",
+             |job| job.pending_job = Some(0), "later Dependency; later Dependency"),
+        ]);
+    }
+}

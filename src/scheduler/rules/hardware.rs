@@ -55,3 +55,52 @@ fn may_crowd_tasks(case: &Case) -> bool {
     };
     Surveyor { job: &crowded, ..case.placement.surveyor }.when_empty().fits()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scheduler::Gres;
+    use crate::scheduler::testing::{NOTHING, assert_rule};
+
+    #[test]
+    #[rustfmt::skip]
+    fn gpus_bring_cpus_and_memory_with_them() {
+        assert_rule(check, &[
+            ("node a Gres=gpu:t4:2", |job| job.gres = vec![Gres::gpus(None, 2)], ""),
+            ("node a Gres=gpu:t4:2", |job| job.gres = vec![Gres::gpus(None, 3)], "never Gres"),
+            ("node a Gres=gpu:t4:2; JobDefaults = DefCpuPerGPU=5",
+             |job| job.gres = vec![Gres::gpus(None, 2)], "never Cpus"),
+            ("node a Gres=gpu:t4:2; JobDefaults = DefCpuPerGPU=5",
+             |job| { job.gres = vec![Gres::gpus(None, 2)]; job.cpus_per_task = Some(1) }, ""),
+            ("node a Gres=gpu:t4:2",
+             |job| { job.gres = vec![Gres::gpus(None, 2)]; job.memory = Some(Memory::PerGpu(16385)) }, "never Memory"),
+            ("node a Gres=gpu:t4:2",
+             |job| (job.tasks, job.tasks_per_gpu) = (Some(8), Some(4)), ""),
+            ("node a Gres=gpu:t4:2",
+             |job| { job.gres_per_task = vec![Gres::gpus(None, 1)]; job.tasks_per_node = Some(3) }, "never Gres"),
+            ("node a Gres=gpu:t4:2 RestrictedCoresPerGPU=2",
+             |job| job.cpus_per_task = Some(5), "never Cpus"),
+            ("node a Gres=gpu:t4:2; SelectType = select/linear",
+             |job| job.gpus = Some(Gres::gpus(None, 1)), "never GpuOptionUnsupported"),
+        ]);
+    }
+
+    #[test]
+    #[rustfmt::skip]
+    fn options_on_threads_and_sockets_leave_fewer_cpus() {
+        assert_rule(check, &[
+            ("node a Sockets=2 CoresPerSocket=2 ThreadsPerCore=2",
+             |job| (job.threads_per_core, job.cpus_per_task) = (Some(1), Some(4)), ""),
+            ("node a Sockets=2 CoresPerSocket=2 ThreadsPerCore=2",
+             |job| (job.threads_per_core, job.cpus_per_task) = (Some(1), Some(5)), "never Cpus"),
+            ("node a Sockets=2 CoresPerSocket=2 ThreadsPerCore=2",
+             |job| job.threads_per_core = Some(4), "never Threads"),
+            ("node a Sockets=2 CoresPerSocket=2 ThreadsPerCore=2",
+             |job| (job.tasks_per_core, job.tasks_per_node) = (Some(1), Some(5)), "never Cpus"),
+            ("node a Sockets=2 CoresPerSocket=4",
+             |job| (job.tasks_per_socket, job.tasks_per_node) = (Some(1), Some(3)), "never Cpus"),
+            ("node a TmpDisk=100", |job| job.tmp_disk_mib = 101, "never TmpDisk"),
+            ("node a State=IDLE+EXTERNAL", NOTHING, "never Excluded"),
+        ]);
+    }
+}

@@ -25,3 +25,25 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     }
     obstacles
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scheduler::JobArray;
+    use crate::scheduler::testing::assert_rule;
+
+    #[test]
+    #[rustfmt::skip]
+    fn arrays_count_by_index_and_by_task() {
+        assert_rule(check, &[
+            ("MaxArraySize = 10",
+             |job| job.array = Some(JobArray { tasks: 2, last_index: 9 }), ""),
+            ("MaxArraySize = 10",
+             |job| job.array = Some(JobArray { tasks: 2, last_index: 10 }), "never ArraySize"),
+            ("MaxJobCount = 2; running 1",
+             |job| job.array = Some(JobArray { tasks: 2, last_index: 1 }), "later JobCount"),
+            ("MaxJobCount = 1",
+             |job| job.array = Some(JobArray { tasks: 2, last_index: 1 }), "never JobCount"),
+        ]);
+    }
+}

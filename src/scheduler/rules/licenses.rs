@@ -44,3 +44,25 @@ fn count(list: &Option<Text>, name: &str) -> u64 {
         .filter_map(|(_, count)| count)
         .fold(0, u64::saturating_add)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scheduler::testing::assert_rule;
+
+    #[test]
+    #[rustfmt::skip]
+    fn use_and_reservations_both_count() {
+        assert_rule(check, &[
+            ("LicenseName=m Total=3 Used=1 Free=2 Remote=no",
+             |job| job.licenses = vec![("m".into(), 2)], ""),
+            ("LicenseName=m Total=3 Used=1 Free=2 Remote=no",
+             |job| job.licenses = vec![("m".into(), 3)], "later License"),
+            ("LicenseName=m Total=3 Used=1 Free=2 Remote=no",
+             |job| job.licenses = vec![("m".into(), 4)], "never License"),
+            ("LicenseName=m Total=3 Used=1 Free=2 Remote=no; reservation r StartTime=@09:30 Licenses=m:2",
+             |job| job.licenses = vec![("m".into(), 1)], "later License"),
+            ("", |job| job.licenses = vec![("m".into(), 1)], "maybe UnknownLicenses"),
+        ]);
+    }
+}

@@ -43,3 +43,24 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     };
     Vec::from_iter(cause.map(Obstacle::permanent))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scheduler::testing::assert_rule;
+
+    #[test]
+    #[rustfmt::skip]
+    fn only_a_limit_for_the_node_refuses_a_job() {
+        assert_rule(check, &[
+            ("partition main MaxMemPerNode=4096",
+             |job| job.memory = Some(Memory::PerNode(4096)), ""),
+            ("partition main MaxMemPerNode=4096",
+             |job| job.memory = Some(Memory::PerNode(4097)), "never MemoryLimit"),
+            ("partition main MaxMemPerNode=4096",
+             |job| job.cpus_per_task = Some(5), "never MemoryLimit"),
+            ("partition main MaxMemPerCPU=1024",
+             |job| job.memory = Some(Memory::PerNode(8192)), ""),
+        ]);
+    }
+}

@@ -38,3 +38,22 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     );
     causes.into_iter().map(Obstacle::permanent).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scheduler::testing::{NOTHING, assert_rule};
+
+    #[test]
+    #[rustfmt::skip]
+    fn a_range_is_held_to_the_limit_by_its_upper_end() {
+        assert_rule(check, &[
+            ("partition main MaxNodes=2", |job| job.nodes = Some(1..=2), ""),
+            ("partition main MaxNodes=2", |job| job.nodes = Some(1..=3), "never MaxNodes"),
+            ("partition main MinNodes=2", NOTHING, ""),
+            ("partition main MinNodes=2", |job| job.nodes = Some(1..=1), "never MinNodes"),
+            ("partition main MinNodes=2", |job| job.tasks = Some(1), "never MinNodes"),
+            ("partition main MinNodes=2; SLURM_VERSION = 24.11.5", |job| job.tasks = Some(1), ""),
+        ]);
+    }
+}

@@ -71,3 +71,35 @@ pub fn check_site(case: &Case) -> Vec<Obstacle> {
         (!names.is_empty()).then(|| Obstacle::doubt(Doubt::NotModelled(natural::distinct(names)))),
     )
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scheduler::testing::{NOTHING, assert_rule, names};
+
+    #[test]
+    #[rustfmt::skip]
+    fn a_setting_leaves_a_doubt_only_where_it_could_matter() {
+        assert_rule(check_site, &[
+            ("", NOTHING, ""),
+            ("NewLimit = 3", NOTHING, "maybe NotModelled"),
+            ("JobSubmitPlugins = lua", NOTHING, ""),
+            ("partition main NewLimit=3", NOTHING, "maybe NotModelled"),
+            ("reservation r StartTime=@11:00 Flags=NEW_FLAG", NOTHING, "maybe NotModelled"),
+            ("node a State=IDLE+NEW_FLAG", NOTHING, "maybe NotModelled"),
+            ("node a State=IDLE+NEW_FLAG; node b", NOTHING, ""),
+            ("node b; TopologyPlugin = topology/block", NOTHING, ""),
+            ("node b; TopologyPlugin = topology/block",
+             |job| job.nodes = Some(2..=2), "maybe NotModelled"),
+        ]);
+    }
+
+    #[test]
+    #[rustfmt::skip]
+    fn so_does_an_option() {
+        assert_rule(check_request, &[
+            ("", NOTHING, ""),
+            ("", |job| job.not_understood = names("--switches"), "maybe NotUnderstood"),
+        ]);
+    }
+}

@@ -65,3 +65,29 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
         .filter_map(|(admits, restriction)| Obstacle::unless(admits, restriction))
         .collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scheduler::testing::{NOTHING, assert_rule, names};
+
+    #[test]
+    #[rustfmt::skip]
+    fn lists_follow_the_tree_of_accounts() {
+        assert_rule(check, &[
+            ("partition main AllowGroups=staff", NOTHING, ""),
+            ("partition main AllowGroups=guests", NOTHING, "never Partition"),
+            ("partition main RootOnly=YES", NOTHING, "never RootOnly"),
+            ("partition main ReqResv=YES", NOTHING, "never NeedsReservation"),
+            ("partition main AllocNodes=login1", NOTHING, "maybe SubmitHosts"),
+            ("partition main AllowAccounts=school; accounts", NOTHING, ""),
+            ("partition main DenyAccounts=school; accounts", NOTHING, "never Partition"),
+            ("partition main AllowAccounts=school; SLURM_VERSION = 22.05.8; accounts",
+             NOTHING, "never Partition"),
+            ("partition main AllowQos=long; accounts", NOTHING, "never Partition"),
+            ("partition main AllowQos=long; accounts", |job| job.qos = names("long"), ""),
+            ("partition main AllowQos=long; SLURM_VERSION = 22.05.8; AccountingStorageType = (null)",
+             NOTHING, ""),
+        ]);
+    }
+}

@@ -37,3 +37,24 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     });
     refusals.map(Obstacle::permanent).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scheduler::testing::{assert_rule, minutes, names};
+
+    #[test]
+    #[rustfmt::skip]
+    fn one_partition_can_refuse_the_whole_list() {
+        assert_rule(check, &[
+            ("partition short MaxTime=30",
+             |job| (job.partitions, job.time) = (names("main,short"), minutes(60)), ""),
+            ("partition short MaxTime=30; EnforcePartLimits = ANY",
+             |job| (job.partitions, job.time) = (names("main,short"), minutes(60)), ""),
+            ("partition short MaxTime=30; EnforcePartLimits = ALL",
+             |job| (job.partitions, job.time) = (names("main,short"), minutes(60)), "never OtherPartition"),
+            ("partition short ReqResv=YES; EnforcePartLimits = ANY",
+             |job| (job.partitions, job.time) = (names("main,short"), minutes(60)), "never OtherPartition"),
+        ]);
+    }
+}

@@ -13,3 +13,20 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
         state => vec![Obstacle::permanent(Cause::PartitionState(state))],
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scheduler::testing::{NOTHING, assert_rule};
+
+    #[test]
+    #[rustfmt::skip]
+    fn a_draining_partition_starts_only_the_jobs_that_it_has() {
+        assert_rule(check, &[
+            ("", NOTHING, ""),
+            ("partition main State=DOWN", NOTHING, "never PartitionState"),
+            ("partition main State=DRAIN", NOTHING, "never PartitionState"),
+            ("partition main State=DRAIN; pending 1", |job| job.pending_job = Some(0), ""),
+        ]);
+    }
+}

@@ -41,3 +41,22 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     };
     Vec::from_iter(doubt.map(Obstacle::doubt))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scheduler::testing::{NOTHING, assert_rule};
+
+    #[test]
+    #[rustfmt::skip]
+    fn without_backfill_no_job_passes_another() {
+        assert_rule(check, &[
+            ("pending 1", NOTHING, ""),
+            ("pending 1; SchedulerType = sched/builtin", NOTHING, "later Priority"),
+            ("pending 1 Partition=other; partition other; SchedulerType = sched/builtin",
+             NOTHING, ""),
+            ("pending 1; SchedulerParameters = bf_max_job_test=1",
+             NOTHING, "maybe BeyondBackfill"),
+        ]);
+    }
+}

@@ -35,3 +35,33 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     }
     obstacles
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scheduler::testing::{assert_rule, names};
+
+    #[test]
+    #[rustfmt::skip]
+    fn it_must_admit_the_job_and_be_under_way() {
+        assert_rule(check, &[
+            ("reservation r Users=user1", |job| job.reservations = names("r"), ""),
+            ("reservation r Users=-user1",
+             |job| job.reservations = names("r"), "never Reservation"),
+            ("reservation r Accounts=school; accounts", |job| job.reservations = names("r"), ""),
+            ("reservation r Accounts=-school; accounts",
+             |job| job.reservations = names("r"), "never Reservation"),
+            ("reservation r QOS=long; accounts",
+             |job| job.reservations = names("r"), "never Reservation"),
+            ("reservation r AllowedPartitions=other",
+             |job| job.reservations = names("r"), "never Reservation"),
+            ("reservation r Flags=TIME_FLOAT",
+             |job| job.reservations = names("r"), "never FloatingReservation"),
+            ("reservation r StartTime=@10:00",
+             |job| job.reservations = names("r"), "later ReservationNotBegun"),
+            ("reservation r StartTime=@10:00 Flags=FLEX", |job| job.reservations = names("r"), ""),
+            ("reservation r EndTime=@08:30",
+             |job| job.reservations = names("r"), "never ReservationEnded"),
+        ]);
+    }
+}

@@ -71,3 +71,77 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
         .chain(ahead)
         .collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Sharing;
+    use crate::scheduler::Memory;
+    use crate::scheduler::testing::{NOTHING, assert_rule, minutes};
+
+    #[test]
+    #[rustfmt::skip]
+    fn who_else_is_on_the_node() {
+        assert_rule(check, &[
+            ("node a CPUAlloc=2 AllocMem=1024 State=MIXED; running 1",
+             |job| job.cpus_per_task = Some(6), ""),
+            ("node a CPUAlloc=2 AllocMem=1024 State=MIXED; running 1",
+             |job| job.cpus_per_task = Some(7), "later Cpus"),
+            ("node a CPUAlloc=2 AllocMem=1024 State=MIXED+REBOOT_REQUESTED; running 1",
+             NOTHING, ""),
+            ("node a State=IDLE+POWERED_DOWN+NOT_RESPONDING", NOTHING, "later OutOfService"),
+            ("node a CPUAlloc=2 AllocMem=1024 State=MIXED; running 1 Partition=other; partition main OverSubscribe=FORCE:1",
+             NOTHING, "later InUse"),
+            ("node a CPUAlloc=8 AllocMem=1024 State=ALLOCATED; running 1; partition main OverSubscribe=FORCE:2",
+             |job| job.cpus_per_task = Some(8), ""),
+            ("node a CPUAlloc=8 AllocMem=1024 State=ALLOCATED; running 1; running 2; partition main OverSubscribe=FORCE:2",
+             NOTHING, "maybe SharedCpus"),
+            ("node a CPUAlloc=2 AllocMem=1024 State=MIXED; running 1 OverSubscribe=TOPO",
+             NOTHING, "later InUse"),
+            ("node a CPUAlloc=2 AllocMem=1024 State=MIXED MCS_label=user1; MCSPlugin = mcs/user; MCSParameters = enforced,select",
+             NOTHING, ""),
+            ("node a CPUAlloc=2 AllocMem=1024 State=MIXED MCS_label=user2; MCSPlugin = mcs/user; MCSParameters = enforced,select",
+             NOTHING, "later InUse"),
+            ("node a Gres=gpu:2 GresUsed=gpu:1",
+             |job| job.sharing = Sharing::Nobody, "later InUse"),
+        ]);
+    }
+
+    #[test]
+    #[rustfmt::skip]
+    fn preemption_frees_only_what_the_mode_gives_back() {
+        assert_rule(check, &[
+            ("node a CPUAlloc=8 AllocMem=1024 State=ALLOCATED; PreemptType = preempt/partition_prio; partition main PriorityTier=2; partition low PreemptMode=CANCEL; running 1 Partition=low",
+             NOTHING, ""),
+            ("node a CPUAlloc=8 AllocMem=1024 State=ALLOCATED; PreemptType = preempt/partition_prio; partition main PriorityTier=2; partition low PreemptMode=OFF; running 1 Partition=low",
+             NOTHING, "later Cpus"),
+            ("node a CPUAlloc=8 AllocMem=1024 State=ALLOCATED; PreemptType = preempt/partition_prio; partition main PriorityTier=2; partition low PreemptMode=CANCEL; running 1 Partition=low PreemptEligibleTime=@10:00",
+             NOTHING, "later Cpus"),
+            ("node a CPUAlloc=2 AllocMem=1024 State=MIXED; PreemptType = preempt/partition_prio; partition main PriorityTier=2; partition low PreemptMode=SUSPEND; running 1 Partition=low",
+             |job| job.cpus_per_task = Some(8), ""),
+            ("node a CPUAlloc=2 AllocMem=1024 State=MIXED; PreemptType = preempt/partition_prio; partition main PriorityTier=2; partition low PreemptMode=SUSPEND; running 1 Partition=low",
+             |job| job.memory = Some(Memory::PerNode(32768)), "later Memory"),
+        ]);
+    }
+
+    #[test]
+    #[rustfmt::skip]
+    fn reservations_and_the_queue_keep_nodes() {
+        assert_rule(check, &[
+            ("reservation r StartTime=@10:00", NOTHING, ""),
+            ("reservation r StartTime=@09:59", NOTHING, "later Reserved; later ReservationAhead"),
+            ("node a State=IDLE+RESERVED; reservation r StartTime=@10:30 Flags=TIME_FLOAT",
+             NOTHING, ""),
+            ("reservation r NodeName=a CoreIDs=0-1", |job| job.cpus_per_task = Some(6), ""),
+            ("reservation r Flags=MAINT NodeName=a CoreIDs=0-1", NOTHING, "later Reserved"),
+            ("node a CPUAlloc=2 AllocMem=1024 State=MIXED; running 1 Reservation=r; reservation r NodeName=a CoreIDs=0-1",
+             |job| job.cpus_per_task = Some(6), ""),
+            ("node a CPUAlloc=2 AllocMem=1024 State=MIXED; running 1; pending 2",
+             |job| job.time = minutes(120), ""),
+            ("node a CPUAlloc=2 AllocMem=1024 State=MIXED; running 1; pending 2",
+             |job| job.time = minutes(121), "later Planned"),
+            ("node a CPUAlloc=2 AllocMem=1024 State=MIXED Partitions=main,low; running 1; pending 2 Partition=low; partition low PriorityTier=0",
+             |job| job.time = minutes(121), ""),
+        ]);
+    }
+}

@@ -23,3 +23,23 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
         (asked > limit).then(|| Obstacle::new(effect, Cause::TimeLimit { asked, limit })),
     )
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scheduler::testing::{NOTHING, assert_rule, minutes, names};
+
+    #[test]
+    #[rustfmt::skip]
+    fn the_qos_and_time_min_can_get_round_it() {
+        assert_rule(check, &[
+            ("", |job| job.time = minutes(1440), ""),
+            ("", |job| job.time = minutes(1441), "never TimeLimit"),
+            ("", |job| (job.time, job.time_min) = (minutes(1441), minutes(60)), ""),
+            ("accounts", |job| (job.time, job.qos) = (minutes(1441), names("long")), ""),
+            ("partition main DefaultTime=0", NOTHING, "never TimeRequired"),
+            ("partition main MaxTime=30; partition long DefaultTime=120",
+             |job| job.partitions = names("long,main"), "never TimeLimit"),
+        ]);
+    }
+}
