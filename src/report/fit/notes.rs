@@ -4,7 +4,7 @@ use super::{answer::Answer, suggestion::Suggestion};
 use crate::{
     model::{Cluster, hostlist::Hostlist},
     report::page::{Block, Paragraph},
-    scheduler::{Judgement, Request},
+    scheduler::{Judgement, Obstacle, Request, obstacle::Cause},
 };
 
 pub fn advice(suggestions: &[Suggestion]) -> Option<Block<'static>> {
@@ -51,8 +51,12 @@ pub fn first_unknown_node(cluster: &Cluster, list: &Hostlist) -> Option<String> 
     list.names().into_iter().find(|name| cluster.node_position(name).is_none())
 }
 
-/// Such as "account physics and QOS normal"; `None` on a site that has neither.
+/// Such as "account physics and QOS normal"; `None` if the job has neither, or may not use them.
 pub fn membership(judgement: &Judgement) -> Option<String> {
+    let is_invalid = |it: &Obstacle| matches!(it.cause, Cause::Account { .. } | Cause::Qos { .. });
+    if judgement.obstacles.iter().any(is_invalid) {
+        return None;
+    }
     let account = judgement.account.as_ref().map(|account| format!("account {account}"));
     let words: Vec<String> =
         account.into_iter().chain(judgement.qos.as_ref().map(|qos| format!("QOS {qos}"))).collect();
