@@ -8,6 +8,7 @@ mod manual;
 mod model;
 mod probe;
 mod process;
+mod publish;
 mod render;
 #[allow(dead_code)]
 mod report;
@@ -51,7 +52,7 @@ fn main() {
     });
     let _held = cleanup::run_all();
     // Without exit handlers: libslurm's would wait for a call that has timed out.
-    signal_hook::low_level::exit(exit as i32)
+    signal_hook::low_level::exit(exit.code().into())
 }
 
 fn run() -> Result<Exit> {
@@ -66,6 +67,8 @@ fn run() -> Result<Exit> {
             return Ok(Exit::Usage);
         }
         Action::Show(show) => return show_view(show, &mut out),
+        Action::Publish(request) => return publish::run(&request, &mut out),
+        Action::CheckMistake(message) => return Ok(publish::refuse_check(&message, &mut out)),
         Action::Fields { key, format, style } => {
             render::write(
                 &mut out,

@@ -5,6 +5,7 @@ mod filters;
 mod fit;
 mod mistake;
 mod options;
+mod publish;
 mod respell;
 mod show;
 mod states;
@@ -15,12 +16,16 @@ use std::ffi::OsString;
 use clap::{CommandFactory, FromArgMatches, builder::PossibleValuesParser};
 use clap_complete::Shell;
 
-pub use self::show::Show;
 use self::{
     accounting::{LimitsArgs, WhyArgs},
     fit::FitArgs,
     options::FormatArgs,
+    publish::{CheckArgs, HtmlArgs, MetricsArgs},
     views::{FilteredArgs, JobsArgs, NodeArgs, NodesArgs, OverviewArgs, WhoArgs},
+};
+pub use self::{
+    publish::{Document, Publish},
+    show::Show,
 };
 use crate::{
     error::Result,
@@ -38,7 +43,10 @@ pub enum Action {
     Message(clap::Error),
     /// What is wrong with the arguments.
     Mistake(String),
+    /// The same for `check`, which must say so as a Nagios plugin does.
+    CheckMistake(String),
     Show(Show),
+    Publish(Publish),
     Fields {
         key: String,
         format: Format,
@@ -122,6 +130,12 @@ enum Command {
     Who(WhoArgs),
     /// Nodes that are out of service, and upcoming maintenance
     Problems(FilteredArgs),
+    /// Metrics for Prometheus
+    Metrics(MetricsArgs),
+    /// A health check for Nagios and Icinga
+    Check(CheckArgs),
+    /// A status page for a web site
+    Html(HtmlArgs),
     /// The nodes and a summary, as without a command
     #[command(hide = true)]
     Nodes(NodesArgs),
@@ -170,10 +184,12 @@ pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Result<Action> {
         let after_fit = arguments.split_off(2);
         arguments.extend(fit::respell::for_clap(fit, after_fit));
     }
+    let is_check = arguments.get(1).is_some_and(|word| word == "check");
+    let mistake = if is_check { Action::CheckMistake } else { Action::Mistake };
     let matches = command.try_get_matches_from(arguments);
     match matches.and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches)) {
         Ok(cli) => cli.resolve(),
-        Err(error) if error.use_stderr() => Ok(Action::Mistake(mistake::describe(error))),
+        Err(error) if error.use_stderr() => Ok(mistake(mistake::describe(error))),
         Err(message) => Ok(Action::Message(message)),
     }
 }
@@ -200,6 +216,9 @@ impl Cli {
             Some(Command::Problems(args)) => {
                 args.resolve(|filter, layout| Problems { filter, layout })
             }
+            Some(Command::Metrics(args)) => return Ok(Action::Publish(args.resolve())),
+            Some(Command::Check(args)) => return Ok(Action::Publish(args.resolve())),
+            Some(Command::Html(args)) => return Ok(Action::Publish(args.resolve())),
             Some(Command::Fields { view, format }) => {
                 let key = if view == "node" { "nodes".to_owned() } else { view };
                 return Ok(Action::Fields { key, format: format.format(), style: format.style() });

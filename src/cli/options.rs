@@ -96,10 +96,10 @@ pub struct FormatArgs {
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Source")]
-struct SourceArgs {
+pub struct SourceArgs {
     /// Include hidden and group-restricted partitions
     #[arg(short, long)]
-    all: bool,
+    pub all: bool,
 
     /// Read saved scontrol output; - is standard input (repeatable)
     #[arg(long, value_name = "FILE", group = "saved")]
@@ -133,7 +133,22 @@ struct SourceArgs {
 
     /// Say which source is used, and how long each phase takes
     #[arg(short, long)]
-    verbose: bool,
+    pub verbose: bool,
+}
+
+impl SourceArgs {
+    fn is_live(&self) -> bool {
+        self.from.is_empty() && !self.demo
+    }
+
+    pub fn input(self) -> Input {
+        if self.is_live() {
+            let Self { backend, timeout, full_config, .. } = self;
+            Input::Live(LiveOptions { backend, timeout, full_config })
+        } else {
+            Input::Saved(SavedOptions { files: self.from, now: self.now })
+        }
+    }
 }
 
 impl FormatArgs {
@@ -170,7 +185,7 @@ impl CommonArgs {
     }
 
     pub fn is_live(&self) -> bool {
-        self.source.from.is_empty() && !self.source.demo
+        self.source.is_live()
     }
 
     pub fn layout<R: Row>(&self) -> Result<Layout<R>> {
@@ -185,30 +200,21 @@ impl CommonArgs {
     }
 
     pub fn show(self, view: impl View + 'static) -> Result<Show> {
-        let (format, is_live) = (self.format(), self.is_live());
+        let format = self.format();
         let Self { output, source } = self;
         if output.watch.is_some() && source.from.iter().any(|path| input::is_stdin(path)) {
             return Err(Error::Usage(
                 "--watch cannot read standard input again; give --from a file".to_owned(),
             ));
         }
-        let input = if is_live {
-            Input::Live(LiveOptions {
-                backend: source.backend,
-                timeout: source.timeout,
-                full_config: source.full_config,
-            })
-        } else {
-            Input::Saved(SavedOptions { files: source.from, now: source.now })
-        };
         Ok(Show {
             view: Box::new(view),
-            input,
             all: source.all,
             format,
             style: output.format.style(),
             watch: output.watch,
             verbose: source.verbose,
+            input: source.input(),
         })
     }
 }

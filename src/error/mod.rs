@@ -38,10 +38,24 @@ pub enum Error {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Exit {
-    Done = 0,
-    Failed = 1,
-    Usage = 2,
-    NoMatch = 3,
+    Done,
+    Failed,
+    Usage,
+    NoMatch,
+    /// `check` has the codes of a Nagios plugin.
+    Plugin(u8),
+}
+
+impl Exit {
+    pub fn code(self) -> u8 {
+        match self {
+            Self::Done => 0,
+            Self::Failed => 1,
+            Self::Usage => 2,
+            Self::NoMatch => 3,
+            Self::Plugin(code) => code,
+        }
+    }
 }
 
 impl Error {

@@ -42,6 +42,10 @@ impl NodeState {
     pub fn is_usable(self) -> bool {
         self <= Self::Busy
     }
+
+    pub fn is_out_of_service(self) -> bool {
+        self >= Self::Maintenance
+    }
 }
 
 bitflags! {

@@ -4,4 +4,5 @@ pub mod cleanup;
 pub mod diagnostics;
 pub mod input;
 pub mod printable;
+pub mod replace;
 pub mod stdout;

@@ -9,7 +9,10 @@ use crate::{
         Cluster, Flags, NameList, Node, NodeState, constraint::Constraint, hostlist::Hostlist,
     },
     scheduler::GpuSupply,
-    totals::subset::{Subset, is_among},
+    totals::{
+        partitions::{PartitionTotals, by_partition},
+        subset::{Subset, is_among},
+    },
 };
 
 /// A node must pass every part that is set.
@@ -47,6 +50,19 @@ impl NodeFilter {
                 .as_ref()
                 .is_none_or(|wanted| wanted.matches(&node.available_features))
             && (!self.usable || node.is_usable())
+    }
+
+    pub fn is_set(&self) -> bool {
+        self.judges_nodes() || self.partitions.is_set()
+    }
+
+    /// The chosen partitions, less those in which no node is chosen.
+    pub fn partition_totals(&self, subset: &Subset) -> Vec<PartitionTotals> {
+        let mut rows = by_partition(subset);
+        if self.judges_nodes() {
+            rows.retain(|row| row.nodes.as_ref().is_some_and(|nodes| !nodes.names.is_empty()));
+        }
+        rows
     }
 
     /// Whether it asks anything of a node besides its partitions.

@@ -111,17 +111,18 @@ impl Row for NodeGroup {
 pub fn name(shared: &Shared) -> String {
     match shared {
         Shared::Kind(NodeKind { cpus, gpus, mem_mib }) => {
-            // Whole gigabytes would give two kinds of small node one name.
-            let memory = match mem_mib {
-                ..10_240 if mem_mib % 1024 != 0 => format!("{mem_mib}M"),
-                _ => format!("{}G", mem_mib / 1024),
-            };
+            let (memory, unit) = memory(*mem_mib);
             let gpus = gpus.iter().map(|(kind, count)| format!(" {kind}:{count}"));
-            format!("{cpus}c {memory}{}", gpus.collect::<String>())
+            format!("{cpus}c {memory}{unit}{}", gpus.collect::<String>())
         }
         Shared::Partition(name) | Shared::Feature(name) => name.to_string(),
         Shared::Nothing => "(none)".to_owned(),
     }
+}
+
+/// Whole gigabytes would give two kinds of small node one name.
+pub fn memory(mib: u64) -> (u64, char) {
+    if mib < 10_240 && !mib.is_multiple_of(1024) { (mib, 'M') } else { (mib / 1024, 'G') }
 }
 
 fn count(group: &NodeGroup, state: NodeState) -> Value<'static> {
@@ -136,12 +137,16 @@ fn kind(group: &NodeGroup) -> Option<&NodeKind> {
 }
 
 fn cpus_free<'a>(group: &'a NodeGroup, scope: Scope<'a>) -> Value<'a> {
+    Value::free(group.totals.cpus_free, takes_jobs(group, scope.cluster))
+}
+
+/// Every group does, but for a partition that is not up.
+pub fn takes_jobs(group: &NodeGroup, cluster: &Cluster) -> bool {
     let partition = match &group.shared {
-        Shared::Partition(name) => scope.cluster.partition(name),
+        Shared::Partition(name) => cluster.partition(name),
         _ => None,
     };
-    let is_up = partition.is_none_or(|partition| partition.state == PartitionState::Up);
-    Value::free(group.totals.cpus_free, is_up)
+    partition.is_none_or(|partition| partition.state == PartitionState::Up)
 }
 
 impl View for Overview {
@@ -175,7 +180,7 @@ impl View for Overview {
     }
 }
 
-fn map_node(node: &Node) -> MapNode<'_> {
+pub fn map_node(node: &Node) -> MapNode<'_> {
     MapNode { name: &node.name, state: node.state(), percent_full: percent_full(node) }
 }
 

@@ -11,10 +11,7 @@ use super::{
 use crate::{
     error::Result,
     model::{Cluster, JobScope, MemoryLimit, Needs, NodeState, Partition, PartitionState},
-    totals::{
-        nodes::NodeTotals,
-        partitions::{PartitionTotals, by_partition},
-    },
+    totals::{nodes::NodeTotals, partitions::PartitionTotals},
 };
 
 pub struct Partitions {
@@ -255,10 +252,7 @@ impl View for Partitions {
             report.warnings.push(advice.to_owned());
         }
 
-        let mut rows = by_partition(&subset);
-        if self.filter.judges_nodes() {
-            rows.retain(|row| row.nodes.as_ref().is_some_and(|nodes| !nodes.names.is_empty()));
-        }
+        let rows = self.filter.partition_totals(&subset);
         report.add_table(self.layout.table(rows, self.filter.partitions.scope(cluster)));
         Ok(report)
     }

@@ -151,8 +151,7 @@ impl Row for Maintenance {
 
 impl Problems {
     fn add_maintenance<'a>(&self, report: &mut Report<'a>, subset: &Subset, scope: Scope<'a>) {
-        let is_filtered = self.filter.judges_nodes() || self.filter.partitions.is_set();
-        let Some(coming) = coming_maintenance(subset, is_filtered) else {
+        let Some(coming) = coming_maintenance(subset, self.filter.is_set()) else {
             let cause = why_reservations_are_unknown(scope.cluster);
             report.warnings.push(format!("upcoming maintenance is unknown: {cause}"));
             return report.add_key(Maintenance::KEY, Value::Unknown);

@@ -7,5 +7,6 @@ pub mod job_count;
 pub mod nodes;
 pub mod partitions;
 pub mod problems;
+pub mod queue;
 pub mod states;
 pub mod subset;

@@ -40,7 +40,7 @@ pub enum Cause {
 
 /// The worst state comes first.
 pub fn out_of_service(subset: &Subset) -> Vec<Problem> {
-    let is_out = |node: &&Node| node.state() >= NodeState::Maintenance;
+    let is_out = |node: &&Node| node.state().is_out_of_service();
     let nodes: Vec<&Node> = subset.nodes.iter().copied().filter(is_out).collect();
     let context = Context::new(subset.cluster, &nodes);
     let mut groups: BTreeMap<_, Vec<&Node>> = BTreeMap::new();

@@ -2,6 +2,7 @@
 
 mod captures;
 mod cases;
+mod check;
 #[path = "../common/mod.rs"]
 mod common;
 mod docs;
@@ -13,9 +14,11 @@ mod formats;
 mod gpus;
 mod guesses;
 mod harness;
+mod html;
 mod input;
 mod jobs;
 mod limits;
+mod metrics;
 mod nodes;
 mod overview;
 mod partitions;

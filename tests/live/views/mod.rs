@@ -9,6 +9,7 @@ mod memory;
 mod nodes;
 mod partitions;
 mod problems;
+mod publish;
 pub mod shortcut;
 mod text;
 mod walkthroughs;
