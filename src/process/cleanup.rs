@@ -6,6 +6,7 @@ use std::{
     panic,
     sync::{Arc, Mutex, MutexGuard, Once, PoisonError},
     thread,
+    time::Duration,
 };
 
 use signal_hook::{
@@ -14,6 +15,9 @@ use signal_hook::{
     iterator::Signals,
     low_level::emulate_default_handler,
 };
+
+/// How long the tasks may delay a fatal signal. A write to a stalled terminal never ends.
+const GRACE: Duration = Duration::from_secs(2);
 
 type Tasks = BTreeMap<usize, Box<dyn FnOnce() + Send>>;
 
@@ -74,8 +78,7 @@ fn listen() {
     // leave them ignored, so they then get their usual effect back.
     let listener = thread::Builder::new().spawn(move || {
         if let Some(signal) = signals.forever().next() {
-            let _held = run_all();
-            let _ = emulate_default_handler(signal);
+            end_by(signal);
         }
     });
     if listener.is_err() {
@@ -83,4 +86,14 @@ fn listen() {
             let _ = register_conditional_default(signal, Arc::new(true.into()));
         }
     }
+}
+
+fn end_by(signal: i32) {
+    let end = move || emulate_default_handler(signal);
+    let _ = thread::Builder::new().spawn(move || {
+        thread::sleep(GRACE);
+        end()
+    });
+    let _held = run_all();
+    let _ = end();
 }

@@ -1,46 +1,48 @@
-//! `--watch`: the same view, read again and again.
+//! `--watch`: a view that is read again and again. On a terminal it leads to the other views.
+//!
+//! One thread reads the cluster. The main one takes keys, and draws the lines that `render` makes
+//! of a report, so the screen shows what the plain command would print.
 
-mod frame;
-mod screen;
+mod arrangement;
+mod cursor;
+mod destination;
+mod draw;
+mod explorer;
+mod feed;
+mod keys;
+mod place;
+mod sheet;
+mod status;
+mod terminal;
 
 use std::{
     io::{self, IsTerminal, Write},
-    sync::mpsc::{self, RecvTimeoutError, SyncSender},
-    thread,
     time::{Duration, Instant},
 };
 
+use crossterm::event::{self, Event};
+
+pub use self::feed::Feed;
 use self::{
-    frame::Frame,
-    screen::{Event, Screen},
+    destination::Destination,
+    explorer::{Explorer, Outcome},
+    feed::{Reader, Reply},
+    terminal::Terminal,
 };
 use crate::{
     cli::Show,
     error::{Error, Exit, Result},
-    model::{Cluster, Needs, time::Limit},
+    model::Cluster,
     process::diagnostics::{say, warn},
     process::stdout,
     render::{self, Format},
-    source::Source,
 };
 
 /// How often the age of the view is brought up to date.
 const TICK: Duration = Duration::from_secs(1);
 
-/// Where later reads come from.
-pub struct Feed {
-    pub source: Source,
-    pub needs: Needs,
-    pub interval: Duration,
-}
-
-impl Feed {
-    /// The pause starts when a read ends, so a slow controller is asked less often.
-    fn next(&mut self) -> Result<Cluster> {
-        thread::sleep(self.interval);
-        self.source.read(&self.needs, false)
-    }
-}
+/// How often to look for the end of a read, between waits for a key.
+const POLL: Duration = Duration::from_millis(20);
 
 pub fn run(request: Show, first: Cluster, feed: Feed, out: &mut impl Write) -> Result<Exit> {
     // A mistake in the request is reported at once, as without --watch.
@@ -48,7 +50,7 @@ pub fn run(request: Show, first: Cluster, feed: Feed, out: &mut impl Write) -> R
     if request.format == Format::Json || !io::stdout().is_terminal() {
         append(&request, first, feed, out)
     } else {
-        redraw(&request, first, feed, out)
+        explore(request, first, feed)
     }
 }
 
@@ -84,38 +86,45 @@ fn append(request: &Show, first: Cluster, mut feed: Feed, out: &mut impl Write) 
     }
 }
 
-fn redraw(request: &Show, mut cluster: Cluster, feed: Feed, out: &mut impl Write) -> Result<Exit> {
-    let interval = feed.interval;
-    // With no buffer, reads cannot pile up behind a stalled terminal.
-    let (sender, events) = mpsc::sync_channel(0);
-    let _screen = Screen::enter(sender.clone())?;
-    thread::spawn(move || keep_reading(feed, &sender));
+fn explore(request: Show, first: Cluster, feed: Feed) -> Result<Exit> {
+    let Feed { source, needs, interval } = feed;
+    let mut terminal = Terminal::take_over()?;
+    let mut reader = Reader::start(source)?;
+    let start = Destination::start(request.view, request.format, request.all);
+    let colour = stdout::style(request.style).colour;
+    let mut explorer = Explorer::new(start, interval, colour, terminal.size());
+    explorer.receive(Reply { needs, read: Ok(first) });
 
-    let (mut read_at, mut failure) = (Instant::now(), None);
-    let mut frame = Frame::new(request, &cluster)?;
-    let mut offset = 0;
+    let mut draw_at = Instant::now();
     loop {
-        let age = Limit::Seconds(read_at.elapsed().as_secs()).briefly();
-        let status = match &failure {
-            Some(cause) => format!("STALE, read {age} ago: {cause}"),
-            None => format!("Every {} s, read {age} ago", interval.as_secs_f64()),
-        };
-        offset = frame.draw(out, offset, &status, failure.is_some())?;
-        match events.recv_timeout(TICK) {
-            Ok(Event::Read(read)) => match read
-                .and_then(|new| Ok((Frame::new(request, &new)?, new)))
-            {
-                Ok(fresh) => ((frame, cluster), read_at, failure) = (fresh, Instant::now(), None),
-                Err(error) => failure = error.to_string().lines().next().map(str::to_owned),
-            },
-            Ok(Event::Scroll(scroll)) => offset = frame.scrolled(offset, scroll),
-            Ok(Event::Resize) => frame = Frame::new(request, &cluster)?,
-            Ok(Event::Quit) | Err(RecvTimeoutError::Disconnected) => return Ok(Exit::Done),
-            Err(RecvTimeoutError::Timeout) => {}
+        if terminal.keep_up()? {
+            explorer.resize(terminal.size());
+            draw_at = Instant::now();
+        }
+        if let Some(reply) = reader.reply()? {
+            explorer.receive(reply);
+            draw_at = Instant::now();
+        }
+        let read_at = reader.free_at().map(|free_at| free_at.max(explorer.due_at()));
+        if read_at.is_some_and(|time| time <= Instant::now()) {
+            reader.ask(explorer.place().needs());
+        }
+        // Keys that are waiting come first, so that a slow terminal does not fall behind them.
+        if draw_at <= Instant::now() && !event::poll(Duration::ZERO)? {
+            terminal.draw(|frame| draw::screen(frame, &explorer, reader.free_at().is_none()))?;
+            draw_at = Instant::now() + TICK;
+        }
+
+        let wake_at = read_at.unwrap_or_else(|| Instant::now() + POLL).min(draw_at);
+        if event::poll(wake_at.saturating_duration_since(Instant::now()))?
+            && let Event::Key(key) = event::read()?
+        {
+            match explorer.press(key) {
+                Outcome::Stay => draw_at = Instant::now(),
+                Outcome::Repaint => terminal.repaint(),
+                Outcome::Suspend => terminal.suspend()?,
+                Outcome::Quit => return Ok(Exit::Done),
+            }
         }
     }
-}
-
-fn keep_reading(mut feed: Feed, events: &SyncSender<Event>) {
-    while events.send(Event::Read(Box::new(feed.next()))).is_ok() {}
 }

@@ -1,13 +1,28 @@
 //! Tables and `--watch` in a real terminal.
 
-use std::{fs, process::Command, thread, time::Duration};
+mod exploring;
+mod job_control;
+#[cfg(feature = "scontrol")]
+mod reading;
 
+use std::{
+    fs,
+    process::Command,
+    thread,
+    time::{Duration, Instant},
+};
+
+use anstream::adapter::strip_str;
 use tempfile::TempDir;
 
 use crate::{
     common::Ran,
     harness::{CINFO, node},
 };
+
+const PATIENCE: Duration = Duration::from_secs(60);
+
+const SIZES: [(usize, usize); 2] = [(80, 24), (160, 50)];
 
 /// A shell in a tmux server of its own, in a new folder.
 struct Terminal(TempDir);
@@ -42,17 +57,54 @@ impl Terminal {
         fs::rename(self.0.path().join("new"), self.0.path().join(name)).unwrap();
     }
 
+    fn load(&self, name: &str) -> String {
+        fs::read_to_string(self.0.path().join(name)).unwrap_or_default()
+    }
+
+    /// Runs `script` in the folder, beside the terminal.
+    fn run(&self, script: &str) {
+        Ran::of(Command::new("sh").args(["-c", script]).current_dir(&self.0)).text();
+    }
+
     /// The screen, once it shows `text`.
     #[track_caller]
     fn wait_for(&self, text: &str) -> String {
-        for _ in 0..600 {
-            let screen = self.tmux("capture-pane -p -J");
-            if screen.contains(text) {
-                return screen;
+        self.wait_until(&format!("{text:?}"), |screen| screen.contains(text))
+    }
+
+    #[track_caller]
+    fn wait_until(&self, what: &str, holds: impl Fn(&str) -> bool) -> String {
+        let start = Instant::now();
+        while start.elapsed() < PATIENCE {
+            if holds(&self.tmux("capture-pane -p -J")) {
+                // That may have been half a frame, so the screen must also be at rest.
+                let screen = self.tmux("capture-pane -p -J");
+                if holds(&screen) && screen == self.tmux("capture-pane -p -J") {
+                    return screen;
+                }
             }
             thread::sleep(Duration::from_millis(50));
         }
-        panic!("no {text:?} in\n{}", self.tmux("capture-pane -p"));
+        panic!("no {what} in\n{}", self.tmux("capture-pane -p"));
+    }
+
+    /// Presses `keys`, as tmux names them, and waits for `text`.
+    #[track_caller]
+    fn press(&self, keys: &str, text: &str) -> String {
+        self.tmux(&format!("send-keys {keys}"));
+        self.wait_for(text)
+    }
+
+    /// Presses `keys`, and waits until the row in reverse video starts with the word `name`.
+    #[track_caller]
+    fn select(&self, keys: &str, name: &str) -> String {
+        self.tmux(&format!("send-keys {keys}"));
+        self.wait_until(&format!("selection on {name}"), |_| {
+            let screen = self.tmux("capture-pane -p -e");
+            let selected = screen.lines().find(|line| line.contains("[7m") || line.contains(";7m"));
+            let selected = strip_str(selected.unwrap_or_default()).to_string();
+            selected.split_whitespace().next() == Some(name)
+        })
     }
 }
 
@@ -121,7 +173,7 @@ fn a_signal_restores_the_terminal() {
     terminal.save("run", "echo $$ >pid; exec ./cinfo gpus --demo --watch");
     terminal.enter("before=$(stty -g); sh run; [ $before = $(stty -g) ] && echo same$?");
     terminal.wait_for("q quits");
-    Ran::of(Command::new("sh").args(["-c", "kill $(cat pid)"]).current_dir(&terminal.0)).text();
+    terminal.run("kill $(cat pid)");
     terminal.wait_for("same0");
     assert_eq!(
         terminal.tmux("display-message -p '#{alternate_on} #{cursor_flag} #{wrap_flag}'"),
