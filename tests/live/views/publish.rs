@@ -14,7 +14,7 @@ fn metrics_check_and_page_agree_with_slurm() {
     let cluster = Cluster::loaded();
     let name = cluster.user("scontrol show config | awk '/^ClusterName/ { print $3 }'").text();
     let name = name.trim();
-    let nodes = cluster.count("sinfo -h -N -o %N | sort -u | wc -l");
+    let nodes = cluster.count("scontrol -o show node | wc -l");
     let out = cluster.count("sinfo -h -N -t down,drain,fail,maint -o %N | sort -u | wc -l");
     let pending = cluster.count("squeue -h -r -t pending | wc -l");
     let running = cluster.count("squeue -h -r -t running | wc -l");
