@@ -13,7 +13,7 @@ def runs:
   reduce (split("\u001b[") | .[0] |= "0m" + (. // "") | .[] | capture("^(?<code>[0-9]+)m(?<text>.*)")) as $part
     ({width: 0, runs: []};
      .width as $start
-     | .runs += [$part.text | match("[!-~]+( [!-~]+)*|[█░]+"; "g") | {code: $part.code, text: .string}
+     | .runs += [$part.text | match("[!-~]+( [!-~]+)*|[^ -~]+"; "g") | {code: $part.code, text: .string}
                  + {column: ($start + .offset)}]
      | .width += ($part.text | length));
 

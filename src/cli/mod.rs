@@ -21,7 +21,7 @@ use self::{
     fit::FitArgs,
     options::FormatArgs,
     publish::{CheckArgs, HtmlArgs, MetricsArgs},
-    views::{FilteredArgs, JobsArgs, NodeArgs, NodesArgs, OverviewArgs, WhoArgs},
+    views::{FilteredArgs, JobsArgs, NodeArgs, NodesArgs, OverviewArgs, ReservationsArgs, WhoArgs},
 };
 pub use self::{
     publish::{Document, Publish},
@@ -128,6 +128,8 @@ enum Command {
     Jobs(JobsArgs),
     /// Who holds the CPUs and GPUs, and who waits for them
     Who(WhoArgs),
+    /// What is set aside, when, and whether you may use it
+    Reservations(ReservationsArgs),
     /// Nodes that are out of service, and upcoming maintenance
     Problems(FilteredArgs),
     /// Metrics for Prometheus
@@ -212,6 +214,7 @@ impl Cli {
             Some(Command::Who(args)) => args.resolve(),
             Some(Command::Why(args)) => args.resolve(),
             Some(Command::Limits(args)) => args.resolve(),
+            Some(Command::Reservations(args)) => args.resolve(),
             Some(Command::Jobs(args)) => args.resolve(),
             Some(Command::Problems(args)) => {
                 args.resolve(|filter, layout| Problems { filter, layout })

@@ -23,6 +23,7 @@ use crate::{
         node_detail::NodeDetail,
         nodes::Nodes,
         overview::Overview,
+        reservations::Reservations,
         who::Who,
     },
     totals::{groups::Grouping, holders::HolderKind},
@@ -213,5 +214,23 @@ impl clap::ValueEnum for HolderKind {
             Self::Qos => "qos",
             Self::Partition => "partition",
         }))
+    }
+}
+
+#[derive(clap::Args)]
+pub struct ReservationsArgs {
+    /// Only those that take some of these nodes, as a hostlist such as g[01-04]
+    #[arg(short = 'w', long, value_name = "HOSTLIST", value_parser = hostlist, help_heading = "Filters")]
+    nodelist: Vec<Hostlist>,
+
+    #[command(flatten)]
+    common: CommonArgs,
+}
+
+impl ReservationsArgs {
+    pub fn resolve(self) -> Result<Show> {
+        let hosts = (!self.nodelist.is_empty()).then(|| HostSet::new(&self.nodelist));
+        let view = Reservations { hosts, layout: self.common.layout()? };
+        self.common.show(view)
     }
 }

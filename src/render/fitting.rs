@@ -1,6 +1,6 @@
 //! Column widths that fit a terminal.
 
-use super::text::width;
+use super::{overflow::LEAST_WRAPPED, text::width};
 use crate::process::printable::printable;
 use crate::report::{field::Unit, table::Column};
 
@@ -17,6 +17,8 @@ pub struct ColumnWidths {
 struct Squeeze {
     /// Free text is not cut below this.
     least_text: usize,
+    /// Nor is a column of prose made narrower than this.
+    least_prose: usize,
     folded: bool,
     gap: usize,
     /// How many of the dispensable columns are left out.
@@ -29,7 +31,11 @@ const LEAST_ID: usize = 13;
 /// Room for one of Slurm's commoner reasons, a GPU's model, or a cut hostlist and its count.
 const LEAST_WORD: usize = 11;
 
-const TIGHTEST: Squeeze = Squeeze { least_text: 3, folded: true, gap: 1, dropped: usize::MAX };
+/// To wrap prose in its column, and not below its row, is worth this many columns.
+const DROPPED_FOR_PROSE: usize = 2;
+
+const TIGHTEST: Squeeze =
+    Squeeze { least_text: 3, least_prose: 3, folded: true, gap: 1, dropped: usize::MAX };
 
 /// The gentlest layout that fits in `room`, or else the tightest: names and numbers are never cut.
 pub fn fit(
@@ -41,19 +47,26 @@ pub fn fit(
     let room = room.unwrap_or(usize::MAX);
     let dispensable = columns.iter().filter_map(|column| Some(column.drop_rank? + 1)).max();
     let whole = [
-        Squeeze { least_text: 32, folded: false, gap: 2, dropped: 0 },
-        Squeeze { least_text: 16, folded: true, gap: 2, dropped: 0 },
+        Squeeze { least_text: 32, least_prose: 32, folded: false, gap: 2, dropped: 0 },
+        Squeeze { least_text: 16, least_prose: LEAST_WRAPPED, folded: true, gap: 2, dropped: 0 },
     ];
-    let dropping = (1..=dispensable.unwrap_or(1)).flat_map(|dropped| {
-        [(12, 2), (9, 1)].map(|(least_text, gap)| Squeeze {
-            least_text,
-            folded: true,
-            gap,
-            dropped,
+    let dropping = |least_prose, most| {
+        (1..=dispensable.unwrap_or(1).min(most)).flat_map(move |dropped| {
+            [(12, 2), (9, 1)].map(|(least_text, gap)| Squeeze {
+                least_text,
+                least_prose,
+                folded: true,
+                gap,
+                dropped,
+            })
         })
-    });
+    };
     let attempt = |squeeze| squeezed(columns, cells, has_header, room, squeeze);
-    let mut gentler = whole.into_iter().chain(dropping).map(attempt);
+    let mut gentler = whole
+        .into_iter()
+        .chain(dropping(LEAST_WRAPPED, DROPPED_FOR_PROSE))
+        .chain(dropping(LEAST_WORD, usize::MAX))
+        .map(attempt);
     gentler.find(|fit| fit.total() <= room).unwrap_or_else(|| attempt(TIGHTEST))
 }
 
@@ -93,12 +106,10 @@ fn squeezed(
 fn least(column: &Column, squeeze: Squeeze) -> Option<usize> {
     match column.unit {
         Unit::Text | Unit::List => Some(squeeze.least_text),
-        Unit::Prose
-        | Unit::Rows(_)
-        | Unit::Hostlist
-        | Unit::GpuType
-        | Unit::GpuList
-        | Unit::CountByType => Some(squeeze.least_text.max(LEAST_WORD)),
+        Unit::Prose | Unit::Rows(_) => Some(squeeze.least_prose),
+        Unit::Hostlist | Unit::GpuType | Unit::GpuList | Unit::CountByType => {
+            Some(squeeze.least_text.max(LEAST_WORD))
+        }
         Unit::Id => Some(squeeze.least_text.max(LEAST_ID)),
         _ => None,
     }

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// Prose is hard to read in a column that is narrower than this.
-const LEAST_WRAPPED: usize = 20;
+pub const LEAST_WRAPPED: usize = 20;
 
 #[derive(Clone, Copy)]
 pub enum Overflow {

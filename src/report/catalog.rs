@@ -12,13 +12,14 @@ use super::{
     why::{explanation::Explanation, fix::Fix},
 };
 use crate::{
-    model::{Job, Node},
+    model::{Job, Node, Reservation},
     totals::{
+        gpu_holds::Stranded,
         gpus::GpuTotals,
         groups::NodeGroup,
         holders::HolderTotals,
         partitions::PartitionTotals,
-        problems::{Maintenance, Problem},
+        problems::{ClosedPartition, Maintenance, Problem},
         states::StateTotals,
     },
 };
@@ -37,6 +38,7 @@ pub fn entries() -> Vec<Entry> {
         entry::<StateTotals>(),
         entry::<NodeGroup>(),
         entry::<GpuTotals>(),
+        entry::<Stranded>(),
         entry::<Answer>(),
         entry::<Suggestion>(),
         entry::<ObstacleRow>(),
@@ -50,6 +52,8 @@ pub fn entries() -> Vec<Entry> {
         entry::<HolderTotals>(),
         entry::<Problem>(),
         entry::<Maintenance>(),
+        entry::<ClosedPartition>(),
+        entry::<Reservation>(),
     ]
 }
 

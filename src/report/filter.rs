@@ -2,11 +2,12 @@
 
 use foldhash::HashSet;
 
-use super::{field::Scope, missing::refuse_private_partitions};
+use super::{Report, field::Scope, missing::refuse_private_partitions, typos};
 use crate::{
     error::{Error, Result},
     model::{
         Cluster, Flags, NameList, Node, NodeState, constraint::Constraint, hostlist::Hostlist,
+        natural,
     },
     scheduler::GpuSupply,
     totals::{
@@ -37,6 +38,23 @@ impl NodeFilter {
             partitions: &self.partitions.0,
             gpu_types: &self.gpu_types,
         })
+    }
+
+    /// A report that warns of the GPU types and features that no node has.
+    pub fn new_report<'a>(&self, cluster: &Cluster) -> Report<'a> {
+        let mut warnings = typos::among("no node has the GPU type", &self.gpu_types, || {
+            cluster.nodes.iter().flat_map(|node| node.gpus.iter().map(|gpu| gpu.kind.clone()))
+        });
+        if let Some(constraint) = &self.constraint {
+            let lists: HashSet<_> =
+                cluster.nodes.iter().map(|node| &node.available_features).collect();
+            let known = natural::distinct(lists.into_iter().flat_map(NameList::iter));
+            let missing = constraint.features().into_iter().filter(|name| !known.contains(name));
+            let complaint = "no node has the feature";
+            warnings
+                .extend(missing.map(|name| typos::unknown(complaint, name, known.iter().copied())));
+        }
+        Report { warnings, ..Report::default() }
     }
 
     pub fn admits(&self, node: &Node) -> bool {

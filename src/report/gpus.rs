@@ -1,22 +1,31 @@
 //! `cinfo gpus` and `-strudel`: where every GPU of each type is.
 
+use jiff::Timestamp;
+
 use super::{
     Report, View,
-    field::{Field, Row, Subject, Unit},
+    field::{Field, Row, Scope, Subject, Unit},
     filter::NodeFilter,
     layout::Layout,
     missing::jobs_warning,
+    page::Block,
     value::Value,
 };
 use crate::{
     error::Result,
-    model::{Cluster, JobScope, Needs},
+    model::{Cluster, JobScope, Needs, time::Limit},
     scheduler::GpuCounts,
-    totals::gpus::{self, GpuTotals},
+    totals::{
+        gpu_holds::{self, Stranded},
+        gpus::{self, GpuTotals},
+    },
 };
 
 /// The key, beside the rows, for requests that name no type.
 pub const QUEUED_UNTYPED: &str = "queued_untyped";
+
+/// The page names no more nodes with stranded GPUs than this.
+const MOST_STRANDED_SHOWN: usize = 10;
 
 pub struct Gpus {
     pub filter: NodeFilter,
@@ -38,10 +47,11 @@ impl Row for GpuTotals {
         "unknown",
         "most_free",
         "queued",
+        "next_free",
         "usage",
     ];
 
-    const DISPENSABLE: &'static [&'static str] = &["usage"];
+    const DISPENSABLE: &'static [&'static str] = &["usage", "total", "most_free"];
 
     const FIELDS: &'static [F] = &[
         F::new("type", Unit::GpuType, |row, _| (&row.kind).into())
@@ -74,6 +84,13 @@ impl Row for GpuTotals {
         .composite("USAGE"),
         F::new("preemptable", Unit::Count, |row, _| row.counts.preemptable.into())
             .means("Of those in use, the ones that your job could preempt"),
+        F::new("next_free_time", Unit::Time, |row, _| end_time(row.next_free))
+            .means("When time limits will have freed one more")
+            .nullable(),
+        F::new("next_free", Unit::Figures, |row, scope| time_until(row.next_free, scope))
+            .means("The time until then")
+            .composite("NEXT\nFREE IN")
+            .sorts_as(&["next_free_time"]),
     ];
 
     fn subject(&self) -> Subject {
@@ -85,19 +102,88 @@ impl Row for GpuTotals {
     }
 }
 
+/// `None` is unknown, and [`Timestamp::MAX`] is never.
+fn end_time(end: Option<Timestamp>) -> Value<'static> {
+    Value::or_unknown(end.map(|end| (end < Timestamp::MAX).then_some(end)))
+}
+
+fn time_until(end: Option<Timestamp>, scope: Scope) -> Value<'static> {
+    match end_time(end) {
+        Value::Time(end) => Limit::between(scope.cluster.now, end).roughly().into(),
+        other => other,
+    }
+}
+
+type S = Field<Stranded>;
+
+impl Row for Stranded {
+    const KEY: &'static str = "stranded";
+
+    const COLUMNS: &'static [&'static str] =
+        &["node", "type", "gpus", "out_of", "left", "users", "jobs"];
+
+    const FIELDS: &'static [S] = &[
+        S::new("node", Unit::Name, |row, _| (&row.node).into())
+            .means("A node that has unallocated GPUs, but no CPU or no memory"),
+        S::new("type", Unit::GpuType, |row, _| (&row.kind).into()).means("The GPU type"),
+        S::new("gpus", Unit::Count, |row, _| row.gpus.into()).means("How many are stranded"),
+        S::new("out_of", Unit::List, |row, _| {
+            let lacks = [("cpus", row.lacks_cpus), ("memory", row.lacks_memory)];
+            Value::list(lacks.into_iter().filter_map(|(resource, lacks)| lacks.then_some(resource)))
+        })
+        .means("What has run out: cpus, memory or both")
+        .heading("OUT OF"),
+        S::new("jobs", Unit::List, |row, _| {
+            Value::or_unknown(
+                row.jobs.as_ref().map(|jobs| Value::list(jobs.ids.iter().map(String::as_str))),
+            )
+        })
+        .means("The node's jobs, with the one that holds the most of that first")
+        .nullable(),
+        S::new("users", Unit::List, |row, _| {
+            Value::or_unknown(row.jobs.as_ref().map(|jobs| &jobs.users))
+        })
+        .means("Their owners")
+        .nullable(),
+        S::new("end_time", Unit::Time, |row, _| {
+            end_time(row.jobs.as_ref().map(|jobs| jobs.first_end))
+        })
+        .means("When the first of them reaches its time limit")
+        .nullable(),
+        S::new("left", Unit::Figures, |row, scope| {
+            time_until(row.jobs.as_ref().map(|jobs| jobs.first_end), scope)
+        })
+        .means("The time until then")
+        .composite("FOR"),
+    ];
+}
+
+fn add_stranded<'a>(report: &mut Report<'a>, stranded: Vec<Stranded>, scope: Scope<'a>) {
+    let (shown, rest) = stranded.split_at(stranded.len().min(MOST_STRANDED_SHOWN));
+    if !shown.is_empty() {
+        report.show(Block::Heading("Stranded GPUs, and the jobs in their way".to_owned()));
+        report.show(Block::Table(Layout::<Stranded>::usual().table(shown.to_vec(), scope)));
+    }
+    if !rest.is_empty() {
+        let gpus: u64 = rest.iter().map(|row| row.gpus).sum();
+        report.note(format!("Stranded on other nodes: {gpus}. --json names them all."));
+    }
+    report.add_data(Layout::<Stranded>::complete().table(stranded, scope));
+}
+
 impl View for Gpus {
     fn needs(&self) -> Needs {
         Needs {
             nodes: true,
             partitions: true,
-            jobs: Some(JobScope::Listed),
+            jobs: Some(JobScope::Everywhere),
             preemption: true,
             ..Needs::default()
         }
     }
 
     fn report<'a>(&'a self, cluster: &'a Cluster) -> Result<Report<'a>> {
-        let mut report = Report::default();
+        let mut report = self.filter.new_report(cluster);
         let subset = self.filter.select(cluster)?;
         report.warnings.extend(jobs_warning(cluster, "queued GPUs are"));
         let scope = self.filter.partitions.scope(cluster);
@@ -110,6 +196,7 @@ impl View for Gpus {
         report.add_key(QUEUED_UNTYPED, Value::or_unknown(untyped));
         let untyped = untyped.map_or("?".to_owned(), |count| count.to_string());
         report.note(format!("Also queued, for any type of GPU: {untyped}"));
+        add_stranded(&mut report, gpu_holds::stranded(&subset), scope);
         if !preemptable.is_empty() {
             report.note(format!("In use, but preemptable: {}", preemptable.join(", ")));
         }
@@ -128,7 +215,7 @@ impl View for Strudel {
     }
 
     fn report<'a>(&'a self, cluster: &'a Cluster) -> Result<Report<'a>> {
-        let mut report = Report::default();
+        let mut report = self.filter.new_report(cluster);
         let mut by_kind = Vec::new();
         for GpuTotals { kind, counts, .. } in gpus::by_type(&self.filter.select(cluster)?) {
             let GpuCounts { free, in_use, unknown, .. } = counts;

@@ -71,6 +71,11 @@ impl<R: Row> Layout<R> {
         self.has_chosen_fields
     }
 
+    /// Whether it shows or sorts by this field.
+    pub fn uses(&self, name: &str) -> bool {
+        self.fields.iter().chain(&self.sort).any(|field| field.about.name == name)
+    }
+
     pub fn needs_partitions(&self) -> bool {
         self.fields.iter().chain(&self.sort).any(|field| field.about.needs_partitions)
     }

@@ -28,6 +28,7 @@ pub mod page;
 pub mod partition_stats;
 pub mod partitions;
 pub mod problems;
+pub mod reservations;
 pub mod schema;
 pub mod status;
 mod summary;

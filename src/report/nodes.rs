@@ -24,7 +24,7 @@ impl View for Nodes {
         let nodes = self.filter.select(cluster)?.nodes;
         let scope = self.filter.partitions.scope(cluster);
         let totals = self.shows_summary.then(|| states::by_state(&nodes));
-        let mut report = Report::default();
+        let mut report = self.filter.new_report(cluster);
         if self.shows_nodes {
             report.advice_if_long = Some("`cinfo overview` shows all these nodes on one screen");
             report.add_table(self.layout.table(nodes, scope));

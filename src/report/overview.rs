@@ -165,7 +165,7 @@ impl View for Overview {
         let groups: Vec<NodeGroup> = members.iter().map(group).collect();
         let order = self.layout.order(&groups, scope);
 
-        let mut report = Report::default();
+        let mut report = self.filter.new_report(cluster);
         report.add_table(self.layout.table(groups, scope));
         if self.draws_map {
             for (shared, nodes) in order.into_iter().map(|row| &members[row]) {

@@ -157,7 +157,7 @@ impl View for PartitionStats {
 
     fn report<'a>(&'a self, cluster: &'a Cluster) -> Result<Report<'a>> {
         require_nodes_and_partitions(cluster)?;
-        let mut report = Report::default();
+        let mut report = self.filter.new_report(cluster);
         let nodes = self.filter.select(cluster)?.nodes;
         report.warnings.extend(jobs_warning(cluster, "job counts are"));
         let jobs = cluster.all_jobs();

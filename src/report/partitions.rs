@@ -243,7 +243,7 @@ impl View for Partitions {
 
     fn report<'a>(&'a self, cluster: &'a Cluster) -> Result<Report<'a>> {
         refuse_private_partitions(cluster)?;
-        let mut report = Report::default();
+        let mut report = self.filter.new_report(cluster);
         let subset = self.filter.select(cluster)?;
         report.warnings.extend(jobs_warning(cluster, "job counts are"));
         if !cluster.partitions.is_loaded() {

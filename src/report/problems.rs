@@ -6,19 +6,22 @@ use jiff::Timestamp;
 
 use super::{
     Report, View,
-    field::{Field, Row, Scope, Unit},
+    field::{Field, Row, Scope, Subject, Unit},
     filter::NodeFilter,
     layout::Layout,
     missing::{jobs_warning, why_reservations_are_unknown},
     node_fields::STATE,
     page::Block,
-    value::Value,
+    value::{Tone, Value},
 };
 use crate::{
     error::Result,
-    model::{Cluster, JobScope, Needs, time::Limit},
+    model::{Cluster, JobScope, Needs, PartitionState, time::Limit},
     totals::{
-        problems::{Cause, Maintenance, Problem, coming_maintenance, out_of_service},
+        problems::{
+            Cause, ClosedPartition, Maintenance, Problem, closed_partitions, coming_maintenance,
+            out_of_service,
+        },
         subset::Subset,
     },
 };
@@ -119,7 +122,9 @@ impl Row for Maintenance {
     const KEY: &'static str = "maintenance";
 
     const COLUMNS: &'static [&'static str] =
-        &["name", "starts_in", "start_time", "end_time", "nodes"];
+        &["name", "starts_in", "start_time", "end_time", "nodes", "partitions"];
+
+    const DISPENSABLE: &'static [&'static str] = &["start_time"];
 
     const FIELDS: &'static [Field<Self>] = &[
         Field::<Self>::new("name", Unit::Text, |work, _| (&work.name).into())
@@ -146,10 +151,58 @@ impl Row for Maintenance {
         .nullable(),
         Field::<Self>::new("node_count", Unit::Count, |work, _| work.nodes.len().into())
             .means("How many they are"),
+        Field::<Self>::new("partitions", Unit::List, |work, _| (&work.partitions).into())
+            .means("The partitions of which it takes more than half of the nodes")
+            .heading("TAKES\nMOST OF"),
+        Field::<Self>::new("maint", Unit::Flag, |work, _| work.has_maint_flag.into())
+            .means("Whether it has the MAINT flag; if not, it is listed for its size"),
     ];
 }
 
+impl Row for ClosedPartition {
+    const KEY: &'static str = "closed_partitions";
+
+    const COLUMNS: &'static [&'static str] = &["name", "state", "effect"];
+
+    const FIELDS: &'static [Field<Self>] = &[
+        Field::<Self>::new("name", Unit::Name, |row, _| (&row.name).into())
+            .means("A partition that is not up")
+            .heading("PARTITION"),
+        Field::<Self>::new("state", Unit::Word(&["down", "drain", "inactive"]), |row, _| {
+            Value::Word(row.state.label(), Tone::Bad)
+        })
+        .means("Its state"),
+        Field::<Self>::new("effect", Unit::Prose, |row, _| match row.state {
+            PartitionState::Down => "takes jobs, but starts none".into(),
+            PartitionState::Drain => "starts the jobs that it has, but takes no more".into(),
+            _ => "neither takes nor starts jobs".into(),
+        })
+        .means("What that means for jobs")
+        .composite("EFFECT"),
+    ];
+
+    fn subject(&self) -> Subject {
+        Subject::Partition(self.name.to_string())
+    }
+}
+
 impl Problems {
+    fn add_partitions<'a>(&self, report: &mut Report<'a>, subset: &Subset, scope: Scope<'a>) {
+        let Some(closed) = closed_partitions(subset, self.filter.judges_nodes()) else {
+            report
+                .warnings
+                .push("partitions' states are unknown: there are no partition records".to_owned());
+            return report.add_key(ClosedPartition::KEY, Value::Unknown);
+        };
+        if !closed.is_empty() {
+            report.show(Block::Heading("Partitions that are not up".to_owned()));
+            report.show(Block::Table(
+                Layout::<ClosedPartition>::usual().table(closed.clone(), scope),
+            ));
+        }
+        report.add_data(Layout::<ClosedPartition>::complete().table(closed, scope));
+    }
+
     fn add_maintenance<'a>(&self, report: &mut Report<'a>, subset: &Subset, scope: Scope<'a>) {
         let Some(coming) = coming_maintenance(subset, self.filter.is_set()) else {
             let cause = why_reservations_are_unknown(scope.cluster);
@@ -159,7 +212,11 @@ impl Problems {
         if coming.is_empty() {
             report.note("No maintenance is coming.");
         } else {
-            report.show(Block::Heading("Upcoming maintenance".to_owned()));
+            let title = match coming.iter().all(|maintenance| maintenance.has_maint_flag) {
+                true => "Upcoming maintenance",
+                false => "Upcoming maintenance, and reservations that take most of a partition",
+            };
+            report.show(Block::Heading(title.to_owned()));
             report.show(Block::Table(Layout::<Maintenance>::usual().table(coming.clone(), scope)));
         }
         report.add_data(Layout::<Maintenance>::complete().table(coming, scope));
@@ -170,7 +227,7 @@ impl View for Problems {
     fn needs(&self) -> Needs {
         Needs {
             nodes: true,
-            partitions: self.filter.partitions.is_set(),
+            partitions: true,
             jobs: Some(JobScope::Everywhere),
             reservations: true,
             ..Needs::default()
@@ -178,7 +235,7 @@ impl View for Problems {
     }
 
     fn report<'a>(&'a self, cluster: &'a Cluster) -> Result<Report<'a>> {
-        let mut report = Report::default();
+        let mut report = self.filter.new_report(cluster);
         let scope = self.filter.partitions.scope(cluster);
         let subset = self.filter.select(cluster)?;
         let mut problems = out_of_service(&subset);
@@ -194,6 +251,7 @@ impl View for Problems {
         } else {
             report.add_table(self.layout.table(problems, scope));
         }
+        self.add_partitions(&mut report, &subset, scope);
         self.add_maintenance(&mut report, &subset, scope);
         Ok(report)
     }

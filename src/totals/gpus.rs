@@ -1,8 +1,9 @@
 //! GPUs by type: where they are, and how many are queued for.
 
 use foldhash::HashMap;
+use jiff::Timestamp;
 
-use super::subset::Subset;
+use super::{gpu_holds::next_release, subset::Subset};
 use crate::{
     model::{Job, JobState, Text, natural},
     scheduler::GpuCounts,
@@ -18,6 +19,8 @@ pub struct GpuTotals {
     pub nodes_with_free: Vec<Text>,
     /// Asked for by type; `None` if the jobs are not all known.
     pub queued: Option<u64>,
+    /// When time limits will have freed one more, or [`Timestamp::MAX`]; `None` if it is unknown.
+    pub next_free: Option<Timestamp>,
 }
 
 /// In natural order.
@@ -25,9 +28,18 @@ pub fn by_type(subset: &Subset) -> Vec<GpuTotals> {
     let mut by_kind: HashMap<&Text, GpuTotals> = HashMap::default();
     for node in subset.nodes.iter().filter(|node| !node.gpus.is_empty()) {
         for (gpu, counts) in subset.gpu_counts(node, subset.partitions) {
-            let blank = || GpuTotals { kind: gpu.kind.clone(), ..GpuTotals::default() };
+            let blank = || GpuTotals {
+                kind: gpu.kind.clone(),
+                next_free: Some(Timestamp::MAX),
+                ..GpuTotals::default()
+            };
             let totals = by_kind.entry(&gpu.kind).or_insert_with(blank);
             totals.counts += counts;
+            let release = next_release(subset, node, gpu, counts).filter(|_| counts.unknown == 0);
+            totals.next_free = match (totals.next_free, release) {
+                (Some(earlier), Some(release)) => Some(earlier.min(release)),
+                _ => None,
+            };
             totals.most_free = totals.most_free.max(counts.free);
             totals.nodes_with_free.extend((counts.free > 0).then(|| node.name.clone()));
         }
@@ -47,8 +59,14 @@ pub fn queued_untyped(subset: &Subset) -> Option<u64> {
 }
 
 fn queue<'a>(subset: &Subset<'a>) -> Option<Vec<&'a Job>> {
+    let cluster = subset.cluster;
+    // The jobs of hidden partitions are loaded too, as they hold GPUs.
+    let counts = |name| {
+        subset.has_partition(name)
+            && (!cluster.partitions.is_loaded() || cluster.partition(name).is_some())
+    };
     let is_queued =
-        |job: &&Job| job.state == JobState::Queued && subset.has_any_partition(&job.partitions);
+        |job: &&'a Job| job.state == JobState::Queued && job.partitions.iter().any(counts);
     Some(subset.cluster.all_jobs()?.iter().filter(is_queued).collect())
 }
 

@@ -1,5 +1,6 @@
 //! Sums that several views share. They hold figures and names, and no wording.
 
+pub mod gpu_holds;
 pub mod gpus;
 pub mod groups;
 pub mod holders;

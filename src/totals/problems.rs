@@ -1,4 +1,4 @@
-//! Nodes that are out of service, grouped by cause, and the maintenance that is coming.
+//! Nodes that are out of service, grouped by cause, closed partitions, and coming maintenance.
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::subset::Subset;
 use crate::model::{
-    Cluster, NameList, Node, NodeState, Reservation, Text,
+    Cluster, NameList, Node, NodeState, PartitionState, Reservation, Text,
     hostlist::{self, Hostlist},
     natural,
 };
@@ -54,27 +54,21 @@ pub fn out_of_service(subset: &Subset) -> Vec<Problem> {
 
 /// What the jobs and reservations say about the nodes that are out of service.
 struct Context<'a> {
-    /// For each node in maintenance, its reservation, once one is found.
-    maintenance: HashMap<&'a str, Option<&'a Reservation>>,
+    /// For each node in maintenance, its reservation.
+    maintenance: HashMap<&'a str, &'a Reservation>,
     /// For each busy node, the end of its last job, once one is found.
     last_ends: HashMap<&'a str, Option<Timestamp>>,
 }
 
 impl<'a> Context<'a> {
     fn new(cluster: &'a Cluster, nodes: &[&'a Node]) -> Self {
-        let unexplained = nodes.iter().filter(|node| node.reason.is_none());
-        let mut maintenance: HashMap<_, _> = unexplained.map(|node| (&*node.name, None)).collect();
-        let is_under_way = |reservation: &&Reservation| {
+        let under_way = cluster.reserved_nodes().filter(|(reservation, _)| {
             reservation.is_maintenance() && reservation.is_active(cluster.now)
-        };
-        if !maintenance.is_empty() {
-            for reservation in cluster.reservations.iter().filter(is_under_way) {
-                reservation.nodes.for_each(|name| {
-                    if let Some(found) = maintenance.get_mut(name) {
-                        *found = Some(reservation);
-                    }
-                });
-            }
+        });
+        let mut maintenance = HashMap::default();
+        for (reservation, positions) in under_way {
+            maintenance
+                .extend(positions.iter().map(|&node| (&*cluster.node(node).name, reservation)));
         }
 
         let busy = nodes.iter().filter(|node| node.cpus_alloc > 0);
@@ -92,7 +86,7 @@ impl<'a> Context<'a> {
     }
 
     fn reservation(&self, node: &Node) -> Option<&Reservation> {
-        *self.maintenance.get(&*node.name)?
+        self.maintenance.get(&*node.name).copied()
     }
 
     fn cause(&self, node: &Node) -> Cause {
@@ -130,42 +124,88 @@ impl<'a> Context<'a> {
     }
 }
 
-/// A maintenance reservation that has not yet begun.
+/// A partition that is not up.
+#[derive(Clone)]
+pub struct ClosedPartition {
+    pub name: Text,
+    pub state: PartitionState,
+}
+
+/// `None` if the partitions are not known. With `only_subset`, one that holds none of the subset's
+/// nodes is left out.
+pub fn closed_partitions(subset: &Subset, only_subset: bool) -> Option<Vec<ClosedPartition>> {
+    let holds_a_node = |name| subset.nodes.iter().any(|node| node.partitions.contains(name));
+    let closed = subset.cluster.partitions.loaded()?.iter().filter(|partition| {
+        partition.state != PartitionState::Up
+            && subset.has_partition(&partition.name)
+            && (!only_subset || holds_a_node(&partition.name))
+    });
+    Some(
+        closed
+            .map(|partition| ClosedPartition {
+                name: partition.name.clone(),
+                state: partition.state,
+            })
+            .collect(),
+    )
+}
+
+/// A maintenance reservation that has not yet begun, or any other reservation that takes most of
+/// a partition and has not ended. Many sites plan an outage without the MAINT flag.
 #[derive(Clone)]
 pub struct Maintenance {
     pub name: Text,
     pub start: Timestamp,
     pub end: Timestamp,
     pub nodes: Hostlist,
+    pub has_maint_flag: bool,
+    /// Those of which it takes more than half of the nodes.
+    pub partitions: NameList,
 }
 
 /// The earliest comes first. With `only_subset`, nodes outside the subset are left out, and so is
 /// a reservation that has no others. `None` if the reservations are not all known.
 pub fn coming_maintenance(subset: &Subset, only_subset: bool) -> Option<Vec<Maintenance>> {
     let cluster = subset.cluster;
-    let reservations =
-        cluster.reservations.loaded().filter(|_| !cluster.reservations_are_private())?;
+    cluster.reservations.loaded().filter(|_| !cluster.reservations_are_private())?;
     let chosen: Option<HashSet<&str>> =
         only_subset.then(|| subset.nodes.iter().map(|node| &*node.name).collect());
-    let maintenance = |reservation: &Reservation| {
+    let maintenance = |(reservation, positions): (&Reservation, &[usize])| {
+        let Reservation { ref name, start, end, .. } = *reservation;
+        let has_maint_flag = reservation.is_maintenance();
+        // The nodes of a maintenance that has begun are out of service already.
+        if cluster.now >= if has_maint_flag { start } else { end } {
+            return None;
+        }
+        let partitions = mostly_taken(subset, reservation, positions);
         let nodes = match &chosen {
-            Some(chosen) => common_nodes(&reservation.nodes, chosen)?,
+            _ if !has_maint_flag && partitions.is_empty() => return None,
+            Some(chosen) => {
+                let names = positions.iter().map(|&position| &*cluster.node(position).name);
+                let list = hostlist::compress(names.filter(|name| chosen.contains(name)));
+                list.parse().ok().filter(|list: &Hostlist| list.len() > 0)?
+            }
             None => reservation.nodes.clone(),
         };
-        let Reservation { ref name, start, end, .. } = *reservation;
-        Some(Maintenance { name: name.clone(), start, end, nodes })
+        Some(Maintenance { name: name.clone(), start, end, nodes, has_maint_flag, partitions })
     };
-    let is_coming = |reservation: &&Reservation| {
-        reservation.is_maintenance() && reservation.start > cluster.now
-    };
-    let mut coming: Vec<_> =
-        reservations.iter().filter(is_coming).filter_map(maintenance).collect();
+    let mut coming: Vec<_> = cluster.reserved_nodes().filter_map(maintenance).collect();
     coming.sort_by_key(|maintenance| maintenance.start);
     Some(coming)
 }
 
-fn common_nodes(list: &Hostlist, chosen: &HashSet<&str>) -> Option<Hostlist> {
-    let mut names = Vec::new();
-    list.for_each(|name| names.extend(chosen.get(name)));
-    hostlist::compress(names).parse().ok().filter(|list: &Hostlist| list.len() > 0)
+fn mostly_taken(subset: &Subset, reservation: &Reservation, positions: &[usize]) -> NameList {
+    let cluster = subset.cluster;
+    let partly_taken: HashSet<&Text> = reservation.cores.iter().map(|(name, _)| name).collect();
+    let nodes = positions.iter().map(|&position| cluster.node(position));
+    let nodes: Vec<&Node> = nodes.filter(|node| !partly_taken.contains(&node.name)).collect();
+    let mut taken: HashMap<&str, usize> = HashMap::default();
+    // Neighbours tend to be in the same partitions, which spares reading each node's list.
+    for alike in nodes.chunk_by(|a, b| a.partitions == b.partitions) {
+        alike[0].partitions.iter().for_each(|name| *taken.entry(name).or_default() += alike.len());
+    }
+    taken.retain(|name, count| {
+        subset.has_partition(name) && *count * 2 > cluster.members(name).len()
+    });
+    natural::distinct(taken.into_keys()).into_iter().collect()
 }

@@ -9,7 +9,7 @@ use crate::cluster::Cluster;
 pub const BACKENDS: [&str; 2] = ["libslurm", "scontrol"];
 
 /// Between them, these print every field of every kind of record.
-pub const VIEWS: [&str; 9] = [
+pub const VIEWS: [&str; 11] = [
     "",
     "-strudel",
     "node 'c[1-4],g[1-5]'",
@@ -19,6 +19,8 @@ pub const VIEWS: [&str; 9] = [
     "jobs",
     "jobs --me",
     "problems",
+    "overview",
+    "who",
 ];
 
 /// The view that loads the configuration too. Saved text cannot tell it who is asking.

@@ -13,7 +13,7 @@ use crate::{
     harness::{cinfo, command, demo, from, job, node, partition},
 };
 
-const VIEWS: [&str; 10] = [
+const VIEWS: [&str; 11] = [
     "",
     "overview",
     "node g03",
@@ -22,6 +22,7 @@ const VIEWS: [&str; 10] = [
     "partition-stats",
     "jobs",
     "who",
+    "reservations",
     "problems",
     "fit",
 ];

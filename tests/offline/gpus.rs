@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::{from, job, node, partition};
+use crate::harness::{column, from, job, node, partition};
 
 /// Eight nodes of four GPUs, each with its own reason for what is free.
 fn cluster() -> String {
@@ -34,7 +34,7 @@ fn cluster() -> String {
 fn every_gpu_is_in_one_count() {
     let expected = json!([{
         "type": "a40", "total": 32, "free": 7, "in_use": 6, "stranded": 6, "unavailable": 9,
-        "unknown": 4, "most_free": 4, "queued": null, "preemptable": 0,
+        "unknown": 4, "most_free": 4, "queued": null, "preemptable": 0, "next_free_time": null,
     }]);
     let ran = from(cluster(), "gpus --json");
     assert!(ran.stderr.contains("no job records"), "{ran:#?}");
@@ -72,4 +72,46 @@ fn demand_counts_each_queued_task_once() {
     let private = from(text.concat() + "PrivateData = jobs\n", "gpus --json");
     assert!(private.stderr.contains("private"), "{private:#?}");
     assert_eq!(private.json()["queued_untyped"], json!(null));
+}
+
+fn running(id: &str, node: &str, hour: u32, holds: &str) -> String {
+    job(id, &format!("JobState=RUNNING EndTime=2026-03-10T{hour}:00:00 NodeList={node} {holds}"))
+}
+
+#[test]
+fn the_next_gpu_comes_from_a_job_that_frees_one_on_a_node_in_service() {
+    let busy = |name, kind: &str, changes: &str| {
+        node(name, &format!("Gres=gpu:{kind}:2 GresUsed=gpu:{kind}:1 {changes}"))
+    };
+    let mixed = "CPUAlloc=2 State=MIXED";
+    let text = [
+        busy("draining", "a40", "CPUAlloc=2 State=MIXED+DRAIN"),
+        running("1", "draining", 10, "JOB_GRES=gpu:a40:1"),
+        busy("shared", "a40", mixed),
+        running("2", "shared", 11, "JOB_GRES=(null)"),
+        running("3", "shared", 12, "JOB_GRES=gpu:a40:1"),
+        busy("stranding", "l4", "CPUAlloc=8 State=ALLOCATED"),
+        running("4", "stranding", 13, "AllocTRES=cpu=1 JOB_GRES=(null)"),
+        running("5", "stranding", 14, "AllocTRES=cpu=7 JOB_GRES=gpu:l4:1"),
+        busy("owned", "t4", "CPUAlloc=2 State=MIXED Owner=user1(2001)"),
+        running("6", "owned", 15, "JOB_GRES=gpu:t4:1"),
+        running("7", "owned", 16, "JOB_GRES=(null)"),
+        node("idle", "Gres=gpu:v100:1"),
+    ];
+    let output = from(text.concat(), "gpus --json --now 2026-03-10T09:00:00").json();
+    let at = |hour| format!("2026-03-10T{hour}:00:00Z");
+    assert_eq!(column(&output["gpus"], "next_free_time"), json!([at(12), at(13), at(16), null]));
+    let stranded = json!([{
+        "node": "stranding", "type": "l4", "gpus": 1, "out_of": ["cpus"], "jobs": ["5", "4"],
+        "users": ["user1"], "end_time": at(13),
+    }]);
+    assert_eq!(output["stranded"], stranded);
+}
+
+#[test]
+fn without_jobs_the_stranding_nodes_are_still_named() {
+    let rows = from(cluster(), "gpus --json").json()["stranded"].take();
+    assert_eq!(column(&rows, "node"), json!(["no-cpu", "no-memory"]));
+    assert_eq!(column(&rows, "jobs"), json!([null, null]));
+    assert_eq!(from(cluster(), "gpus --no-header -o next_free").text(), "?\n");
 }

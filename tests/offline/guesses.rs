@@ -37,6 +37,8 @@ fn slurms_words_choose_states() {
 fn a_mistyped_name_gets_a_suggestion_and_still_succeeds() {
     for (arguments, warning) in [
         ("jobs 4174", "no job has the id 4174; did you mean 4147?"),
+        ("--gpu-type h200", "no node has the GPU type 'h200'; did you mean 'h100'?"),
+        ("gpus -C 'ib|NVLink'", "no node has the feature 'NVLink'; did you mean 'nvlink'?"),
         ("jobs 4130_77", "did you mean 4130?"),
         ("who --gpu-type a10", "'a10'; did you mean 'a100'?"),
         ("jobs -A physic", "did you mean 'physics'?"),

@@ -23,6 +23,9 @@ fn each_view_sends_one_rpc_for_each_kind_of_record() {
     for (view, kinds) in [
         ("", &["NODE", "PARTITION"][..]),
         ("-strudel", &["NODE", "PARTITION"]),
+        ("overview", &["NODE", "PARTITION"]),
+        ("who", &["JOB"]),
+        ("reservations", &["BUILD", "RESERVATION"]),
         ("node c1", &["JOB", "NODE", "PARTITION"]),
         ("gpus", &["JOB", "NODE", "PARTITION"]),
         ("partitions", &["JOB", "NODE", "PARTITION"]),

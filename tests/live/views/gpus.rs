@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::{
     cluster::Cluster,
-    reading::{BACKENDS, rows},
+    reading::{BACKENDS, row, rows},
 };
 
 #[test]
@@ -22,7 +22,9 @@ t4        2     1       1         0            0        0              1       0
 Also queued, for any type of GPU: 4
 ";
     for backend in BACKENDS {
-        assert_eq!(cluster.user(&format!("cinfo gpus --backend {backend}")).text(), expected);
+        let steady = "type,total,free,in_use,stranded,unavailable,unknown,most_free,queued,usage";
+        let page = cluster.user(&format!("cinfo gpus -o {steady} --backend {backend}")).text();
+        assert_eq!(page.split("\nStranded GPUs").next(), Some(expected));
     }
 }
 
@@ -52,4 +54,28 @@ fn strudel_counts_the_desktop_partition_or_the_one_named() {
         json!({"a40": counts(2, 0), "l40s": counts(1, 1), "t4": counts(1, 1)})
     );
     assert_eq!(cluster.view("-strudel -partition gpu")["a100"], counts(2, 2));
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn the_jobs_in_the_way_are_those_that_squeue_shows() {
+    let cluster = Cluster::loaded();
+    let view = cluster.view("gpus");
+    let job = |name| {
+        let squeue = format!("TZ=UTC SLURM_TIME_FORMAT=%FT%TZ squeue -h -n {name} -o '%i|%e'");
+        cluster.cells::<2>(&squeue).remove(0)
+    };
+    let [id, end] = job("memory");
+    let stranded = json!([{
+        "node": "g2", "type": "a100", "gpus": 4, "out_of": ["memory"], "jobs": [id],
+        "users": ["user2"], "end_time": end,
+    }]);
+    assert_eq!(view["stranded"], stranded);
+    let next_free = |kind| &row(&view["gpus"], "type", kind)["next_free_time"];
+    for (kind, name) in
+        [("a100", "memory"), ("gpu", "untyped"), ("l40s", "shards"), ("t4", "second-type")]
+    {
+        assert_eq!(next_free(kind), &job(name)[1], "{kind}");
+    }
+    assert!(next_free("a40").is_null());
 }

@@ -109,3 +109,17 @@ fn a_node_lists_the_jobs_that_squeue_puts_on_it() {
         );
     }
 }
+
+#[test]
+#[ignore = "needs a cluster"]
+fn priority_and_dependency_agree_with_squeue() {
+    let cluster = Cluster::loaded();
+    let jobs = &cluster.view("jobs")["jobs"];
+    for [id, priority, dependency] in cluster.cells("squeue -h -t pending -o '%i|%Q|%E'") {
+        let dependency = Some(dependency).filter(|text| text != "(null)");
+        assert_has(
+            row(jobs, "id", &id),
+            json!({"priority": number(&priority), "dependency": dependency}),
+        );
+    }
+}

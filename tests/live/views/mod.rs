@@ -10,6 +10,8 @@ mod nodes;
 mod partitions;
 mod problems;
 mod publish;
+mod reservations;
 pub mod shortcut;
 mod text;
 mod walkthroughs;
+mod who;

@@ -140,3 +140,31 @@ fn hidden_and_restricted_partitions_need_all() {
         ran.fails(2, &["unknown partition 'hidden'", "batch"]);
     }
 }
+
+#[test]
+#[ignore = "needs a cluster"]
+fn slurms_state_words_choose_what_they_do_in_sinfo() {
+    let cluster = Cluster::loaded();
+    for state in ["drain", "draining", "drained", "powered_down"] {
+        let theirs = cluster.user(&format!("sinfo -hN -t {state} -o %N | sort -u")).text();
+        assert_eq!(
+            cluster.user(&format!("cinfo --state {state} --names | sort")).text(),
+            theirs,
+            "{state}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn the_overview_by_partition_agrees_with_sinfo() {
+    let cluster = Cluster::loaded();
+    let groups = &cluster.view("overview --by partition")["overview"];
+    for [name, nodes, cpus] in cluster.cells("sinfo -h -p batch,gpu,short -o '%R|%D|%C'") {
+        let cpus = number(cpus.rsplit('/').next().unwrap());
+        assert_has(
+            row(groups, "name", &name),
+            json!({"nodes": number(&nodes), "cpus_total": cpus}),
+        );
+    }
+}

@@ -40,3 +40,27 @@ fn upcoming_maintenance_agrees_with_scontrol() {
     assert_has(&upcoming[0], json!({"start_time": time("StartTime"), "end_time": time("EndTime")}));
     assert_has(&upcoming[0], json!({"nodes": record["Nodes"], "node_count": 3}));
 }
+
+#[test]
+#[ignore = "needs a cluster"]
+fn closed_partitions_agree_with_sinfo() {
+    let cluster = Cluster::loaded();
+    let closed = cluster.cells("sinfo -h -o '%R|%a' | grep -v '|up'");
+    let closed: Vec<_> =
+        closed.iter().map(|[name, state]| json!({"name": name, "state": state})).collect();
+    assert_eq!(cluster.view("problems")["closed_partitions"], json!(closed));
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_reservation_of_a_whole_partition_is_listed() {
+    let cluster = Cluster::loaded();
+    cluster.admin(
+        "scontrol create reservation=outage partitionname=bigmem nodes=all flags=part_nodes \
+         users=root starttime=now+22hours duration=60",
+    );
+    let view = cluster.view("problems");
+    cluster.admin("scontrol delete reservation=outage");
+    let expected = json!({"nodes": "big1", "partitions": ["bigmem"], "maint": false});
+    assert_has(row(&view["maintenance"], "name", "outage"), expected);
+}
