@@ -101,6 +101,11 @@ impl Cluster {
         self.partitions.iter().find(|partition| *partition.name == *name)
     }
 
+    /// The partition that a job runs in; `None` if that is hidden.
+    pub fn partition_of(&self, job: &Job) -> Option<&Partition> {
+        self.index.partition(self.partitions.as_slice(), job.partitions.iter().next()?)
+    }
+
     /// The partitions that have a record or that a node or job names.
     pub fn partition_names(&self) -> Vec<&str> {
         let recorded = self.partitions.iter().map(|partition| &*partition.name);

@@ -1,14 +1,15 @@
-//! Look-ups by node, built on first use. A node is known by its position among the cluster's nodes.
+//! Look-ups, built on first use. A node is known by its position among the cluster's nodes.
 
 use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
-use super::{Job, Node, Reservation, Text, hostlist::Hostlist};
+use super::{Job, Node, Partition, Reservation, Text, hostlist::Hostlist};
 
 #[derive(Debug, Default)]
 pub struct Index {
     positions: OnceLock<HashMap<Text, usize>>,
+    partitions: OnceLock<HashMap<Text, usize>>,
     members: OnceLock<HashMap<String, Vec<usize>>>,
     jobs: OnceLock<Vec<Vec<usize>>>,
     reserved: OnceLock<Vec<Vec<usize>>>,
@@ -27,6 +28,11 @@ impl Index {
         positions.sort_unstable();
         positions.dedup();
         positions
+    }
+
+    pub fn partition<'a>(&self, partitions: &'a [Partition], name: &str) -> Option<&'a Partition> {
+        let by_name = || partitions.iter().map(|it| it.name.clone()).zip(0..).collect();
+        partitions.get(*self.partitions.get_or_init(by_name).get(name)?)
     }
 
     pub fn members(&self, nodes: &[Node], partition: &str) -> &[usize] {

@@ -30,7 +30,7 @@ impl NameList {
         self.0.as_deref().unwrap_or_default()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &str> {
+    pub fn iter(&self) -> impl Iterator<Item = &str> + Clone {
         self.as_str().split(',').filter(|name| !name.is_empty())
     }
 

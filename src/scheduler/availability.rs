@@ -6,7 +6,6 @@ use super::{
     membership::Membership,
     node_load::NodeLoad,
     obstacle::NodeRejection,
-    preemption::partition_of,
     release_rules::Behaviour,
     reservation_windows::{Other, Reservations, Unreserved},
     resolved::jobs_per_cpu,
@@ -75,7 +74,7 @@ impl Newcomer<'_> {
 
     /// Slurm keeps jobs that may share CPUs and jobs that may not on different nodes.
     fn mixes_with(&self, cluster: &Cluster, job: &Job) -> bool {
-        let theirs = partition_of(cluster, job);
+        let theirs = cluster.partition_of(job);
         let job_shares = theirs.is_some_and(|theirs| jobs_per_cpu(job.sharing, theirs).is_some());
         let has_several_rows = |theirs: &Partition| {
             matches!(theirs.oversubscribe, OverSubscribe::Yes(2..) | OverSubscribe::Force(2..))

@@ -82,18 +82,14 @@ impl<'a> GpuSupply<'a> {
             |name: &&str| through.is_empty() || through.iter().any(|own| own.as_ref() == *name);
         let partitions =
             node.partitions.iter().filter(is_chosen).filter_map(|name| cluster.partition(name));
-        let ways: Vec<Option<&Partition>> = match cluster.partitions.is_loaded() {
-            true => partitions.filter(|way| way.state == PartitionState::Up).map(Some).collect(),
-            false => vec![None],
-        };
+        let open = partitions.filter(|way| way.state == PartitionState::Up);
+        let unrecorded = (!cluster.partitions.is_loaded()).then_some(None);
         let load = NodeLoad::new(cluster, position, Departed::None);
         let has_unallocated = node.gpus.iter().any(|gpu| gpu.unallocated() > Some(0));
-        let withheld = ways
-            .iter()
-            .filter(|_| has_unallocated)
-            .filter_map(|&way| self.withheld(&load, way))
-            .min();
-        let victims = self.victims(&load, &ways);
+        let withheld = (has_unallocated && !node.is_exhausted())
+            .then(|| self.least_withheld(&load, open.clone().map(Some).chain(unrecorded)))
+            .flatten();
+        let victims = self.victims(&load, open);
 
         let count = |gpu: &'n Gpu| {
             let mut counts = GpuCounts::default();
@@ -119,13 +115,24 @@ impl<'a> GpuSupply<'a> {
         node.gpus.iter().map(count).collect()
     }
 
+    /// The first way nearly always withholds nothing, and spares asking the rest.
+    fn least_withheld(
+        &self,
+        load: &NodeLoad,
+        ways: impl Iterator<Item = Option<&'a Partition>>,
+    ) -> Option<u64> {
+        let mut amounts = ways.filter_map(|way| self.withheld(load, way));
+        let first = amounts.next()?;
+        if first == 0 { Some(0) } else { amounts.chain([first]).min() }
+    }
+
     /// How many GPUs reservations keep from the smallest job; `None` if it cannot start at all.
     fn withheld(&self, load: &NodeLoad, partition: Option<&'a Partition>) -> Option<u64> {
         let newcomer = self.newcomer(partition);
         let in_the_way = newcomer.reservations.in_the_way(self.cluster.now, SHORTEST_JOB);
         let left = newcomer.admission(load, &in_the_way, true).ok()?;
         let has_a_cpu = left.cpus + left.cpus_elsewhere > load.cpus();
-        (has_a_cpu && !load.node.is_exhausted()).then_some(left.withheld_gpus)
+        has_a_cpu.then_some(left.withheld_gpus)
     }
 
     fn newcomer(&self, partition: Option<&'a Partition>) -> Newcomer<'a> {
@@ -145,13 +152,17 @@ impl<'a> GpuSupply<'a> {
     }
 
     /// The node's jobs that a job in one of these partitions could preempt.
-    fn victims<'l>(&self, load: &NodeLoad<'l>, ways: &[Option<&Partition>]) -> Vec<&'l Job> {
+    fn victims<'l>(
+        &self,
+        load: &NodeLoad<'l>,
+        ways: impl Iterator<Item = &'a Partition>,
+    ) -> Vec<&'l Job> {
         if self.qos.is_empty() || !load.node.is_usable() {
             return Vec::new();
         }
-        let cluster = self.cluster;
+        let (cluster, ways) = (self.cluster, Vec::from_iter(ways));
         let is_preemptable = |job: &&Job| {
-            ways.iter().flatten().any(|partition| {
+            ways.iter().any(|&partition| {
                 self.qos.iter().any(|&qos| Preemptor { cluster, partition, qos }.may_preempt(job))
             })
         };

@@ -24,7 +24,9 @@ impl Preemptor<'_> {
     pub fn outranks(&self, job: &Job) -> bool {
         match self.cluster.settings().preempt_type {
             PreemptType::None => false,
-            PreemptType::PartitionPriority => partition_of(self.cluster, job)
+            PreemptType::PartitionPriority => self
+                .cluster
+                .partition_of(job)
                 .is_some_and(|theirs| theirs.priority_tier < self.partition.priority_tier),
             PreemptType::Qos => (self.qos.zip(job.qos.as_deref()))
                 .is_some_and(|(own, theirs)| own.preempts.contains(theirs)),
@@ -55,7 +57,7 @@ impl Preemptor<'_> {
 pub fn mode_of(cluster: &Cluster, job: &Job) -> PreemptMode {
     let qos =
         cluster.accounting.loaded().and_then(|accounting| accounting.qos(job.qos.as_deref()?));
-    mode(cluster, partition_of(cluster, job), qos)
+    mode(cluster, cluster.partition_of(job), qos)
 }
 
 fn mode(cluster: &Cluster, partition: Option<&Partition>, qos: Option<&Qos>) -> PreemptMode {
@@ -69,9 +71,4 @@ fn mode(cluster: &Cluster, partition: Option<&Partition>, qos: Option<&Qos>) -> 
         }
     };
     own.unwrap_or(config.preempt_mode)
-}
-
-/// The partition that a job runs in; `None` if that is hidden.
-pub fn partition_of<'a>(cluster: &'a Cluster, job: &Job) -> Option<&'a Partition> {
-    cluster.partition(job.partitions.iter().next()?)
 }

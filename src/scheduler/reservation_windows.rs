@@ -24,7 +24,7 @@ pub fn next_window(
         Some(period) if end <= moment => {
             ((moment.as_second() - end.as_second()) / period + 1) * period
         }
-        _ => 0,
+        _ => return start..end,
     };
     let shifted = |time| Limit::Seconds(shift.unsigned_abs()).after(time);
     shifted(start)..shifted(end)
@@ -53,7 +53,7 @@ pub struct Other<'a> {
     pub reservation: &'a Reservation,
     pub nodes: &'a [usize],
     /// It keeps the job from its nodes altogether, even where it holds only some cores.
-    takes_whole_nodes: bool,
+    pub takes_whole_nodes: bool,
 }
 
 impl<'a> Reservations<'a> {

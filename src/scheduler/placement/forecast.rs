@@ -39,17 +39,30 @@ pub fn first_start(
     *work += changes.len() as u64;
     let mut offers: Vec<Option<Offer>> = vec![None; nodes.len()];
     let mut tally = OfferTally::new(surveyor.job, []);
+    let mut run = surveyor.run(earliest, surveyor.job.time);
+    let mut stale = Vec::new();
+    let mut are_all_stale = false;
     while let Some(&Reverse((start, _))) = changes.peek() {
-        let run = surveyor.run(start, surveyor.job.time);
-        let is_now = start == surveyor.candidate.cluster.now;
-        let departed = if is_now { Departed::None } else { Departed::EndedBy(start) };
+        run.start = start;
         while let Some(&Reverse((_, slot))) = changes.peek().filter(|change| change.0.0 == start) {
             changes.pop();
-            for slot in slot.map_or(0..nodes.len(), |slot| slot..slot + 1) {
-                let new = surveyor.offer(nodes[slot], &run, departed).ok();
-                tally.replace(nodes[slot], std::mem::replace(&mut offers[slot], new), new);
-                *work += 1;
+            match slot {
+                Some(slot) => stale.push(slot),
+                None => (run, are_all_stale) = (surveyor.run(start, run.time), true),
             }
+        }
+        if surveyor.is_shut_out(&run) {
+            continue;
+        }
+        if std::mem::take(&mut are_all_stale) {
+            stale = (0..nodes.len()).collect();
+        }
+        let is_now = start == surveyor.candidate.cluster.now;
+        let departed = if is_now { Departed::None } else { Departed::EndedBy(start) };
+        for slot in stale.drain(..) {
+            let new = surveyor.offer(nodes[slot], &run, departed).ok();
+            tally.replace(nodes[slot], std::mem::replace(&mut offers[slot], new), new);
+            *work += 1;
         }
         if tally.holds_job() {
             let offers = nodes.iter().zip(offers).filter_map(|(&node, offer)| Some((node, offer?)));

@@ -137,7 +137,7 @@ impl<'a> Placement<'a> {
             .preemption()
             .map_or(Departed::None, |found| Departed::Preempted(&found.preemptable));
         let passed =
-            bounds.partition_point(|&(time, _)| self.surveyor.now(opening, time, departed).fits());
+            bounds.partition_point(|&(time, _)| self.surveyor.fits_now(opening, time, departed));
         bounds.swap_remove(passed.saturating_sub(1))
     }
 }

@@ -3,7 +3,7 @@
 use super::survey::{Survey, Surveyor};
 use crate::{
     model::PreemptType,
-    scheduler::{node_load::Departed, offers, preemption::partition_of},
+    scheduler::{node_load::Departed, offers},
 };
 
 pub struct Preemption {
@@ -42,7 +42,7 @@ pub fn make_room(surveyor: &Surveyor, capable: &Survey) -> Option<Preemption> {
     let mut by_worth = victims.clone();
     by_worth.sort_by_key(|&job| {
         let job = cluster.job(job);
-        std::cmp::Reverse((partition_of(cluster, job).map(|own| own.priority_tier), job.node_count))
+        std::cmp::Reverse((cluster.partition_of(job).map(|own| own.priority_tier), job.node_count))
     });
     let run = surveyor.run(cluster.now, surveyor.job.time);
     for spared in by_worth.into_iter().take(MAX_SPARED) {

@@ -16,6 +16,8 @@ use crate::{
     },
 };
 
+const NODES_BETWEEN_CHECKS: usize = 64;
+
 /// Nodes, parted by whether they can take some of the job. Both lists are in order of position.
 #[derive(Clone, Default)]
 pub struct Survey {
@@ -73,6 +75,18 @@ impl<'a> Surveyor<'a> {
         self.survey(capable.nodes(), |node| self.offer(node, &run, departed))
     }
 
+    /// The verdict of [`Self::now`], from only as many nodes as it takes.
+    pub fn fits_now(&self, capable: &Survey, time: Limit, departed: Departed) -> bool {
+        let run = self.run(self.candidate.cluster.now, time);
+        let mut tally = OfferTally::new(self.job, []);
+        capable.offers.chunks(NODES_BETWEEN_CHECKS).any(|nodes| {
+            for &(node, _) in nodes {
+                tally.replace(node, None, self.offer(node, &run, departed).ok());
+            }
+            tally.holds_job()
+        })
+    }
+
     /// What a node that suits the job when empty offers for this run.
     pub fn offer(
         &self,
@@ -103,6 +117,14 @@ impl<'a> Surveyor<'a> {
             }
             some => offer(bookings::peak(some, run.start)).map_err(|_| NodeRejection::Planned),
         }
+    }
+
+    /// Whether a reservation leaves too few nodes in the whole cluster, so that none need be asked.
+    pub fn is_shut_out(&self, run: &Run) -> bool {
+        let all = self.candidate.cluster.nodes.as_slice().len();
+        let leaves_too_few =
+            |other: &Other| ((all - other.nodes.len()) as u64) < self.job.min_nodes;
+        run.reservations.iter().any(|other| other.takes_whole_nodes && leaves_too_few(other))
     }
 
     /// Those of jobs that are ahead of this one.
