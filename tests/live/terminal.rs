@@ -1,6 +1,6 @@
-//! A real terminal on the login host.
+//! A real terminal on the login host, and `--watch` on it.
 
-use crate::{cluster::Cluster, patience::eventually};
+use crate::{cluster::Cluster, patience::eventually, reading::BACKENDS};
 
 const TMUX: &str = "tmux -u -L cinfo-test";
 
@@ -34,5 +34,30 @@ impl<'a> Terminal<'a> {
 impl Drop for Terminal<'_> {
     fn drop(&mut self) {
         self.0.user(&format!("{TMUX} kill-server"));
+    }
+}
+
+/// One process, and so one libslurm, answers the differing needs of every view in turn.
+#[test]
+#[ignore = "needs a cluster"]
+fn a_watch_leads_from_view_to_view() {
+    let cluster = Cluster::loaded();
+    let held = cluster.user("squeue --noheader --name held --format %i").text();
+    let held = held.trim();
+    for backend in BACKENDS {
+        let terminal = Terminal::run(&cluster, &format!("cinfo --watch --backend {backend}"));
+        terminal.shows(&["TOTAL"]);
+        for (keys, words) in [
+            ("4 / desktop Enter", &["/desktop (1 of "][..]),
+            ("Enter / g4 Enter", &["desktop nodes /g4 (1 of "]),
+            ("Enter", &["Jobs on g4", "second-type"]),
+            ("7", &["7 problems  Every", "power supply"]),
+            ("5 / JobHeldUser Enter", &["(1 of "]),
+            ("Enter", &[&format!("scontrol release {held}")]),
+            ("q", &["exit 0"]),
+        ] {
+            terminal.press(keys);
+            terminal.shows(words);
+        }
     }
 }
