@@ -17,6 +17,7 @@ use crate::{
         overview::Overview,
         partitions::Partitions,
         problems::Problems,
+        reservations::Reservations,
         who::Who,
         why::Why,
     },
@@ -42,7 +43,7 @@ impl Destination {
     }
 
     /// Those of the digits from 1.
-    pub fn tabs(all: bool) -> Vec<Self> {
+    pub fn tabs(all: bool) -> [Self; 9] {
         let (filter, jobs) = (NodeFilter::default, JobFilter::default);
         let overview = Overview {
             filter: filter(),
@@ -51,7 +52,7 @@ impl Destination {
             draws_map: false,
         };
         let who = Who { filter: jobs(), layout: Layout::usual(), kind: HolderKind::User };
-        vec![
+        [
             Self::new("overview", overview, all),
             Self::new("nodes", nodes(filter()), all),
             Self::new("gpus", Gpus { filter: filter(), layout: Layout::usual() }, all),
@@ -60,6 +61,7 @@ impl Destination {
             Self::new("who", who, all),
             Self::new("problems", Problems { filter: filter(), layout: Layout::usual() }, all),
             Self::new("limits", Limits { user: None, layout: Layout::usual() }, all),
+            Self::new("reservations", Reservations { hosts: None, layout: Layout::usual() }, all),
         ]
     }
 

@@ -138,8 +138,7 @@ impl Explorer {
         let (window, width, tabs) = (self.window(), self.size.width.into(), self.tabs.len());
         let columns = self.place().sheet.columns.len();
         match command {
-            Command::Tab(tab) if tab < tabs => self.switch(tab),
-            Command::Tab(_) => self.notice = Some("No view has that digit"),
+            Command::Tab(tab) => self.switch(tab),
             Command::NextTab(Direction::Forward) => self.switch((self.tab + 1) % tabs),
             Command::NextTab(Direction::Backward) => self.switch((self.tab + tabs - 1) % tabs),
             Command::Move(motion) => {

@@ -27,8 +27,17 @@ fn assert_shows(terminal: &Terminal, width: usize, arguments: &str) {
 #[ignore = "needs tmux"]
 fn digits_and_tab_show_what_the_commands_print() {
     at_each_size("", "jobs -u user2 --demo --watch", |terminal, width| {
-        let views =
-            ["overview", "nodes", "gpus", "partitions", "jobs", "who", "problems", "limits"];
+        let views = [
+            "overview",
+            "nodes",
+            "gpus",
+            "partitions",
+            "jobs",
+            "who",
+            "problems",
+            "limits",
+            "reservations",
+        ];
         for (view, digit) in views.into_iter().zip(1..) {
             terminal.press(&digit.to_string(), &format!("\n{digit} {view}  "));
             assert_shows(terminal, width, view);
@@ -60,6 +69,7 @@ fn enter_goes_down_and_escape_comes_back() {
             ("4", "desktop", "-p desktop"),
             ("5", "4148", "why 4148"),
             ("5", "4101", "-w c[01-03]"),
+            ("9", "firmware", "-w c[11-12],g[04-05]"),
             ("7", "kernel", "-w c[09-10]"),
         ] {
             terminal.press(&format!("{tab} / C-u {word} Enter"), &format!("/{word} (1 of "));
