@@ -107,7 +107,7 @@ impl Status {
             let cause = why_reservations_are_unknown(cluster);
             warnings.push(format!("upcoming maintenance is unknown: {cause}"));
         }
-        let next_maintenance = coming.iter().flatten().next().cloned();
+        let next_maintenance = coming.iter().flatten().find(|work| work.has_maint_flag).cloned();
 
         let mut sections = vec![
             self.partitions(&subset, scope),
@@ -214,7 +214,14 @@ impl Status {
         ];
         // Slurm names a reservation after its first user, unless the admin gives a name.
         fields.extend(self.shows(Private::Reasons).then_some(("name", "Reservation")));
-        Section::new(title, table(coming, &fields, scope), "None is planned.")
+        let has_others = coming.iter().any(|work| !work.has_maint_flag);
+        fields.extend(has_others.then_some(("maint", "Maintenance")));
+        let mut section = Section::new(title, table(coming, &fields, scope), "None is planned.");
+        if has_others {
+            let note = "Other reservations are listed if they take most of a partition.";
+            section.note = Some(note.to_owned());
+        }
+        section
     }
 
     fn jobs<'a>(&self, subset: &Subset<'a>, scope: Scope<'a>) -> Section<'a> {

@@ -103,6 +103,21 @@ fn a_partition_that_is_not_up_has_nothing_free() {
 }
 
 #[test]
+fn a_large_reservation_is_listed_but_not_announced_as_maintenance() {
+    let text = node("n1", "")
+        + &partition("main", "")
+        + "ReservationName=course StartTime=2026-03-10T08:00:00 EndTime=2026-03-10T17:00:00 \
+           Nodes=n1 Flags=SPEC_NODES Users=root Accounts=(null)\n";
+    let page = from(&text, "html --now 2026-03-10T09:00:00").text();
+    assert_says(&page, &["17:00 UTC 1 n1 no Other reservations"]);
+    assert!(!page.contains("Maintenance is planned"));
+    for (hour, coming) in [("07", 1), ("09", 0)] {
+        let metrics = from(&text, &format!("metrics --now 2026-03-10T{hour}:00:00")).text();
+        assert!(metrics.contains(&format!("reservations{{cluster=\"unknown\"}} {coming}\n")));
+    }
+}
+
+#[test]
 fn large_figures_have_commas() {
     let page = from(node("n1", "CPUTot=1024000 CPUAlloc=1 State=MIXED"), "html").text();
     assert_eq!(words(&page).matches("1,023,999 of 1,024,000").count(), 3);

@@ -64,7 +64,7 @@ impl Metrics {
         jobs::by_partition(set, &partitions, cluster);
         jobs::by_reason(set, &subset);
         match coming_maintenance(&subset, self.filter.is_set()) {
-            Some(coming) => outages::maintenance(set, &coming),
+            Some(coming) => outages::maintenance(set, coming, cluster.now),
             None => warnings.push(format!(
                 "the series of maintenance are unknown: {}",
                 why_reservations_are_unknown(cluster)

@@ -45,10 +45,11 @@ fn age(since: Option<Timestamp>, subset: &Subset) -> Option<f64> {
     Some(subset.cluster.now.duration_since(since?).as_secs() as f64)
 }
 
-pub fn maintenance(set: &mut MetricSet, coming: &[Maintenance]) {
+pub fn maintenance(set: &mut MetricSet, mut coming: Vec<Maintenance>, now: Timestamp) {
+    coming.retain(|work| work.start > now);
     set.gauge("maintenance_reservations", "Reservations for maintenance that have not yet begun")
         .add(&[], coming.len() as u64);
-    for Maintenance { name, start, end, nodes, .. } in coming {
+    for Maintenance { name, start, end, nodes, .. } in &coming {
         let reservation = [("reservation", &**name)];
         set.gauge("maintenance_nodes", "The nodes that the maintenance will take")
             .add(&reservation, nodes.len());
