@@ -9,8 +9,8 @@ use std::{
 
 use crate::common::Ran;
 
-/// Whether the cluster is up with the standard workload, untouched.
-static IS_PRISTINE: Mutex<bool> = Mutex::new(false);
+/// The kind of cluster that is up, if the next test may share it.
+static KIND: Mutex<Option<&str>> = Mutex::new(None);
 
 fn release() -> String {
     env::var("CINFO_RELEASE").expect("no cluster: set CINFO_RELEASE, or run ci/test")
@@ -18,38 +18,57 @@ fn release() -> String {
 
 pub struct Cluster {
     pub release: String,
-    is_pristine: MutexGuard<'static, bool>,
+    /// Whom `user` runs scripts as.
+    pub viewer: String,
+    kind: MutexGuard<'static, Option<&'static str>>,
 }
 
 impl Cluster {
     /// The cluster with the workload of `ci/bin/workload`, for a test that leaves it as it was.
     pub fn loaded() -> Self {
-        let mut cluster = Self::take();
-        if !*cluster.is_pristine {
-            cluster.manage("up", &[]).text();
-            *cluster.is_pristine = true;
-        }
-        cluster
+        Self::shared("loaded", &[], |_| ())
     }
 
     /// The same, for a test that changes it. The next test gets a new one.
     pub fn to_change() -> Self {
-        let mut cluster = Self::loaded();
-        *cluster.is_pristine = false;
-        cluster
+        Self::loaded().changed()
+    }
+
+    /// The site with accounting and the jobs of `university load`, for a test that leaves it as it was.
+    pub fn university() -> Self {
+        Self::shared("university", &["--accounting"], |_| ())
     }
 
     /// A new cluster, started with these options of `ci/cluster up`.
     pub fn new(options: &[&str]) -> Self {
-        let mut cluster = Self::take();
-        *cluster.is_pristine = false;
+        let cluster = Self::take().changed();
         cluster.manage("up", options).text();
         cluster
     }
 
+    /// The cluster that the last test left, if that was also of this `kind`; otherwise a new one.
+    pub fn shared(kind: &'static str, options: &[&str], prepare: impl FnOnce(&Self)) -> Self {
+        let mut cluster = Self::take();
+        if *cluster.kind != Some(kind) {
+            cluster.manage("up", options).text();
+            prepare(&cluster);
+            *cluster.kind = Some(kind);
+        }
+        cluster
+    }
+
+    /// Keeps the next test from sharing it.
+    pub fn changed(mut self) -> Self {
+        *self.kind = None;
+        self
+    }
+
     fn take() -> Self {
-        let is_pristine = IS_PRISTINE.lock().unwrap_or_else(PoisonError::into_inner);
-        Self { release: release(), is_pristine }
+        Self {
+            release: release(),
+            viewer: "user1".into(),
+            kind: KIND.lock().unwrap_or_else(PoisonError::into_inner),
+        }
     }
 
     pub fn runs_at_least(oldest: &str) -> bool {
@@ -62,9 +81,9 @@ impl Cluster {
         Ran::of(Command::new(script).args([action, &self.release]).args(arguments))
     }
 
-    /// Runs a bash script on the login host as user1.
+    /// Runs a bash script on the login host as the viewer.
     pub fn user(&self, script: &str) -> Ran {
-        self.run("login", "user1", script)
+        self.run("login", &self.viewer, script)
     }
 
     /// Runs a bash script on the login host as root, which must succeed.
@@ -106,6 +125,8 @@ impl Cluster {
 impl Drop for Cluster {
     /// A test that failed may not have put things back.
     fn drop(&mut self) {
-        *self.is_pristine &= !thread::panicking();
+        if thread::panicking() {
+            *self.kind = None;
+        }
     }
 }

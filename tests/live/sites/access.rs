@@ -29,10 +29,7 @@ fn a_configless_host_sees_the_same_cluster() {
 
 #[test]
 #[ignore = "needs a cluster"]
-fn auth_slurm_works_as_munge_does() {
-    if !Cluster::runs_at_least("23.11") {
-        return;
-    }
+fn since_23_11_auth_slurm_works_as_munge_does() {
     let cluster = Cluster::new(&["--bare", "--auth-slurm"]);
     cluster.user("salloc --no-shell -p gpu --gres gpu:t4:1").text();
     shortcut::assert_invisible(&cluster);
@@ -45,10 +42,7 @@ fn auth_slurm_works_as_munge_does() {
 
 #[test]
 #[ignore = "needs a cluster"]
-fn slow_a_rate_limited_user_times_out() {
-    if !Cluster::runs_at_least("23.02") {
-        return;
-    }
+fn slow_since_23_02_a_rate_limited_user_times_out() {
     let cluster = Cluster::new(&["--bare"]);
     cluster.configure("SlurmctldParameters=rl_enable,rl_bucket_size=2,rl_refill_period=3600");
     cluster.user("cinfo").text();

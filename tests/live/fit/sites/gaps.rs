@@ -1,0 +1,489 @@
+//! Settings that are easy to overlook, each with jobs whose fate it decides.
+
+use std::{env, ops::Range};
+
+use super::site::{ACCOUNTING, NODES, Site};
+use crate::{
+    cluster::Cluster,
+    reading::column,
+    trial::{Request, Score},
+};
+
+struct Gap {
+    name: &'static str,
+    /// The releases that have it.
+    releases: Range<&'static str>,
+    /// Lines of slurm.conf, after the partitions `batch` and `gpu`.
+    settings: &'static str,
+    /// A text in the nodes or in those two partitions, and what replaces it.
+    edit: (&'static str, &'static str),
+    has_accounting: bool,
+    jobs: &'static str,
+    then: &'static str,
+    /// The name of a reservation, and the options that create it apart from its name and start.
+    reservation: Option<(&'static str, &'static str)>,
+    /// Slurm's verdict, and the user with the job.
+    cases: &'static [(&'static str, &'static str)],
+    /// So rare that `maybe` will do.
+    is_exotic: bool,
+}
+
+const FUTURE: &str = "99";
+
+const PLAIN: Gap = Gap {
+    name: "",
+    releases: "22.05"..FUTURE,
+    settings: "",
+    edit: ("", ""),
+    has_accounting: false,
+    jobs: "",
+    then: "",
+    reservation: None,
+    cases: &[],
+    is_exotic: false,
+};
+
+const PARTITIONS: &str = "\
+PartitionName=batch Nodes=c[1-3],ht1 MaxTime=2-0 DefaultTime=60 Default=YES
+PartitionName=gpu Nodes=g[1-4] MaxTime=2-0 DefaultTime=60";
+
+const SHARING: &[Gap] = &[
+    Gap {
+        name: "oversubscribed-by-force",
+        settings: "PartitionName=one Nodes=c1 OverSubscribe=FORCE:1
+                   PartitionName=four Nodes=c[1-2] OverSubscribe=FORCE:4",
+        jobs: "run user2 plain -w c1 -t 200; run user2 shared -p four -w c2 -t 200",
+        cases: &[
+            ("later", "user1 -p one -t 10"),
+            ("later", "user1 -p four -w c1 -t 10"),
+            ("later", "user1 -p batch -w c2"),
+            ("now", "user1 -p four -w c2 -t 10"),
+        ],
+        ..PLAIN
+    },
+    Gap {
+        name: "mcs-labels",
+        settings: "MCSPlugin=mcs/user\nMCSParameters=enforced,select",
+        jobs: "run user2 theirs -p gpu -w g1 -t 200; run user1 mine -p gpu -w g2 -t 200",
+        cases: &[
+            ("later", "user1 -p gpu -w g1 --gres=gpu:1"),
+            ("now", "user1 -p gpu -w g2 --gres=gpu:1"),
+        ],
+        ..PLAIN
+    },
+    Gap {
+        name: "exclusive-partition",
+        edit: ("Nodes=g[1-4]", "Nodes=g[2-4]"),
+        settings: "PartitionName=whole Nodes=g1 OverSubscribe=EXCLUSIVE
+                   PartitionName=side Nodes=g1 AllowGroups=user2",
+        jobs: "run user2 small -p side -t 200",
+        cases: &[("later", "user1 -p whole --gres=gpu:1 -t 10")],
+        ..PLAIN
+    },
+    Gap {
+        name: "exclusive-user-partition",
+        edit: ("Nodes=g[1-4]", "Nodes=g[1-4] ExclusiveUser=YES"),
+        jobs: "run user2 theirs -p gpu -w g1 -t 200; run user1 mine -p gpu -w g2 -t 200",
+        cases: &[
+            ("later", "user1 -p gpu -w g1 --gres=gpu:1"),
+            ("now", "user1 -p gpu -w g2 --gres=gpu:1"),
+        ],
+        ..PLAIN
+    },
+    Gap {
+        name: "exclusive-block",
+        releases: "24.11"..FUTURE,
+        settings: "TopologyPlugin=topology/block",
+        jobs: "run user2 block -p gpu -w g1 --exclusive=topo -t 200",
+        cases: &[
+            ("later", "user1 -p gpu -w g1 --gres=gpu:1"),
+            ("later", "user1 -p gpu -w g2 --gres=gpu:1"),
+        ],
+        is_exotic: true,
+        ..PLAIN
+    },
+    Gap {
+        name: "restricted-cores",
+        releases: "24.11"..FUTURE,
+        edit: ("Gres=gpu:a100:4", "Gres=gpu:a100:4 RestrictedCoresPerGPU=2"),
+        cases: &[
+            ("never", "user1 -p gpu -w g2 -c 12"),
+            ("now", "user1 -p gpu -w g2 -c 8"),
+            ("now", "user1 -p gpu -w g2 -c 12 --gres=gpu:2"),
+        ],
+        ..PLAIN
+    },
+    Gap {
+        name: "suspended-gpu-job",
+        settings: "SelectTypeParameters=CR_Core",
+        then: "queue user2 paused -p gpu -w g1 --gres=gpu:1 -t 200; trial settle
+               scontrol suspend $(squeue -h -n paused -o %i)",
+        cases: &[("later", "user1 -p gpu -w g1 --exclusive")],
+        ..PLAIN
+    },
+    Gap {
+        name: "partition-counts-memory",
+        settings: "SelectTypeParameters=CR_Core
+                   PartitionName=counted Nodes=c1 SelectTypeParameters=CR_Core_Memory",
+        jobs: "run user2 first -p counted --mem=30G -t 200",
+        cases: &[("later", "user1 -p counted --mem=30G -t 10")],
+        ..PLAIN
+    },
+    Gap {
+        name: "partition-ignores-memory",
+        settings: "PartitionName=uncounted Nodes=c1 SelectTypeParameters=CR_Core",
+        jobs: "run user2 first -p uncounted --mem=30G -t 200",
+        cases: &[("now", "user1 -p uncounted --mem=30G -t 10")],
+        ..PLAIN
+    },
+    Gap {
+        name: "linear",
+        settings: "SelectType=select/linear\nSelectTypeParameters=CR_Memory",
+        cases: &[("never", "user1 -p gpu --gpus=1"), ("now", "user1 -p gpu --gres=gpu:1")],
+        ..PLAIN
+    },
+];
+
+const NODE_STATES: &[Gap] = &[
+    Gap {
+        name: "external-node",
+        releases: "25.05"..FUTURE,
+        settings: "NodeName=far1 NodeAddr=nodes Port=17099 State=EXTERNAL\nPartitionName=far Nodes=far1",
+        cases: &[("never", "user1 -p far -t 10")],
+        ..PLAIN
+    },
+    Gap {
+        name: "waiting-to-reboot-or-power-down",
+        settings: "RebootProgram=/bin/true\nSuspendTime=3600",
+        jobs: "run user2 one -w c1 -t 200; run user2 two -w c2 -t 200",
+        then: "scontrol reboot c1; scontrol update nodename=c2 state=power_down",
+        cases: &[("now", "user1 -w c1"), ("now", "user1 -w c2")],
+        ..PLAIN
+    },
+];
+
+const PARTITION_RULES: &[Gap] = &[
+    Gap {
+        name: "limits-of-all-partitions",
+        settings: "EnforcePartLimits=ALL\nPartitionName=short Nodes=c1 MaxTime=30",
+        cases: &[("never", "user1 -p batch,short -t 60"), ("now", "user1 -p batch,short -t 20")],
+        ..PLAIN
+    },
+    Gap {
+        name: "partition-needs-a-reservation",
+        settings: "EnforcePartLimits=ANY\nPartitionName=short Nodes=c1 ReqResv=YES PriorityTier=9",
+        cases: &[("never", "user1 -p batch,short -t 60")],
+        ..PLAIN
+    },
+    Gap {
+        name: "default-time-of-the-first-partition",
+        settings: "PartitionName=long Nodes=c1 DefaultTime=600\nPartitionName=short Nodes=c2 MaxTime=30",
+        jobs: "run user2 full -w c1 --exclusive -t 200",
+        cases: &[("later", "user1 -p long,short")],
+        ..PLAIN
+    },
+    Gap {
+        name: "no-default-time",
+        settings: "PartitionName=strict Nodes=c1 DefaultTime=0",
+        cases: &[("never", "user1 -p strict"), ("now", "user1 -p strict -t 10")],
+        ..PLAIN
+    },
+    Gap {
+        name: "denied-parent-account",
+        releases: "23.02"..FUTURE,
+        has_accounting: true,
+        settings: "PartitionName=closed Nodes=c1 DenyAccounts=cs",
+        cases: &[("never", "user4 -p closed -A vision -t 10"), ("now", "user2 -p closed -t 10")],
+        ..PLAIN
+    },
+    Gap {
+        name: "list-of-qos",
+        releases: "24.11"..FUTURE,
+        has_accounting: true,
+        settings: "PartitionName=denies Nodes=c1 DenyQos=normal,long
+                   PartitionName=allows Nodes=c1 AllowQos=long",
+        cases: &[
+            ("never", "user1 -p denies -q normal,long -t 10"),
+            ("now", "user1 -p allows -q normal,long -t 10"),
+        ],
+        is_exotic: true,
+        ..PLAIN
+    },
+    Gap {
+        name: "alternate-partition",
+        settings: "PartitionName=retired Nodes=c1 State=INACTIVE Alternate=batch",
+        cases: &[("now", "user1 -p retired -t 10")],
+        ..PLAIN
+    },
+    Gap {
+        name: "allowed-qos-without-a-database",
+        releases: "22.05".."23.02",
+        settings: "PartitionName=picky Nodes=c1 AllowQos=high",
+        cases: &[("now", "user1 -p picky -t 10")],
+        ..PLAIN
+    },
+    Gap {
+        name: "queue-of-a-higher-tier",
+        settings: "PartitionName=owners Nodes=c[1-2] PriorityTier=9\nPartitionName=guests Nodes=c[1-2]",
+        jobs: "run user2 half -p owners -w c1 -t 200",
+        then: "queue user2 wide -p owners -N 2 --exclusive -t 600",
+        cases: &[("later", "user1 -p guests -t 1-0"), ("now", "user1 -p guests -t 60")],
+        ..PLAIN
+    },
+];
+
+const OPTIONS: &[Gap] = &[
+    Gap {
+        name: "options",
+        settings: "DisableRootJobs=YES\nMaxArraySize=100",
+        cases: &[
+            ("never", "user1 -C 'intel|nosuch'"),
+            ("never", "user1 --prefer=nosuch"),
+            ("never", "root -t 10"),
+            ("never", "user1 --array=1-100"),
+            ("never", "user1 --array=5-1"),
+            ("now", "user1 --array=98-99"),
+            ("never", "user1 -p=batch"),
+            ("never", "user1 -c=2"),
+        ],
+        ..PLAIN
+    },
+    Gap {
+        name: "variables",
+        cases: &[
+            ("never", "user1 SLURM_HINT=nomultithread -w ht1 -c 12"),
+            ("now", "user1 -w ht1 -c 12"),
+            ("never", "user1 SBATCH_GPUS_PER_SOCKET=9 -p gpu"),
+        ],
+        is_exotic: true,
+        ..PLAIN
+    },
+    Gap {
+        name: "variable-of-tres",
+        releases: "23.02"..FUTURE,
+        cases: &[("never", "user1 SBATCH_TRES_PER_TASK=gres/gpu:9 -p gpu -n 1")],
+        ..PLAIN
+    },
+];
+
+const RESERVATIONS: &[Gap] = &[
+    Gap {
+        name: "cores-of-a-whole-partition",
+        then: "scontrol create reservation=part partition=batch nodes=ALL corecnt=4 flags=part_nodes \
+                   users=user2 starttime=now duration=600",
+        cases: &[("later", "user1 -t 10")],
+        is_exotic: true,
+        ..PLAIN
+    },
+    Gap {
+        name: "maintenance-of-cores",
+        settings: "PartitionName=one Nodes=c1",
+        then: "scontrol create reservation=cores nodes=c1 corecnt=1 flags=maint users=root \
+                   starttime=now duration=600",
+        cases: &[("later", "user1 -p one -t 10"), ("now", "user1 -p batch -w c1 -t 10")],
+        ..PLAIN
+    },
+    Gap {
+        name: "reservation-for-a-partition",
+        releases: "25.11"..FUTURE,
+        reservation: Some(("mine", "nodes=c1,g1 AllowedPartitions=gpu")),
+        cases: &[("never", "user1 -p batch --reservation=mine"), ("now", "user1 -p gpu --reservation=mine")],
+        is_exotic: true,
+        ..PLAIN
+    },
+    Gap {
+        name: "reservation-for-a-qos",
+        releases: "25.11"..FUTURE,
+        has_accounting: true,
+        reservation: Some(("mine", "nodes=c1 QOS=long")),
+        cases: &[("never", "user1 --reservation=mine"), ("now", "user1 -q long --reservation=mine")],
+        is_exotic: true,
+        ..PLAIN
+    },
+    Gap {
+        name: "floating-reservation",
+        then: "scontrol create reservation=float nodes=c1 users=user1 flags=time_float \
+                   starttime=now+30minutes duration=600",
+        cases: &[
+            ("never", "user1 --reservation=float -t 10"),
+            ("now", "user1 -w c1 -t 20"),
+            ("later", "user1 -w c1 -t 40"),
+        ],
+        ..PLAIN
+    },
+    Gap {
+        name: "magnetic-reservation",
+        has_accounting: true,
+        then: "scontrol create reservation=pull nodes=c1 accounts=mllab flags=magnetic starttime=now duration=600",
+        cases: &[("now", "user1 -w c1"), ("later", "user2 -w c1")],
+        ..PLAIN
+    },
+    Gap {
+        name: "reservation-of-any-nodes",
+        settings: "Licenses=matlab:2",
+        reservation: Some(("mine", "licenses=matlab:1 users=user1 flags=any_nodes")),
+        cases: &[("now", "user1 --reservation=mine -L matlab")],
+        ..PLAIN
+    },
+    Gap {
+        name: "overlapping-reservations",
+        reservation: Some(("mine", "nodes=c1 users=user1 flags=overlap")),
+        then: "scontrol create reservation=theirs nodes=c1 users=user2 starttime=now duration=600",
+        cases: &[("now", "user1 --reservation=mine")],
+        ..PLAIN
+    },
+    Gap {
+        name: "reservation-of-a-parent-account",
+        has_accounting: true,
+        reservation: Some(("mine", "nodes=c1 accounts=cs")),
+        cases: &[("now", "user4 --reservation=mine"), ("never", "user2 --reservation=mine")],
+        ..PLAIN
+    },
+    Gap {
+        name: "reservation-against-a-parent-account",
+        has_accounting: true,
+        reservation: Some(("mine", "nodes=c1 accounts=-cs")),
+        cases: &[("never", "user4 --reservation=mine"), ("now", "user2 --reservation=mine")],
+        ..PLAIN
+    },
+    Gap {
+        name: "list-of-reservations",
+        reservation: Some(("mine", "nodes=c1 users=user1")),
+        then: "scontrol create reservation=also nodes=c2 users=user1 starttime=now duration=600",
+        cases: &[("now", "user1 --reservation=also,mine")],
+        ..PLAIN
+    },
+    Gap {
+        name: "reservation-of-one-gpu",
+        releases: "23.11"..FUTURE,
+        then: "scontrol create reservation=one nodes=g1 tres=gres/gpu=1 users=user2 starttime=now duration=600",
+        has_accounting: true,
+        cases: &[("now", "user1 -p gpu -w g1 --gres=gpu:3"), ("later", "user1 -p gpu -w g1 --gres=gpu:4")],
+        ..PLAIN
+    },
+    Gap {
+        name: "busy-cores-in-a-reservation",
+        then: "scontrol create reservation=cores nodes=c1 corecnt=4 users=user2 starttime=now duration=600
+               run user2 inside --reservation=cores -c 4 -t 200",
+        cases: &[("now", "user1 -w c1 -c 4"), ("later", "user1 -w c1 -c 5")],
+        ..PLAIN
+    },
+];
+
+impl Gap {
+    fn site(&self) -> Site {
+        let mut settings = format!("{NODES}\n{PARTITIONS}\n").replace(self.edit.0, self.edit.1);
+        settings.extend(self.settings.lines().map(|line| format!("{}\n", line.trim())));
+        settings += "DefMemPerCPU=1024\n";
+        if self.has_accounting {
+            settings += &format!("{ACCOUNTING}\nAccountingStorageEnforce=associations,limits,qos");
+        }
+        let mut site =
+            Site { settings, jobs: self.jobs.into(), then: self.then.into(), ..Site::default() };
+        if let Some((name, options)) = self.reservation {
+            let create =
+                format!("scontrol create reservation={name} {options} starttime=now duration=600");
+            site.then += &format!("\n{create}");
+            site.reservations.insert(name.into(), create);
+        }
+        site
+    }
+
+    /// What went wrong.
+    fn faults(&self, cluster: &Cluster) -> Vec<String> {
+        let requests: Vec<_> = self.cases.iter().map(|(_, line)| Request::parse(line)).collect();
+        let mut score = Score::default();
+        self.site()
+            .set_up(cluster, &format!("gap-{}", self.name))
+            .run(cluster, &requests, &mut score);
+
+        let mut faults = Vec::new();
+        for (case, (expected, _)) in score.cases.iter().zip(self.cases) {
+            let is_excused = self.is_exotic && case.verdict() == "maybe";
+            if case.truth() != *expected
+                || case.is_wrong() && !is_excused
+                || case.failed_suggestions().count() > 0
+            {
+                faults.push(format!("{}: expected {expected} for {case}", self.name));
+            }
+        }
+        if score.free_gpus.refused > 0 {
+            faults.push(format!("{}: a false free GPU", self.name));
+        }
+        faults
+    }
+}
+
+/// `CINFO_FIT_GAP` picks the rows whose name contains it.
+#[track_caller]
+fn assert_agreement(gaps: &[Gap]) {
+    let cluster = Cluster::for_sites();
+    let wanted = env::var("CINFO_FIT_GAP").unwrap_or_default();
+    let gaps = gaps
+        .iter()
+        .filter(|gap| gap.releases.contains(&&*cluster.release) && gap.name.contains(&wanted));
+    let faults: Vec<_> = gaps.flat_map(|gap| gap.faults(&cluster)).collect();
+    drop(cluster);
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+#[ignore = "needs a test cluster"]
+fn slow_ways_to_share_a_node() {
+    assert_agreement(SHARING);
+}
+
+#[test]
+#[ignore = "needs a test cluster"]
+fn slow_node_states() {
+    assert_agreement(NODE_STATES);
+}
+
+#[test]
+#[ignore = "needs a test cluster"]
+fn slow_rules_of_partitions() {
+    assert_agreement(PARTITION_RULES);
+}
+
+#[test]
+#[ignore = "needs a test cluster"]
+fn slow_options_and_variables() {
+    assert_agreement(OPTIONS);
+}
+
+#[test]
+#[ignore = "needs a test cluster"]
+fn slow_kinds_of_reservation() {
+    assert_agreement(RESERVATIONS);
+}
+
+#[test]
+#[ignore = "needs a test cluster"]
+fn slow_no_start_is_foretold_where_no_gap_between_daily_reservations_is_long_enough() {
+    let cluster = Cluster::for_sites();
+    let then = "scontrol create reservation=nightly nodes=ALL users=root flags=daily starttime=now+1hour duration=60";
+    Gap { then, ..PLAIN }.site().set_up(&cluster, "");
+    let fit =
+        |time| cluster.user(&format!("cinfo fit --json -p batch -t {time} || (($? == 3))")).json();
+    let row = &fit("30:00:00")["fit"][0];
+    assert!(row["verdict"] != "now" && row["estimated_start"].is_null(), "{row}");
+    assert!(fit("20:00:00")["fit"][0]["estimated_start"].is_string());
+    cluster.user("! salloc --immediate --no-shell -t 30:00:00").text();
+}
+
+#[test]
+#[ignore = "needs a test cluster"]
+fn slow_a_powered_down_node_that_does_not_respond_is_out_of_service() {
+    let cluster = Cluster::for_sites();
+    let settings = "SuspendTime=3600\nPrivateData=cloud
+        NodeName=cloud1 NodeAddr=nodes Port=17099 State=CLOUD\nPartitionName=cloud Nodes=cloud1";
+    Gap { settings, ..PLAIN }.site().set_up(&cluster, "");
+    assert_eq!(cluster.view("fit -p cloud")["fit"][0]["verdict"], "now");
+
+    cluster.admin("scontrol update nodename=cloud1 state=noresp; trial settle");
+    let refused = cluster.user("cinfo fit -p cloud --no-header -o verdict");
+    assert_eq!(refused.stdout.split_whitespace().next(), Some("later"), "{refused:#?}");
+    assert_eq!(column(&cluster.view("problems")["problems"], "nodes"), ["cloud1"]);
+    let tried = cluster.admin("trial try patient user1 -- -p cloud");
+    assert!(tried.contains(r#""outcome":"pending""#), "{tried}");
+}

@@ -1,0 +1,78 @@
+//! Everyday requests whose answer depends on the site's accounts and QOS.
+
+use crate::{
+    cluster::Cluster,
+    trial::{Case, Request, Score, Trial},
+};
+
+/// Asserts that each request has the verdict beside it, from Slurm and from both back ends, and
+/// that every suggestion starts.
+#[track_caller]
+fn judged(cluster: &Cluster, name: &str, examples: &[(&str, &str)]) -> Vec<Case> {
+    // The back ends take turns.
+    let twice: Vec<_> = examples.iter().flat_map(|example| [example; 2]).collect();
+    let requests: Vec<_> = twice.iter().map(|(_, line)| Request::parse(line)).collect();
+    let mut score = Score::default();
+    Trial { name: name.into(), always_sbatch: true, ..Trial::default() }
+        .run(cluster, &requests, &mut score);
+    for (case, (expected, _)) in score.cases.iter().zip(twice) {
+        assert_eq!([case.truth(), case.verdict()], [*expected; 2], "{case}");
+        assert_eq!(case.failed_suggestions().count(), 0, "{case}");
+    }
+    score.cases
+}
+
+#[test]
+#[ignore = "needs a test cluster"]
+fn slow_limits_and_preemption_decide() {
+    let cluster = Cluster::university().changed();
+    cluster.admin("scontrol create partitionname=outsiders nodes=hm01 DenyAccounts=cs");
+    // Lists of accounts cover their children from 23.02.
+    let child_of_denied = if Cluster::runs_at_least("23.02") { "never" } else { "now" };
+    let anywhere = cluster.view("fit -G a100:2 -t 4:00:00");
+    assert_eq!([&anywhere["fit"][0]["partition"], &anywhere["fit"][0]["verdict"]], ["gpu", "now"]);
+
+    let cases = judged(
+        &cluster,
+        "university-examples",
+        &[
+            ("now", "user2 -p smithlab -A smithlab --gres=gpu:h100:4 -c 16 --mem 200G -t 1-0"),
+            ("now", "user1 -p gpu -G a100:2 -t 4:00:00"),
+            (
+                "never",
+                "user1 -p gpu -A mllab -q normal --gres=gpu:a100:4 -c 8 --mem 64G -t 4:00:00",
+            ),
+            ("never", "user1 -p gpu -A mllab -q normal --gres=gpu:1 -c 8 --mem 64G -t 5-0"),
+            ("now", "user1 -p gpu -A mllab -q long --gres=gpu:1 -c 8 --mem 64G -t 5-0"),
+            ("never", "user1 -p gpu -A mllab -q normal -c 2 --mem 4G -t 60"),
+            ("never", "user1 -p cpu -A nosuch -c 2"),
+            (child_of_denied, "user4 -p outsiders -t 10"),
+        ],
+    );
+    for preempting in &cases[..2] {
+        assert_eq!(preempting.submission.preempted, 1);
+        assert_eq!(preempting.row().unwrap()["preempts"], 1);
+    }
+    assert!(!cases[6].suggestions.is_empty(), "five days of one GPU can be had another way");
+}
+
+#[test]
+#[ignore = "needs a test cluster"]
+fn slow_every_task_of_an_array_ahead_delays_the_estimate() {
+    let cluster = Cluster::university().changed();
+    let job = "-p gpu --gres=gpu:a100:1 -c 8 --mem 64G -t 12:00:00";
+    cluster.admin(&format!(
+        "runuser -u user4 -- sbatch -Q -o /dev/null -q multi --array=1-200 {job} --wrap 'exec sleep infinity'
+         trial settle"
+    ));
+    let waiting = cluster.count("squeue -h -r -t pending | wc -l");
+    assert_eq!(waiting, 194);
+    // Sixteen A100s take twelve hours for each round of tasks, and some are free only after 20 hours.
+    let rounds = waiting as i64 / 16;
+    let row = &cluster.user(&format!("cinfo fit --json {job} || (($? == 3))")).json()["fit"][0];
+    assert_eq!([&row["verdict"], &row["queued"]], [&serde_json::json!("later"), &waiting.into()]);
+    let start: jiff::Timestamp =
+        row["estimated_start"].as_str().expect("an estimate").parse().unwrap();
+    let hours = start.duration_since(jiff::Timestamp::now()).as_hours();
+    assert!((rounds * 12..=rounds * 12 + 32).contains(&hours), "in {hours} hours");
+}
