@@ -6,7 +6,7 @@ use super::{
     node_load::threads_per_core,
     request::{Gres, Memory},
 };
-use crate::model::{AllocationUnit, tres};
+use crate::model::{AllocationUnit, Node, gres, tres};
 
 pub struct Allocation<'a> {
     candidate: &'a Candidate<'a>,
@@ -15,6 +15,16 @@ pub struct Allocation<'a> {
     mem_mib: u64,
     /// In all.
     gres: Vec<Gres>,
+}
+
+/// A job that has a node to itself is charged for all of these, by their types.
+fn all_gres(node: &Node) -> impl Iterator<Item = Gres> {
+    let entries = gres::entries(node.gres.as_deref().unwrap_or_default());
+    entries.map(|entry| Gres {
+        name: entry.name.into(),
+        kind: entry.kind.map(Into::into),
+        count: entry.count,
+    })
 }
 
 impl<'a> Allocation<'a> {
@@ -30,6 +40,9 @@ impl<'a> Allocation<'a> {
             ..gres.clone()
         };
         let gres: Vec<Gres> = match &job.gpus {
+            _ if job.is_whole_node() && nodes.len() as u64 == count => {
+                records().flat_map(all_gres).collect()
+            }
             // `--gpus` is the total of `--gpus-per-node`, where a job has both.
             Some(all) => (request.gres_per_node().filter(|gres| !gres.is_gpu()))
                 .map(|gres| times(gres, count))
@@ -44,7 +57,7 @@ impl<'a> Allocation<'a> {
 
         let asked = (tasks.saturating_mul(job.cpus_per_task))
             .max(count.saturating_mul(job.min_cpus_per_node))
-            .max(gpus.saturating_mul(job.cpus_per_gpu));
+            .max(if job.is_whole_node() { 0 } else { gpus.saturating_mul(job.cpus_per_gpu) });
         let all_threads = records().next().map_or(1, threads_per_core);
         let threads = request.threads_per_core.map_or(all_threads, |asked| asked.min(all_threads));
         let cores = match job.selection.one_task_per_core || request.tasks_per_core == Some(1) {
@@ -77,7 +90,25 @@ impl<'a> Allocation<'a> {
         allocation
     }
 
-    /// How much of a TRES it has. GPUs count under their type only if the job named it.
+    /// Where jobs take whole sockets, one of several CPUs may be dealt out over all that are idle.
+    pub fn on_idle_sockets(candidate: &'a Candidate<'a>, nodes: &[usize]) -> Option<Self> {
+        let Candidate { cluster, job, .. } = candidate;
+        let has_several = job.cpus_per_node().max(job.tasks).max(job.cpus_per_gpu) > 1;
+        if job.selection.unit != AllocationUnit::Socket || !has_several {
+            return None;
+        }
+        let packed = Self::new(candidate, nodes);
+        let idle = |node: &Node| u64::from(node.cpus_effective.saturating_sub(node.cpus_alloc));
+        let cpus = packed.cpus.max(nodes.iter().map(|&node| idle(cluster.node(node))).sum());
+        let mem_mib = match job.memory {
+            Some(Memory::PerCpu(mib)) => mib.saturating_mul(cpus),
+            _ => packed.mem_mib,
+        };
+        Some(Self { cpus, mem_mib, ..packed })
+    }
+
+    /// How much of a TRES it has. GPUs count under their type only if the job named it, or
+    /// has whole nodes.
     pub fn of(&self, tres: &str) -> u64 {
         match tres.split_once('/').unwrap_or((tres, "")) {
             ("cpu", _) => self.cpus,

@@ -160,7 +160,9 @@ impl Adviser<'_> {
     fn fewer_gpus(&self, partition: &Partition) -> Option<(u64, Change)> {
         let asked = self.request.only_gpus()?.count;
         let works = |count| self.works(&[Change::GpuCount(count)], partition);
-        if asked < 2 || !works(1) {
+        // After `scontrol update`, Slurm still looks for the CPUs of the old count, and finds no node.
+        let keeps_cpus = self.request.pending_job.is_some() && self.request.cpus_per_gpu.is_some();
+        if asked < 2 || keeps_cpus || !works(1) {
             return None;
         }
         let judgement =

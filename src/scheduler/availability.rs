@@ -4,7 +4,7 @@
 
 use super::{
     membership::Membership,
-    node_load::NodeLoad,
+    node_load::{Departed, NodeLoad},
     obstacle::NodeRejection,
     release_rules::Behaviour,
     reservation_windows::{Other, Reservations, Unreserved},
@@ -49,14 +49,20 @@ impl Newcomer<'_> {
         }
         let unreserved =
             self.reservations.leave(load, in_the_way, self.sharing >= Sharing::Nobody)?;
-        if flags.contains(Flags::BLOCKED) || !(load.is_empty() || self.may_join(load)) {
+        // Slurm rules out other users' nodes before it thinks of preempting.
+        let users =
+            if is_now { &NodeLoad::new(load.cluster, load.position, Departed::None) } else { load };
+        if flags.contains(Flags::BLOCKED)
+            || !(users.is_empty() || self.suits_users(users))
+            || !(load.is_empty() || self.may_join(load))
+        {
             return Err(NodeRejection::InUse);
         }
         Ok(unreserved)
     }
 
-    /// Whether the job may be on the node together with the jobs that stay there.
-    fn may_join(&self, load: &NodeLoad) -> bool {
+    /// Whether the job may share the node with the users of the jobs that stay there.
+    fn suits_users(&self, load: &NodeLoad) -> bool {
         let node = load.node;
         let is_own = |job: &Job| self.uid.is_some() && job.uid == self.uid;
         let suits_owner = match node.owner {
@@ -66,9 +72,12 @@ impl Newcomer<'_> {
             }
             None => true,
         };
+        suits_owner && node.mcs_label == self.mcs_label
+    }
+
+    /// Whether the job may be on the node together with the jobs that stay there.
+    fn may_join(&self, load: &NodeLoad) -> bool {
         (self.sharing < Sharing::Nobody || self.shares_cpus)
-            && suits_owner
-            && node.mcs_label == self.mcs_label
             && load.staying().all(|job| self.mixes_with(load.cluster, job))
     }
 

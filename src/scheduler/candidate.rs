@@ -25,6 +25,8 @@ pub struct Candidate<'a> {
     pub reservation: Option<&'a Reservation>,
     pub membership: Membership<'a>,
     pub quotas: Vec<AppliedQuota<'a>>,
+    /// The walltime that the job asks for, or is given. `--time-min` lets it start with less.
+    pub full_time: Limit,
     pub job: ResolvedRequest,
     pub newcomer: Newcomer<'a>,
     pub rank: QueueRank,
@@ -92,6 +94,7 @@ impl<'a> Candidate<'a> {
             reservation,
             membership,
             quotas,
+            full_time,
             job,
             newcomer,
             rank,
@@ -124,6 +127,12 @@ impl<'a> Candidate<'a> {
         } else {
             self.partition.max_time
         }
+    }
+
+    /// A limit on nodes narrows the job's own range.
+    pub fn most_nodes(&self) -> u64 {
+        let limits = self.quotas.iter().filter(|quota| quota.is_on_nodes());
+        limits.map(|quota| quota.limit).fold(self.job.max_nodes, u64::min)
     }
 
     pub fn preemptor(&self) -> Preemptor<'a> {

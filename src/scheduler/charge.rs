@@ -13,7 +13,8 @@ pub struct Charge<'a> {
 
 impl Charge<'_> {
     pub fn against(&self, quota: &AppliedQuota) -> u64 {
-        let minutes = match self.candidate.job.time {
+        // `--time-min` does not get a job under a limit.
+        let minutes = match self.candidate.full_time {
             Limit::Seconds(seconds) => (seconds as f64 / 60.0 * self.usage_factor()) as u64,
             Limit::Unlimited => UNLIMITED_MINUTES,
         };

@@ -42,7 +42,10 @@ impl FreeResources<'_> {
         let (free, cap) = (self.cpus(least_gpus), self.cpu_cap());
         let usable = self.usable_cpus(free);
         let is_partial = free.min(cap) < self.cpus_without_gpu_cores(least_gpus);
-        if usable < least_cpus || cap < job.cpus_per_node() || (job.is_whole_node() && is_partial) {
+        if usable < least_cpus
+            || cap < job.cpus_per_node().max(least_gpus.saturating_mul(job.cpus_per_gpu))
+            || (job.is_whole_node() && is_partial)
+        {
             return Err(self.cpu_rejection(least_cpus));
         }
         let cpus = self.cpus_with_memory(usable);

@@ -85,6 +85,8 @@ pub enum Cause {
     UnknownFeature(String),
     /// `select/linear` counts GPUs only by the node.
     GpuOptionUnsupported,
+    /// This release of sbatch has no `--tres-per-task`.
+    TresPerTaskUnsupported,
     Quota(QuotaBreach),
     /// A `limit` of 0 is a licence that the cluster does not have.
     License {
@@ -262,6 +264,10 @@ pub enum Doubt {
     MoreNodesThanGpus,
     GpusNeedExactNodes,
     TaskCountsDisagree,
+    FewerTasksThanPerSocket,
+    MinCpusBeyondTasks,
+    ShardsOfWholeNodes,
+    NeedsUnequalNodes,
     /// Slurm gives the job as many nodes as it can, which might break a limit.
     WidestBreaksLimit,
 }

@@ -94,9 +94,25 @@ pub fn choose(
     offers: &[(usize, Offer)],
     weight: impl Fn(usize) -> u32,
 ) -> Vec<usize> {
+    take_in_order(job, offers, |node, offer| (Reverse(offer), weight(node))).0
+}
+
+/// The nodes that the job gets if Slurm comes upon the smallest offers first; `None` if it would
+/// run out of nodes.
+pub fn choose_smallest(job: &ResolvedRequest, offers: &[(usize, Offer)]) -> Option<Vec<usize>> {
+    let (chosen, is_enough) = take_in_order(job, offers, |_, offer| offer);
+    is_enough.then_some(chosen)
+}
+
+/// Also tells whether they hold the job.
+fn take_in_order<Key: Ord>(
+    job: &ResolvedRequest,
+    offers: &[(usize, Offer)],
+    key: impl Fn(usize, Offer) -> Key,
+) -> (Vec<usize>, bool) {
     let is_optional = |node| job.required.binary_search(&node).is_err();
     let mut offers = offers.to_vec();
-    offers.sort_by_key(|&(node, offer)| (is_optional(node), Reverse(offer), weight(node)));
+    offers.sort_by_key(|&(node, offer)| (is_optional(node), key(node, offer)));
     let mut tally = OfferTally::new(job, []);
     let mut chosen = Vec::new();
     for (node, offer) in offers {
@@ -106,5 +122,5 @@ pub fn choose(
         tally.replace(node, None, Some(offer));
         chosen.push(node);
     }
-    chosen
+    (chosen, tally.holds_job())
 }

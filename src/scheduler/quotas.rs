@@ -113,6 +113,10 @@ impl AppliedQuota<'_> {
         self.usage.map(|usage| usage.of(self.measure))
     }
 
+    pub fn is_on_nodes(&self) -> bool {
+        matches!(self.measure, Measure::Tres(name) if &**name == "node")
+    }
+
     /// Whether another job counts against it.
     pub fn covers(
         &self,

@@ -20,16 +20,22 @@ pub enum Behaviour {
     /// A job that does not share its CPUs may be joined from other partitions, even if its own
     /// partition lets jobs share.
     AsksWhetherJobsShare,
+    /// A job that was tried in an `EXCLUSIVE` partition may still share nodes in its others.
+    ForgetsExclusivePartitions,
     /// The CPUs that `--mem` costs under `MaxMemPerCPU` are shared out among the job's tasks.
     SharesCpusForMemory,
     /// `--exclusive=user` is told from `--exclusive` under `MaxCPUsPerNode`.
     CapsUsersFairly,
     /// A task's CPUs stay on one node even when the job has whole nodes.
     KeepsTasksWhole,
+    /// sbatch has `--tres-per-task`.
+    TakesTresPerTask,
     /// `--qos` takes a list.
     TakesQosLists,
     /// A job with fewer tasks than its partition's `MinNodes` is refused.
     CountsTasksAgainstMinNodes,
+    /// A GPU job with fewer tasks than its `--ntasks-per-socket` is mostly refused.
+    FillsSocketsOfGpuJobs,
     /// A socket is handed out even if some of its cores are kept for the system.
     SparesSpecialisedSockets,
 }
@@ -42,13 +48,17 @@ impl Behaviour {
             | Self::QosListsNeedNoDatabase
             | Self::PicksFromNodelist
             | Self::ShowsCloudNodes
+            | Self::TakesTresPerTask
             | Self::ReconcilesTaskCounts
             | Self::AsksWhetherJobsShare => (23, 2),
+            Self::ForgetsExclusivePartitions => (23, 11),
             Self::SharesCpusForMemory
             | Self::CapsUsersFairly
             | Self::KeepsTasksWhole
             | Self::TakesQosLists => (24, 11),
-            Self::CountsTasksAgainstMinNodes | Self::SparesSpecialisedSockets => (26, 5),
+            Self::CountsTasksAgainstMinNodes
+            | Self::FillsSocketsOfGpuJobs
+            | Self::SparesSpecialisedSockets => (26, 5),
         }
     }
 

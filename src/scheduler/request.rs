@@ -45,6 +45,8 @@ pub struct Request {
     pub array: Option<JobArray>,
     /// What `--nice` takes off its priority.
     pub nice: u32,
+    /// Older releases of sbatch do not know `--tres-per-task`.
+    pub has_tres_per_task: bool,
     /// Options that bear on the start in ways that the model does not follow.
     pub not_understood: Vec<String>,
     /// For a job that is already in the queue, its position among the cluster's jobs.

@@ -77,7 +77,7 @@ impl ResolvedRequest {
             free_mib_per_gpu: 0,
             gpus,
             time,
-            sharing: sharing(request.sharing, selection, partition),
+            sharing: sharing(asked_sharing(cluster, request, partition), selection, partition),
             jobs_per_cpu: jobs_per_cpu(request.sharing, partition),
             selection,
             required: listed,
@@ -219,6 +219,14 @@ pub fn selection(usual: Selection, partition: &Partition) -> Selection {
         }
         _ => usual,
     }
+}
+
+/// What the job asks for by the time that it is tried in this partition.
+fn asked_sharing(cluster: &Cluster, request: &Request, partition: &Partition) -> Sharing {
+    let mut listed = request.partitions.iter().filter_map(|name| cluster.partition(name));
+    let was_exclusive = !Behaviour::ForgetsExclusivePartitions.holds(cluster.settings())
+        && listed.any(|other| other.whole_nodes && other.priority_tier >= partition.priority_tier);
+    if was_exclusive { request.sharing.max(Sharing::Nobody) } else { request.sharing }
 }
 
 /// The stricter of what the job asks for and what the partition imposes.

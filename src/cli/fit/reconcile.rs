@@ -14,6 +14,9 @@ pub fn reconcile(job: &mut Request) -> Checked {
     tasks_per_gpu(job)?;
     gpus_per_task(job)?;
     gpus_per_node(job)?;
+    if !job.wants_gpus() && job.cpus_per_gpu.is_some() && job.all_gres().next().is_some() {
+        return Err("--cpus-per-gpu needs GPUs");
+    }
     if !job.wants_gpus()
         && (job.cpus_per_gpu.is_some() || matches!(job.memory, Some(Memory::PerGpu(_))))
     {

@@ -214,6 +214,7 @@ pub fn set_nice(job: &mut Request, text: &str) -> Parsed<()> {
 
 /// Reads a list such as `cpu=4,gres/gpu:a100=1`.
 pub fn set_tres_per_task(job: &mut Request, text: &str) -> Parsed<()> {
+    job.has_tres_per_task = true;
     for entry in text.split(',').take(MAX_GRES).map(|entry| entry.replace('=', ":")) {
         match entry.strip_prefix("cpu:").map(count).transpose()? {
             Some(cpus) if *job.cpus_per_task.get_or_insert(cpus) != cpus => {

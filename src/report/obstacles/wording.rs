@@ -75,6 +75,9 @@ impl Wording<'_> {
                 format!("Slurm holds at most {limit} jobs, and has {used}")
             }
             Cause::UnknownFeature(name) => format!("no node anywhere has the feature {name}"),
+            Cause::TresPerTaskUnsupported => {
+                "this Slurm has no --tres-per-task; use --gpus-per-task".to_owned()
+            }
             Cause::GpuOptionUnsupported => {
                 "this cluster takes GPUs only as --gres=gpu:COUNT".to_owned()
             }
@@ -233,6 +236,16 @@ impl Wording<'_> {
             }
             Doubt::MoreNodesThanGpus => "it needs more nodes than it has GPUs",
             Doubt::GpusNeedExactNodes => "--gpus with --ntasks-per-node may need an exact --nodes",
+            Doubt::FewerTasksThanPerSocket => {
+                "Slurm may refuse fewer tasks than --ntasks-per-socket; lower that"
+            }
+            Doubt::MinCpusBeyondTasks => {
+                "Slurm may refuse --mincpus above the CPUs of its tasks; use -c"
+            }
+            Doubt::ShardsOfWholeNodes => "a job on whole nodes may never get shards; ask for a GPU",
+            Doubt::NeedsUnequalNodes => {
+                "Slurm may miss the mix of nodes that fits; give an exact --nodes"
+            }
             Doubt::TaskCountsDisagree => "--ntasks and --ntasks-per-node disagree",
             Doubt::WidestBreaksLimit => {
                 "on its most nodes it breaks a limit; give an exact --nodes"

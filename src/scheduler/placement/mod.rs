@@ -4,7 +4,7 @@ pub mod forecast;
 mod preempting;
 pub mod survey;
 
-use std::cell::OnceCell;
+use std::{cell::OnceCell, collections::BTreeMap};
 
 use jiff::Timestamp;
 
@@ -13,8 +13,13 @@ use self::{
     survey::{Survey, Surveyor},
 };
 use super::{
-    allocation::Allocation, bookings::Bookings, candidate::Candidate, node_load::Departed, offers,
-    reservation_windows::next_window, verdict::TimeBound,
+    allocation::Allocation,
+    bookings::Bookings,
+    candidate::Candidate,
+    node_load::Departed,
+    offers::{self, Offer, OfferTally},
+    reservation_windows::next_window,
+    verdict::TimeBound,
 };
 use crate::model::{Flags, ReservationFlags, time::Limit};
 
@@ -77,6 +82,49 @@ impl<'a> Placement<'a> {
         let nodes =
             offers::choose(&self.candidate.job, &survey.offers, |node| cluster.node(node).weight);
         Allocation::new(self.candidate, &nodes)
+    }
+
+    /// What the job would be given on each kind of node that could hold it. Slurm's choice among
+    /// nodes of one weight cannot be foretold.
+    pub fn allocations(&self, survey: &Survey) -> Vec<Allocation<'a>> {
+        let Candidate { cluster, job, .. } = self.candidate;
+        let weight = |node| cluster.node(node).weight;
+        let heaviest = offers::choose(job, &survey.offers, weight).into_iter().map(weight).max();
+        let mut kinds: BTreeMap<_, Vec<(usize, Offer)>> = BTreeMap::new();
+        let (required, optional): (Vec<_>, Vec<_>) = survey
+            .offers
+            .iter()
+            .copied()
+            .partition(|(node, _)| job.required.binary_search(node).is_ok());
+        for (position, offer) in
+            optional.into_iter().filter(|&(node, _)| Some(weight(node)) <= heaviest)
+        {
+            let node = cluster.node(position);
+            let kind = (
+                node.cpus_effective,
+                node.threads_per_core,
+                node.mem_total_mib,
+                node.gres.as_deref(),
+            );
+            kinds.entry(kind).or_insert_with(|| required.clone()).push((position, offer));
+        }
+        let enough = kinds
+            .values()
+            .filter(|offers| OfferTally::new(job, offers.iter().copied()).holds_job());
+        let on_one_kind = enough.map(|offers| offers::choose(job, offers, weight));
+        let widest = offers::choose_smallest(job, &survey.offers)
+            .filter(|nodes| nodes.len() as u64 > job.min_nodes);
+        let choices = [offers::choose(job, &survey.offers, weight)]
+            .into_iter()
+            .chain(on_one_kind)
+            .chain(widest);
+        let layouts = |nodes: Vec<usize>| {
+            [
+                Some(Allocation::new(self.candidate, &nodes)),
+                Allocation::on_idle_sockets(self.candidate, &nodes),
+            ]
+        };
+        choices.flat_map(layouts).flatten().collect()
     }
 
     /// Slurm adds nodes beyond `--nodelist` only when the listed ones cannot hold the job.

@@ -17,22 +17,50 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     if candidate.quotas.is_empty() {
         return Vec::new();
     }
-    let charge = |allocation| Charge { candidate, allocation };
-    let when_empty = charge(placement.allocation(placement.when_empty()));
-    let now = placement.opening().map(|opening| charge(placement.allocation(opening)));
+    let charges = |survey| {
+        let allocations = placement.allocations(survey).into_iter();
+        Vec::from_iter(allocations.map(|allocation| Charge { candidate, allocation }))
+    };
+    let (when_empty, now) = (charges(placement.when_empty()), placement.opening().map(charges));
     let obstacle = |quota| {
+        let mildest = when_empty.iter().map(|charge| breach(charge, quota));
+        let mildest = mildest.min_by_key(|breach| breach.as_ref().map(|it| it.effect)).flatten();
+        let is_permanent = mildest.as_ref().is_some_and(|it| it.effect == Effect::Permanent);
+        let Some(now) = now.as_ref().filter(|_| !is_permanent) else { return mildest };
+        if adds_no_node(case, quota) {
+            return None;
+        }
+        // Slurm keeps to a limit on nodes while it chooses them.
+        let fewest = now.iter().map(|charge| charge.allocation.nodes).min();
+        let now = Vec::from_iter(
+            now.iter().filter(|it| !quota.is_on_nodes() || Some(it.allocation.nodes) == fewest),
+        );
         // The nodes that are free now may cost more than others would.
-        let only_now = || {
-            let obstacle = breach(now.as_ref()?, quota)?;
-            Some(Obstacle { effect: Effect::Temporary, ..obstacle })
-        };
-        breach(&when_empty, quota).or_else(only_now)
+        let breaches: Vec<_> = now.iter().filter_map(|charge| breach(charge, quota)).collect();
+        let effect =
+            if breaches.len() == now.len() { Effect::Temporary } else { Effect::Uncertain };
+        breaches.into_iter().next().map(|breach| Obstacle { effect, ..breach })
     };
     let mut obstacles: Vec<Obstacle> = candidate.quotas.iter().filter_map(obstacle).collect();
     if obstacles.is_empty() && widest_breaks_a_limit(case) {
         obstacles.push(Obstacle::doubt(Doubt::WidestBreaksLimit));
     }
     obstacles
+}
+
+/// A limit on nodes counts each once, and Slurm prefers those that it has counted already.
+fn adds_no_node(case: &Case, quota: &AppliedQuota) -> bool {
+    let Candidate { cluster, submitter, membership, .. } = case.candidate;
+    let is_counted = |node| {
+        let mut jobs = cluster.jobs_on(node).iter().map(|&job| cluster.job(job));
+        jobs.any(|job| quota.covers(cluster, submitter, membership, job))
+    };
+    quota.is_on_nodes()
+        && quota.used().is_some_and(|used| used <= quota.limit)
+        && case
+            .placement
+            .opening()
+            .is_some_and(|opening| case.placement.surveyor.fits_on(opening, is_counted))
 }
 
 fn breach(charge: &Charge, quota: &AppliedQuota) -> Option<Obstacle> {
@@ -76,15 +104,7 @@ fn widest_breaks_a_limit(case: &Case) -> bool {
     let Some(opening) = case.placement.opening().filter(|_| is_range) else {
         return false;
     };
-    // A limit on nodes narrows the range itself.
-    let is_on_nodes =
-        |quota: &&AppliedQuota| matches!(quota.measure, Measure::Tres(name) if &**name == "node");
-    let most = candidate
-        .quotas
-        .iter()
-        .filter(is_on_nodes)
-        .map(|quota| quota.limit)
-        .fold(candidate.job.max_nodes, u64::min);
+    let most = candidate.most_nodes();
     let nodes: Vec<usize> = opening.nodes().take(most.try_into().unwrap_or(usize::MAX)).collect();
     let widest = Charge { candidate, allocation: Allocation::new(candidate, &nodes) };
     candidate.quotas.iter().any(|quota| breach(&widest, quota).is_some())
@@ -102,6 +122,8 @@ mod tests {
     #[rustfmt::skip]
     fn the_job_alone_is_never_and_use_is_later() {
         assert_rule(check, &[
+            ("accounts user MaxWallPJ=59",
+             |job| job.time_min = crate::scheduler::testing::minutes(10), "never User 60+0/59"),
             ("accounts normal MaxTRESPU=cpu=4(2)", |job| job.cpus_per_task = Some(2), ""),
             ("accounts normal MaxTRESPU=cpu=4(2)",
              |job| job.cpus_per_task = Some(3), "later Qos 3+2/4"),
@@ -132,6 +154,12 @@ mod tests {
              |job| job.gres = vec![Gres::gpus(None, 2)], ""),
             ("node a Gres=gpu:t4:2; accounts normal MaxTRESPJ=gres/gpu:t4=1",
              |job| job.gres = vec![Gres::gpus(Some("t4".into()), 2)], "never Qos 2+0/1"),
+            ("node a Gres=gpu:t4:2; accounts normal MaxTRESPJ=gres/gpu:t4=1",
+             |job| job.sharing = Sharing::Nobody, "never Qos 2+0/1"),
+            ("node a Gres=gpu:t4:2; node b; accounts normal MaxTRESPJ=gres/gpu:t4=1",
+             |job| job.sharing = Sharing::Nobody, "maybe Qos 2+0/1"),
+            ("node a CPUAlloc=2 State=MIXED; running 1 UserId=user1(2001) QOS=normal; accounts normal MaxTRESPU=node=1(1)",
+             NOTHING, ""),
             ("partition main TRESBillingWeights=CPU=2,Mem=3G; accounts normal MaxTRESPJ=billing=9",
              |job| job.cpus_per_task = Some(2), "never Qos 10+0/9"),
             ("partition main QoS=extra; accounts extra MaxWallPJ=30",

@@ -1,5 +1,7 @@
 //! Requests that fit, but that some releases of Slurm may refuse or leave waiting all the same.
 
+use std::collections::BTreeSet;
+
 use super::Case;
 use crate::{
     model::{AllocationUnit, Selection, Sharing},
@@ -8,7 +10,7 @@ use crate::{
         candidate::Candidate,
         node_load::Departed,
         obstacle::{Doubt, NodeRejection, Obstacle},
-        offers::OfferTally,
+        offers::{self, Offer, OfferTally},
         placement::survey::{Survey, Surveyor},
         release_rules::Behaviour,
         resolved::ResolvedRequest,
@@ -39,6 +41,20 @@ fn find(case: &Case, opening: &Survey) -> Option<Doubt> {
     if may_overdraw_memory(case, opening) {
         return Some(Doubt::MemoryForWholeSockets);
     }
+    if may_underfill_sockets(candidate, opening) {
+        return Some(Doubt::FewerTasksThanPerSocket);
+    }
+    if needs_unequal_nodes(candidate, opening) {
+        return Some(Doubt::NeedsUnequalNodes);
+    }
+    let of_tasks = request.tasks_per_node.map(|tasks| tasks.saturating_mul(job.cpus_per_task));
+    let of_tasks = of_tasks.or(request.tasks_per_gpu.map(|_| job.cpus_per_gpu));
+    if of_tasks.is_some_and(|cpus| request.min_cpus_per_node > Some(cpus)) && !job.is_whole_node() {
+        return Some(Doubt::MinCpusBeyondTasks);
+    }
+    if job.is_whole_node() && request.all_gres().any(|gres| gres.name == "shard") {
+        return Some(Doubt::ShardsOfWholeNodes);
+    }
     let is_strict = candidate.has(Behaviour::ReconcilesTaskCounts);
     if is_strict && (1..job.min_nodes).contains(&job.total_gpus()) {
         return Some(Doubt::MoreNodesThanGpus);
@@ -54,6 +70,36 @@ fn find(case: &Case, opening: &Survey) -> Option<Doubt> {
     (is_strict && (has_too_few || has_too_many)).then_some(Doubt::TaskCountsDisagree)
 }
 
+/// Where the first nodes that it meets are too small, Slurm drops all of the smallest and tries
+/// again. It stops short of that only at the job's least count of nodes.
+fn needs_unequal_nodes(candidate: &Candidate, opening: &Survey) -> bool {
+    let job = &ResolvedRequest { max_nodes: candidate.most_nodes(), ..candidate.job.clone() };
+    let sizes: BTreeSet<Offer> = opening.offers.iter().map(|&(_, offer)| offer).collect();
+    let fits_from = |least: &Offer| {
+        let is_kept = |(node, offer): &(usize, Offer)| {
+            offer >= least || job.required.binary_search(node).is_ok()
+        };
+        offers::choose_smallest(
+            job,
+            &Vec::from_iter(opening.offers.iter().copied().filter(is_kept)),
+        )
+        .is_some()
+    };
+    offers::choose(job, &opening.offers, |_| 0).len() as u64 > job.min_nodes
+        && !sizes.iter().any(fits_from)
+}
+
+/// Slurm may look for the CPUs of a full socket of tasks, even if the job has fewer.
+fn may_underfill_sockets(candidate: &Candidate, opening: &Survey) -> bool {
+    let Candidate { cluster, request, job, .. } = candidate;
+    let on_a_node = job.min_tasks_per_node.max(job.tasks / job.min_nodes.max(1));
+    request.tasks_per_socket.filter(|&each| each > on_a_node).is_some_and(|each| {
+        let cpus = each.saturating_mul(job.cpus_per_task);
+        (request.wants_gpus() && candidate.has(Behaviour::FillsSocketsOfGpuJobs))
+            || opening.nodes().all(|node| u64::from(cluster.node(node).cpus_effective) < cpus)
+    })
+}
+
 /// Slurm picks nodes by the memory for single cores, and only then charges for whole sockets.
 /// If that is too much, the job waits though another node would do.
 fn may_overdraw_memory(case: &Case, opening: &Survey) -> bool {
@@ -64,6 +110,16 @@ fn may_overdraw_memory(case: &Case, opening: &Survey) -> bool {
         && matches!(job.memory, Some(Memory::PerCpu(_))))
     {
         return false;
+    }
+    // Several tasks are dealt out over all the idle sockets.
+    let lacks_memory = |node| {
+        let node = case.candidate.cluster.node(node);
+        let idle = u64::from(node.cpus_effective.saturating_sub(node.cpus_alloc));
+        let needed = idle.saturating_mul(job.memory.map_or(0, Memory::mib));
+        needed > node.mem_effective_mib().saturating_sub(node.mem_alloc_mib)
+    };
+    if job.max_tasks_per_node > 1 && opening.nodes().any(lacks_memory) {
+        return true;
     }
     let by_core = ResolvedRequest {
         selection: Selection { unit: AllocationUnit::Core, ..job.selection },
@@ -90,6 +146,11 @@ mod tests {
     #[rustfmt::skip]
     fn each_is_a_doubt_only_on_the_releases_that_have_it() {
         assert_rule(check, &[
+            ("", |job| (job.tasks_per_node, job.min_cpus_per_node) = (Some(2), Some(4)), "maybe MinCpusBeyondTasks"),
+            ("node a; node b; node c CPUTot=16; partition main MaxNodes=2", |job| job.tasks = Some(24), "maybe NeedsUnequalNodes"),
+            ("node a; node b; node c CPUTot=16", |job| job.tasks = Some(24), ""),
+            ("", |job| (job.tasks_per_socket, job.cpus_per_task) = (Some(4), Some(2)), ""),
+            ("", |job| (job.tasks_per_socket, job.cpus_per_task) = (Some(4), Some(3)), "maybe FewerTasksThanPerSocket"),
             ("",
              |job| (job.tasks, job.tasks_per_node) = (Some(1), Some(4)), "maybe TaskCountsDisagree"),
             ("SLURM_VERSION = 22.05.8",

@@ -16,6 +16,9 @@ use crate::{
 pub fn check(case: &Case) -> Vec<Obstacle> {
     let candidate = case.candidate;
     let Candidate { cluster, config, request, partition, .. } = candidate;
+    if request.has_tres_per_task && !candidate.has(Behaviour::TakesTresPerTask) {
+        return vec![Obstacle::permanent(Cause::TresPerTaskUnsupported)];
+    }
     let counts_gpus_finely = request.gpus.is_some()
         || request.cpus_per_gpu.is_some()
         || !request.gres_per_task.is_empty()
@@ -66,6 +69,9 @@ mod tests {
     #[rustfmt::skip]
     fn gpus_bring_cpus_and_memory_with_them() {
         assert_rule(check, &[
+            ("SLURM_VERSION = 22.05.8", |job| job.has_tres_per_task = true, "never TresPerTaskUnsupported"),
+            ("node a Gres=gpu:2; partition main MaxCPUsPerNode=6",
+             |job| (job.gres, job.cpus_per_gpu) = (vec![Gres::gpus(None, 2)], Some(4)), "never Cpus"),
             ("node a Gres=gpu:t4:2", |job| job.gres = vec![Gres::gpus(None, 2)], ""),
             ("node a Gres=gpu:t4:2", |job| job.gres = vec![Gres::gpus(None, 3)], "never Gres"),
             ("node a Gres=gpu:t4:2; JobDefaults = DefCpuPerGPU=5",

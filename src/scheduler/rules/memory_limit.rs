@@ -2,7 +2,7 @@
 
 use super::Case;
 use crate::{
-    model::MemoryLimit,
+    model::{AllocationUnit, MemoryLimit},
     scheduler::{
         Memory,
         candidate::Candidate,
@@ -24,7 +24,9 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
             let spread = job.tasks.div_ceil(job.max_nodes.max(1)).saturating_mul(job.cpus_per_task);
             let asked = match job.memory.unwrap_or_else(|| all_memory(cluster, partition)) {
                 Memory::PerNode(mib) => mib,
-                Memory::PerCpu(mib) if job.is_whole_node() => {
+                Memory::PerCpu(mib)
+                    if job.is_whole_node() && job.selection.unit != AllocationUnit::Node =>
+                {
                     mib.saturating_mul(cpus().max().unwrap_or(0))
                 }
                 Memory::PerCpu(mib) => mib.saturating_mul(job.cpus_per_node().max(spread)),
@@ -53,6 +55,7 @@ mod tests {
     #[rustfmt::skip]
     fn only_a_limit_for_the_node_refuses_a_job() {
         assert_rule(check, &[
+            ("partition main MaxMemPerNode=4096; SelectType = select/linear", |_| {}, ""),
             ("partition main MaxMemPerNode=4096",
              |job| job.memory = Some(Memory::PerNode(4096)), ""),
             ("partition main MaxMemPerNode=4096",

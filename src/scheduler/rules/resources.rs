@@ -83,6 +83,8 @@ mod tests {
     #[rustfmt::skip]
     fn who_else_is_on_the_node() {
         assert_rule(check, &[
+            ("node a CPUAlloc=2 AllocMem=1024 State=MIXED; running 1; partition whole OverSubscribe=EXCLUSIVE; SLURM_VERSION = 22.05.8",
+             |job| job.partitions = vec!["whole".into(), "main".into()], "later InUse"),
             ("node a CPUAlloc=2 AllocMem=1024 State=MIXED; running 1",
              |job| job.cpus_per_task = Some(6), ""),
             ("node a CPUAlloc=2 AllocMem=1024 State=MIXED; running 1",
@@ -111,6 +113,8 @@ mod tests {
     #[rustfmt::skip]
     fn preemption_frees_only_what_the_mode_gives_back() {
         assert_rule(check, &[
+            ("node a CPUAlloc=2 AllocMem=1024 State=MIXED; PreemptType = preempt/partition_prio; partition main PriorityTier=2; partition low PreemptMode=CANCEL; running 1 Partition=low",
+             |job| job.sharing = Sharing::SameUser, "later InUse"),
             ("node a CPUAlloc=8 AllocMem=1024 State=ALLOCATED; PreemptType = preempt/partition_prio; partition main PriorityTier=2; partition low PreemptMode=CANCEL; running 1 Partition=low",
              NOTHING, ""),
             ("node a CPUAlloc=8 AllocMem=1024 State=ALLOCATED; PreemptType = preempt/partition_prio; partition main PriorityTier=2; partition low PreemptMode=OFF; running 1 Partition=low",

@@ -2,7 +2,7 @@
 
 use super::Case;
 use crate::{
-    model::time::Limit,
+    model::{QosFlags, time::Limit},
     scheduler::{
         candidate::first_partition,
         obstacle::{Cause, Effect, Obstacle},
@@ -15,7 +15,13 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     if candidate.request.time.is_none() && first.default_time == Some(Limit::Seconds(0)) {
         return vec![Obstacle::permanent(Cause::TimeRequired)];
     }
-    let (asked, limit) = (candidate.job.time, candidate.max_time());
+    let takes_default =
+        candidate.request.time.is_none() && !candidate.qos_has(QosFlags::PartitionTimeLimit);
+    let (asked, limit) = match candidate.request.time_min.zip(first.default_time) {
+        // The default takes the place of `--time`, which must not be below `--time-min`.
+        Some((least, default)) if takes_default && least > default => (least, default),
+        _ => (candidate.job.time, candidate.max_time()),
+    };
     // The flag that would lift the limit may be among those that the input lacks.
     let may_be_lifted = candidate.membership.qos.is_some_and(|qos| qos.flags.is_none());
     let effect = if may_be_lifted { Effect::Uncertain } else { Effect::Permanent };
@@ -33,6 +39,7 @@ mod tests {
     #[rustfmt::skip]
     fn the_qos_and_time_min_can_get_round_it() {
         assert_rule(check, &[
+            ("", |job| job.time_min = minutes(61), "never TimeLimit"),
             ("", |job| job.time = minutes(1440), ""),
             ("", |job| job.time = minutes(1441), "never TimeLimit"),
             ("", |job| (job.time, job.time_min) = (minutes(1441), minutes(60)), ""),
