@@ -92,8 +92,15 @@ fn gates(cluster: &Cluster, job: &Job, asked: &Submission) -> Vec<Gate> {
             }
         });
     let throttle = match &job.id {
-        JobId::Array { tasks, .. } if reason == "JobArrayTaskLimit" => {
-            tasks.split_once('%').and_then(|(_, limit)| limit.parse().ok()).map(Gate::ArrayThrottle)
+        JobId::Array { parent, tasks } if reason == "JobArrayTaskLimit" => {
+            // The id of an array's last pending task lacks the limit, which its running tasks fill.
+            let is_sibling = |other: &&Job| matches!(other.id, JobId::Array { parent: own, .. } if own == *parent);
+            let running = || {
+                cluster.jobs.iter().filter(is_sibling).filter(|it| it.state.holds_nodes()).count()
+                    as u64
+            };
+            let shown = tasks.split_once('%').and_then(|(_, limit)| limit.parse().ok());
+            Some(Gate::ArrayThrottle(shown.unwrap_or_else(running)))
         }
         _ => None,
     };

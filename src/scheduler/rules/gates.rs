@@ -82,6 +82,8 @@ mod tests {
     #[rustfmt::skip]
     fn each_gate_waits_or_needs_someone() {
         assert_rule(check, &[
+            ("pending 1 ArrayJobId=1 ArrayTaskId=2 Reason=JobArrayTaskLimit; running 2 ArrayJobId=1 ArrayTaskId=1",
+             |job| job.pending_job = Some(0), "later ArrayThrottle"),
             ("pending 1", |job| job.pending_job = Some(0), ""),
             ("pending 1 Reason=JobHeldUser Priority=0",
              |job| job.pending_job = Some(0), "never Held"),
