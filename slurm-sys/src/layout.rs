@@ -31,3 +31,15 @@ pub struct Place {
 }
 
 include!(concat!(env!("OUT_DIR"), "/layouts.rs"));
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The build leaves out a table that is older than the list, so this fails for one.
+    #[test]
+    fn every_release_has_a_layout() {
+        let versions: Vec<_> = LAYOUTS.iter().map(|layout| layout.api_version).collect();
+        assert!(versions.starts_with(&Vec::from_iter(38..=45)), "{versions:?}");
+    }
+}

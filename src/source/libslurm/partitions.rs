@@ -45,3 +45,21 @@ pub fn membership(partitions: &[(Partition, Hostlist)]) -> Membership {
     }
     membership
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_node_is_in_each_partition_that_names_it_once() {
+        let partition = |name: &str, nodes: &str| {
+            let text = format!("PartitionName={name} Nodes={nodes} State=UP TotalNodes=0");
+            printed::partition(&text).unwrap()
+        };
+        let lists = [("a", "n[01-03]"), ("b", "n[03-04],n03"), ("empty", "(null)"), ("c", "n03")];
+        let membership = membership(&lists.map(|(name, nodes)| partition(name, nodes)));
+        let of = |node: &str| membership.get(node).map(NameList::as_str);
+        let found = ["n01", "n03", "n04", "n3"].map(of);
+        assert_eq!(found, [Some("a"), Some("a,b,c"), Some("b"), None]);
+    }
+}

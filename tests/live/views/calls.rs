@@ -55,6 +55,18 @@ fn each_view_sends_one_rpc_for_each_kind_of_record() {
 
 #[test]
 #[ignore = "needs a cluster"]
+fn slow_fit_makes_at_most_seven_calls_and_none_to_slurmdbd() {
+    let cluster = Cluster::new(&["--accounting"]);
+    let strace = "strace -f -qq -e trace=connect";
+    let calls =
+        cluster.user(&format!("{strace} cinfo-libslurm {FIT} 2>&1 >/dev/null || true")).text();
+    let to_port = |port: u16| calls.matches(&format!("htons({port})")).count();
+    assert!((5..=7).contains(&to_port(6817)), "{calls}");
+    assert_eq!(to_port(6819), 0, "{calls}");
+}
+
+#[test]
+#[ignore = "needs a cluster"]
 fn the_plain_build_runs_no_program_and_writes_no_file() {
     let cluster = Cluster::loaded();
     for view in VIEWS.into_iter().chain([FIT]) {
