@@ -291,6 +291,7 @@ constants! {
     ASSOC_MGR_INFO_FLAG_QOS: u32;
     ASSOC_MGR_INFO_FLAG_USERS: u32;
     ASSOC_MGR_REQUEST_SIZE: usize;
+    ESLURM_INVALID_JOB_ID: c_int;
     ESLURM_PROTOCOL_INCOMPLETE_PACKET: c_int;
     JOB_SHARED_MCS: u16;
     JOB_SHARED_NONE: u16;
@@ -323,6 +324,7 @@ functions! {
     fn slurm_strerror(c_int) -> *mut c_char;
 
     fn slurm_load_node(time_t, *mut *mut node_info_msg_t, u16) -> c_int;
+    fn slurm_load_node_single(*mut *mut node_info_msg_t, *mut c_char, u16) -> c_int;
     fn slurm_free_node_info_msg(*mut node_info_msg_t);
     fn slurm_get_select_nodeinfo(*mut dynamic_plugin_data_t, c_uint, c_uint, *mut c_void) -> c_int,
         until "24.11";
@@ -336,6 +338,9 @@ functions! {
     fn slurm_sprint_reservation_info(*mut reserve_info_t, c_int) -> *mut c_char;
 
     fn slurm_load_jobs(time_t, *mut *mut job_info_msg_t, u16) -> c_int;
+    fn slurm_load_job(*mut *mut job_info_msg_t, slurm_step_id_t, u16) -> c_int, since "26.05";
+    fn load_job_by_number = "slurm_load_job"(*mut *mut job_info_msg_t, u32, u16) -> c_int,
+        until "25.11";
     fn slurm_load_job_user(*mut *mut job_info_msg_t, u32, u16) -> c_int;
     fn slurm_free_job_info_msg(*mut job_info_msg_t);
 

@@ -13,3 +13,11 @@ typedef struct listIterator list_itr_t;
 /* The factors are members of the object, which stands in for them. */
 typedef priority_factors_object_t priority_factors_t;
 #endif
+
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(26, 5, 0)
+/* This one is passed by value, so src/library.rs has to declare it. */
+_Static_assert(sizeof(slurm_step_id_t) == 24 && offsetof(slurm_step_id_t, sluid) == 0 &&
+	       offsetof(slurm_step_id_t, job_id) == 8 &&
+	       offsetof(slurm_step_id_t, step_het_comp) == 12 &&
+	       offsetof(slurm_step_id_t, step_id) == 16, "slurm_step_id_t has changed");
+#endif

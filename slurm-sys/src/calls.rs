@@ -9,7 +9,7 @@ use std::{
 use crate::{
     error::Error,
     layout::{Constants, names::*},
-    library::{Library, borrow_string},
+    library::{Library, borrow_string, slurm_step_id_t},
     record::Record,
 };
 
@@ -61,6 +61,14 @@ impl Slurm {
         unsafe { self.request(|reply| load(0, reply, show_flags), free) }
     }
 
+    /// The reply has no record if the node is unknown or hidden.
+    pub fn load_node(self, name: &CStr, show_flags: u16) -> Result<Reply<node_info_msg_t>, Error> {
+        let load = self.0.functions.slurm_load_node_single()?;
+        let free = self.0.functions.slurm_free_node_info_msg()?;
+        // SAFETY: a load and its partner; it only reads the name.
+        unsafe { self.request(|reply| load(reply, name.as_ptr().cast_mut(), show_flags), free) }
+    }
+
     pub fn load_partitions(self, show_flags: u16) -> Result<Reply<partition_info_msg_t>, Error> {
         let load = self.0.functions.slurm_load_partitions()?;
         let free = self.0.functions.slurm_free_partition_info_msg()?;
@@ -80,6 +88,20 @@ impl Slurm {
         let (load, free) = (functions.slurm_load_jobs()?, functions.slurm_free_job_info_msg()?);
         // SAFETY: a load and its partner.
         unsafe { self.request(|reply| load(0, reply, show_flags), free) }
+    }
+
+    /// One job, with the other tasks of an array or components of a heterogeneous job that it leads.
+    pub fn load_job(self, job_id: u32, show_flags: u16) -> Result<Reply<job_info_msg_t>, Error> {
+        let functions = &self.0.functions;
+        let free = functions.slurm_free_job_info_msg()?;
+        if let Ok(load) = functions.load_job_by_number() {
+            // SAFETY: a load and its partner.
+            return unsafe { self.request(|reply| load(reply, job_id, show_flags), free) };
+        }
+        let load = functions.slurm_load_job()?;
+        let id = slurm_step_id_t { sluid: 0, job_id, step_het_comp: NO_VAL, step_id: NO_VAL };
+        // SAFETY: a load and its partner.
+        unsafe { self.request(|reply| load(reply, id, show_flags), free) }
     }
 
     pub fn load_user_jobs(self, uid: u32, show_flags: u16) -> Result<Reply<job_info_msg_t>, Error> {

@@ -120,6 +120,15 @@ impl Symbols {
     }
 }
 
+/// How `slurm_load_job` takes an id from 26.05 on. `wrapper.h` checks this against the headers.
+#[repr(C)]
+pub struct slurm_step_id_t {
+    pub sluid: u64,
+    pub job_id: u32,
+    pub step_het_comp: u32,
+    pub step_id: u32,
+}
+
 type ListDelF = Option<unsafe extern "C" fn(*mut c_void)>;
 
 include!(concat!(env!("OUT_DIR"), "/functions.rs"));

@@ -19,6 +19,10 @@ pub struct Needs {
     pub priority_factors: bool,
     /// Hidden and group-restricted partitions too, with their nodes and jobs.
     pub all: bool,
+    /// A live source may read only the job of this number, if there is one.
+    pub only_job: Option<u32>,
+    /// A live source may read only the node of this name, if there is one.
+    pub only_node: Option<String>,
 
     // What is needed only if the records above show that it matters; see [`Self::further`].
     /// The rules of accounting, where the site enforces any.

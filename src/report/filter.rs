@@ -74,6 +74,12 @@ impl NodeFilter {
         self.judges_nodes() || self.partitions.is_set()
     }
 
+    /// The one host, unless another part needs all the nodes to notice a mistyped name.
+    pub fn only_host(&self) -> Option<String> {
+        let is_alone = self.gpu_types.is_empty() && self.constraint.is_none();
+        self.hosts.as_ref().filter(|_| is_alone && !self.partitions.is_set())?.only()
+    }
+
     /// The chosen partitions, less those in which no node is chosen.
     pub fn partition_totals(&self, subset: &Subset) -> Vec<PartitionTotals> {
         let mut rows = by_partition(subset);
@@ -160,6 +166,11 @@ impl HostSet {
 
     pub fn contains(&self, name: &str) -> bool {
         self.0.contains(&name.to_ascii_lowercase())
+    }
+
+    /// Its name, in lower case, if it has just one.
+    pub fn only(&self) -> Option<String> {
+        self.0.iter().next().filter(|_| self.0.len() == 1).cloned()
     }
 
     pub fn meets(&self, list: &Hostlist) -> bool {

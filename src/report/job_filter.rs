@@ -38,8 +38,22 @@ pub enum JobStateTest {
 impl JobFilter {
     /// `scope` is the jobs to ask for, unless one user's are enough.
     pub fn needs(&self, scope: JobScope) -> Needs {
-        let jobs = self.only_uid().map_or(scope, JobScope::User);
-        Needs { jobs: Some(jobs), partitions: self.partitions.is_set(), ..Needs::default() }
+        // Like `squeue -j`, an id finds its job in a hidden partition too.
+        let scope = if self.ids.is_empty() { scope } else { JobScope::Everywhere };
+        Needs {
+            jobs: Some(self.only_uid().map_or(scope, JobScope::User)),
+            only_job: self.only_number(),
+            partitions: self.partitions.is_set(),
+            ..Needs::default()
+        }
+    }
+
+    /// The number in the one id, unless another part needs all the jobs to notice a mistyped name.
+    fn only_number(&self) -> Option<u32> {
+        let lists = [&self.accounts, &self.qos, &self.gpu_types, &self.partitions.0];
+        let [id] = self.ids.as_slice() else { return None };
+        let is_alone = self.users.is_empty() && lists.iter().all(|list| list.is_empty());
+        id.split(['_', '+']).next().filter(|_| is_alone)?.parse().ok()
     }
 
     pub fn admits(&self, job: &Job) -> bool {

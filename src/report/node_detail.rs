@@ -62,7 +62,13 @@ fn show_cards<'a>(
 impl View for NodeDetail {
     fn needs(&self) -> Needs {
         let jobs = self.lists_jobs.then_some(JobScope::Everywhere);
-        Needs { nodes: true, partitions: true, jobs, ..Needs::default() }
+        Needs {
+            nodes: true,
+            partitions: true,
+            jobs,
+            only_node: self.hosts.only(),
+            ..Needs::default()
+        }
     }
 
     fn report<'a>(&'a self, cluster: &'a Cluster) -> Result<Report<'a>> {

@@ -17,7 +17,7 @@ pub struct Nodes {
 impl View for Nodes {
     fn needs(&self) -> Needs {
         let partitions = self.filter.partitions.is_set() || self.layout.needs_partitions();
-        Needs { nodes: true, partitions, ..Needs::default() }
+        Needs { nodes: true, partitions, only_node: self.filter.only_host(), ..Needs::default() }
     }
 
     fn report<'a>(&'a self, cluster: &'a Cluster) -> Result<Report<'a>> {

@@ -20,9 +20,18 @@ type RawJob<'r> = Record<'r, slurm_job_info_t>;
 
 pub fn load(slurm: Slurm, scope: JobScope, needs: &Needs) -> Result<Vec<Job>> {
     let flags = show_flags(slurm, needs.all || scope == JobScope::Everywhere);
-    let reply = send("jobs", || match scope {
-        JobScope::User(uid) => slurm.load_user_jobs(uid, flags),
-        JobScope::Listed | JobScope::Everywhere => slurm.load_jobs(flags),
+    let reply = send("jobs", || {
+        match needs.only_job.map(|number| slurm.load_job(number, flags)) {
+            // All the jobs tell which one may have been meant.
+            Some(Err(sys::Error::Slurm { code, .. }))
+                if code == slurm.constants().ESLURM_INVALID_JOB_ID => {}
+            Some(outcome) => return outcome,
+            None => {}
+        }
+        match scope {
+            JobScope::User(uid) => slurm.load_user_jobs(uid, flags),
+            JobScope::Listed | JobScope::Everywhere => slurm.load_jobs(flags),
+        }
     })?;
     let mut copier = Copier {
         slurm,

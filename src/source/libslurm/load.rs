@@ -21,8 +21,8 @@ pub fn cluster(slurm: Slurm, needs: &Needs, local: Config) -> Result<Cluster> {
     let load_partitions = || {
         let listed = partitions::load(slurm, needs.all)?;
         // This is done while the nodes are still on their way.
-        let membership = partitions::membership(if needs.nodes { &listed } else { &[] });
-        Ok((listed.into_iter().map(|(partition, _)| partition).collect(), membership))
+        let is_wide = needs.nodes && needs.only_node.is_none();
+        Ok((is_wide.then(|| partitions::membership(&listed)), listed))
     };
     thread::scope(|scope| {
         let partitions = start(scope, needs.nodes || needs.partitions, load_partitions);
@@ -36,11 +36,24 @@ pub fn cluster(slurm: Slurm, needs: &Needs, local: Config) -> Result<Cluster> {
         });
         let licenses = start(scope, needs.licenses, move || licenses::load(slurm));
         let priorities = start(scope, needs.priority_factors, move || priorities::load(slurm));
-        let nodes = needs.nodes.then(|| nodes::request(slurm, needs.all)).transpose()?;
+        let only_node = needs.only_node.as_deref();
+        let one_node = only_node.map(|name| nodes::request_one(slurm, name, needs)).transpose()?;
+        let (nodes, only_node) = match one_node.flatten() {
+            Some(reply) => (Some(reply), only_node),
+            // All the nodes tell which one may have been meant.
+            None => (needs.nodes.then(|| nodes::request_all(slurm, needs)).transpose()?, None),
+        };
 
         let membership;
         (cluster.partitions, membership) = match partitions() {
-            Ok(Some((partitions, membership))) => (Records::Loaded(partitions), membership),
+            Ok(Some((membership, listed))) => {
+                let membership = membership.unwrap_or_else(|| match only_node {
+                    Some(name) => partitions::membership_of(name, &listed),
+                    None => partitions::membership(if needs.nodes { &listed } else { &[] }),
+                });
+                let partitions = listed.into_iter().map(|(partition, _)| partition);
+                (Records::Loaded(partitions.collect()), membership)
+            }
             Ok(None) => Default::default(),
             Err(error) if is_denial(&error) => {
                 let warning =

@@ -1,6 +1,6 @@
 //! `node_info_msg_t` to [`Node`]s.
 
-use std::sync::Arc;
+use std::{ffi::CString, sync::Arc};
 
 use slurm_sys::{self as sys, Record, Reply, Slurm, node_info_msg_t, node_info_t};
 
@@ -11,14 +11,30 @@ use super::{
 };
 use crate::{
     error::Result,
-    model::{NameList, Node, Reason, Status, gpu},
+    model::{NameList, Needs, Node, Reason, Status, gpu},
     process::diagnostics::timed,
 };
 
-pub fn request(slurm: Slurm, all: bool) -> Result<Reply<node_info_msg_t>> {
+pub fn request_all(slurm: Slurm, needs: &Needs) -> Result<Reply<node_info_msg_t>> {
+    send("nodes", || slurm.load_nodes(flags(slurm, needs)))
+}
+
+/// `None` unless the controller shows a node of exactly this name.
+pub fn request_one(
+    slurm: Slurm,
+    name: &str,
+    needs: &Needs,
+) -> Result<Option<Reply<node_info_msg_t>>> {
+    let Ok(c_name) = CString::new(name) else { return Ok(None) };
+    let reply = send("nodes", || slurm.load_node(&c_name, flags(slurm, needs)))?;
+    // It also answers to a node's host name.
+    let is_found = reply.record().node_array().any(|raw| raw.name() == Some(&c_name));
+    Ok(is_found.then_some(reply))
+}
+
+fn flags(slurm: Slurm, needs: &Needs) -> u16 {
     // Without the detail there is no GresUsed; without the other, no MIXED.
-    let flags = slurm.constants().SHOW_DETAIL | slurm.constants().SHOW_MIXED;
-    send("nodes", || slurm.load_nodes(show_flags(slurm, all) | flags))
+    show_flags(slurm, needs.all) | slurm.constants().SHOW_DETAIL | slurm.constants().SHOW_MIXED
 }
 
 pub fn copy(

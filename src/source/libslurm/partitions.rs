@@ -46,6 +46,12 @@ pub fn membership(partitions: &[(Partition, Hostlist)]) -> Membership {
     membership
 }
 
+/// The same for one node.
+pub fn membership_of(node: &str, partitions: &[(Partition, Hostlist)]) -> Membership {
+    let own = partitions.iter().filter(|(_, nodes)| nodes.contains(node));
+    Membership::from_iter([(node.into(), own.map(|(partition, _)| &*partition.name).collect())])
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -53,11 +59,18 @@ mod tests {
     #[test]
     fn a_node_is_in_each_partition_that_names_it_once() {
         let partition = |name: &str, nodes: &str| {
-            let text = format!("PartitionName={name} Nodes={nodes} State=UP TotalNodes=0");
+            let text = format!(
+                "PartitionName={name} MaxTime=UNLIMITED Nodes={nodes} State=UP TotalCPUs=0 TotalNodes=0"
+            );
             printed::partition(&text).unwrap()
         };
         let lists = [("a", "n[01-03]"), ("b", "n[03-04],n03"), ("empty", "(null)"), ("c", "n03")];
-        let membership = membership(&lists.map(|(name, nodes)| partition(name, nodes)));
+        let partitions = lists.map(|(name, nodes)| partition(name, nodes));
+        let membership = membership(&partitions);
+        for node in ["n01", "n03", "n04", "n3", "n003", "n05", "n", "n01x", "n+1"] {
+            let listed = membership.get(node).cloned().unwrap_or_default();
+            assert_eq!(membership_of(node, &partitions)[node], listed, "{node}");
+        }
         let of = |node: &str| membership.get(node).map(NameList::as_str);
         let found = ["n01", "n03", "n04", "n3"].map(of);
         assert_eq!(found, [Some("a"), Some("a,b,c"), Some("b"), None]);

@@ -1,9 +1,11 @@
 //! What a view costs the controller and the host.
 
+use serde_json::Value;
+
 use crate::{
     cluster::Cluster,
     patience::eventually,
-    reading::{FIT, VIEWS, number, sorted},
+    reading::{BACKENDS, FIT, VIEWS, number, sorted},
 };
 
 /// The `NAME ( id) count:N` lines of one of sdiag's lists.
@@ -26,7 +28,10 @@ fn each_view_sends_one_rpc_for_each_kind_of_record() {
         ("overview", &["NODE", "PARTITION"]),
         ("who", &["JOB"]),
         ("reservations", &["BUILD", "RESERVATION"]),
-        ("node c1", &["JOB", "NODE", "PARTITION"]),
+        ("node c[1-2]", &["JOB", "NODE", "PARTITION"]),
+        ("node c1", &["JOB", "NODE_INFO_SINGLE", "PARTITION"]),
+        ("-w c1", &["NODE_INFO_SINGLE", "PARTITION"]),
+        ("jobs 1", &["JOB_INFO_SINGLE"]),
         ("gpus", &["JOB", "NODE", "PARTITION"]),
         ("partitions", &["JOB", "NODE", "PARTITION"]),
         ("partition-stats", &["JOB", "NODE", "PARTITION"]),
@@ -44,12 +49,41 @@ fn each_view_sends_one_rpc_for_each_kind_of_record() {
             ));
             let total = counts(&sdiag, "by user").find(|&(user, _)| user == "user1");
             let sent = sorted(counts(&sdiag, "by message type").filter_map(|(name, count)| {
-                let kind = name.strip_prefix("REQUEST_")?.strip_suffix("_INFO")?;
+                let kind = name.strip_prefix("REQUEST_").filter(|name| name.contains("_INFO"))?;
+                let kind = kind.trim_end_matches("_INFO");
                 (count > 0 && kind != "STATS").then_some(kind)
             }));
             let is_right = sent == kinds && total == Some(("user1", kinds.len() as u64));
             is_right.then_some(()).ok_or(format!("`cinfo {view}` sent {sent:?}, {total:?} in all"))
         });
+    }
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_read_of_one_record_prints_what_a_read_of_all_does() {
+    let cluster = Cluster::loaded();
+    let id = |name: &str, format: &str| {
+        let script = format!("squeue -h -n {name} -t running -O {format} | sort -n | sed -n 1p");
+        cluster.count(&script)
+    };
+    let (array, leader) = (id("throttled", "ArrayJobID"), id("het", "HetJobID"));
+    let jobs = [id("full", "JobID"), array, id("throttled", "JobID"), leader, leader + 1];
+    let ids = jobs.map(|id| id.to_string()).into_iter();
+    // The scontrol back end reads every record.
+    for id in ids.chain([format!("{array}_2"), format!("{leader}+1")]) {
+        assert_ne!(cluster.view(&format!("jobs {id}"))["jobs"][0], Value::Null, "{id}");
+    }
+    for node in ["c2", "C2", "g4", "orphan1", "hidden1 --all"] {
+        assert_ne!(cluster.view(&format!("-w {node}"))["nodes"][0], Value::Null, "{node}");
+        cluster.view(&format!("node {node}"));
+    }
+    for missing in ["jobs 100", "node c11", "node hidden1", "-w future1", "-w nodes"] {
+        let [narrow, wide] = BACKENDS.map(|name| {
+            let ran = cluster.user(&format!("cinfo {missing} --backend {name}"));
+            (ran.code, ran.stdout, ran.stderr)
+        });
+        assert_eq!(narrow, wide, "{missing}");
     }
 }
 
