@@ -230,13 +230,20 @@ fn restrictions(record: &Partition) -> Option<String> {
     (!parts.is_empty()).then(|| parts.join("; "))
 }
 
+impl Partitions {
+    fn counts_jobs(&self) -> bool {
+        ["jobs_running", "jobs_queued", "jobs_blocked"].iter().any(|name| self.layout.uses(name))
+    }
+}
+
 impl View for Partitions {
     fn needs(&self) -> Needs {
+        let preemption = self.layout.uses("preemptable");
         Needs {
             nodes: true,
             partitions: true,
-            jobs: Some(JobScope::Listed),
-            preemption: true,
+            jobs: (self.counts_jobs() || preemption).then_some(JobScope::Listed),
+            preemption,
             ..Needs::default()
         }
     }
@@ -245,7 +252,9 @@ impl View for Partitions {
         refuse_private_partitions(cluster)?;
         let mut report = self.filter.new_report(cluster);
         let subset = self.filter.select(cluster)?;
-        report.warnings.extend(jobs_warning(cluster, "job counts are"));
+        if self.needs().jobs.is_some() {
+            report.warnings.extend(jobs_warning(cluster, "job counts are"));
+        }
         if !cluster.partitions.is_loaded() {
             let advice =
                 "states and limits are unknown: add the output of `scontrol show partition`";

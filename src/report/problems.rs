@@ -187,6 +187,10 @@ impl Row for ClosedPartition {
 }
 
 impl Problems {
+    fn needs_jobs(&self) -> bool {
+        self.layout.uses("empty_by") || self.layout.uses("empty_in")
+    }
+
     fn add_partitions<'a>(&self, report: &mut Report<'a>, subset: &Subset, scope: Scope<'a>) {
         let Some(closed) = closed_partitions(subset, self.filter.judges_nodes()) else {
             report
@@ -228,7 +232,7 @@ impl View for Problems {
         Needs {
             nodes: true,
             partitions: true,
-            jobs: Some(JobScope::Everywhere),
+            jobs: self.needs_jobs().then_some(JobScope::Everywhere),
             reservations: true,
             ..Needs::default()
         }
@@ -240,7 +244,7 @@ impl View for Problems {
         let subset = self.filter.select(cluster)?;
         let mut problems = out_of_service(&subset);
         problems.sort_by_cached_key(|problem| (Reverse(problem.state), problem.reason()));
-        if problems.iter().any(|problem| !problem.draining.is_empty()) {
+        if self.needs_jobs() && problems.iter().any(|problem| !problem.draining.is_empty()) {
             report
                 .warnings
                 .extend(jobs_warning(cluster, "when the draining nodes will be empty is"));

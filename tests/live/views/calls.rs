@@ -34,6 +34,8 @@ fn each_view_sends_one_rpc_for_each_kind_of_record() {
         ("jobs 1", &["JOB_INFO_SINGLE"]),
         ("gpus", &["JOB", "NODE", "PARTITION"]),
         ("partitions", &["JOB", "NODE", "PARTITION"]),
+        ("partitions -o name,state,nodes", &["NODE", "PARTITION"]),
+        ("problems -o reason,nodes", &["NODE", "PARTITION", "RESERVATION"]),
         ("partition-stats", &["JOB", "NODE", "PARTITION"]),
         ("jobs", &["JOB"]),
         ("jobs --me", &["JOB_USER"]),
