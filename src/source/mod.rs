@@ -1,7 +1,7 @@
 //! From a request to a [`Cluster`].
 
+mod bounds;
 mod child;
-#[cfg(libslurm)]
 mod job_memory;
 #[cfg(libslurm)]
 mod libslurm;

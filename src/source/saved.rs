@@ -1,19 +1,14 @@
 //! Saved scontrol text: `--from` and `--demo`.
 
-use std::borrow::Cow;
-
 use jiff::{Timestamp, tz::TimeZone};
 
-use super::{SavedOptions, scontrol::Parser};
+use super::{SavedOptions, bounds::MAX_INPUT_MIB, scontrol::Parser};
 use crate::{
     error::{Error, Result},
     model::{Cluster, JobScope, Needs, Origin, natural},
     process::diagnostics::timed,
     process::input,
 };
-
-/// About five times the text of 100,000 nodes.
-const MAX_INPUT_MIB: u64 = 512;
 
 const DEMO: &str = include_str!("demo.txt");
 /// 2026-03-10T09:00:00Z, when the demo cluster was as its text says.
@@ -22,7 +17,7 @@ const DEMO_TIME: Timestamp = Timestamp::constant(1_773_133_200, 0);
 pub fn read(options: &SavedOptions, needs: &Needs) -> Result<Cluster> {
     let mut cluster = if options.files.is_empty() {
         let mut parser = Parser::new(TimeZone::UTC, needs).in_one_round();
-        parser.parse("the demo", DEMO, 1, None)?;
+        parser.parse("the demo", DEMO)?;
         parser.finish(Origin::Demo, options.now.unwrap_or(DEMO_TIME))
     } else {
         // scontrol writes local time, with no zone.
@@ -38,8 +33,8 @@ pub fn read(options: &SavedOptions, needs: &Needs) -> Result<Cluster> {
                 ))
             })?;
             room -= bytes.len() as u64;
-            let text = with_plain_spacing(input::text(&bytes));
-            timed(format_args!("parse {name}"), || parser.parse(&name, &text, 1, None))?;
+            let text = input::text(&bytes);
+            timed(format_args!("parse {name}"), || parser.parse(&name, &text))?;
         }
         parser.finish(Origin::File, options.now.unwrap_or_else(Timestamp::now))
     };
@@ -63,11 +58,21 @@ fn gaps(cluster: &Cluster, needs: &Needs) -> Vec<String> {
         let missing = natural::distinct(named.filter(|name| cluster.partition(name).is_none()));
         if !missing.is_empty() {
             gaps.push(format!(
-                "no GPU counts as available through {}, for want of a record; \
+                "no GPU counts as available through {:.200}, for want of a record; \
                  add the output of `scontrol --all show partition`",
                 missing.join(", ")
             ));
         }
+    }
+    let totals = cluster.partitions.iter().filter_map(|partition| partition.total_nodes);
+    let listed: u64 = totals.map(u64::from).sum();
+    let places = cluster.nodes.iter().map(|node| node.partitions.iter().count() as u64);
+    if needs.nodes && cluster.nodes.is_loaded() && places.sum::<u64>() * 4 < listed * 3 {
+        gaps.push(format!(
+            "the input has far fewer nodes ({}) than its partitions' TotalNodes, so it may be \
+             cut off; totals count only those",
+            cluster.nodes.as_slice().len()
+        ));
     }
     if let Some(job) = cluster.jobs.iter().find(|job| job.count().is_none()) {
         gaps.push(format!(
@@ -77,14 +82,6 @@ fn gaps(cluster: &Cluster, needs: &Needs) -> Vec<String> {
         ));
     }
     gaps
-}
-
-/// Mail and web pages turn spaces into no-break ones.
-fn with_plain_spacing(mut text: Cow<str>) -> Cow<str> {
-    if text.contains('\u{a0}') {
-        text = text.replace('\u{a0}', " ").into();
-    }
-    text
 }
 
 /// Does for saved text what the controller does for a live read.

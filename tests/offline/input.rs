@@ -207,6 +207,100 @@ fn a_time_with_a_space_is_not_taken_for_midnight() {
     from(&text, "fit").fails(1, &["line 3", "SLURM_TIME_FORMAT"]);
 }
 
+fn saved(file: &str, arguments: &str) -> Ran {
+    cinfo(&format!("{arguments} --from tests/saved/{file}.txt --now 2026-03-10T09:00:00"))
+}
+
+#[test]
+fn a_thread_is_read_with_a_note_of_what_is_skipped() {
+    let paste = include_str!("../saved/paste-with-sinfo.txt");
+    let quoted = |mark: &str| paste.lines().flat_map(|line| [mark, line, "\n"]).collect::<String>();
+    let with_conf = paste.replace("main*   ", "NodeName=k[1-2] CPUs=16");
+    for text in [paste.to_owned(), quoted("> "), quoted(">> "), quoted("> > "), with_conf] {
+        let ran = from(&text, "--no-header -o name,cpus_free,partitions");
+        assert!(ran.stderr.contains("skipped lines 2-3,"), "{ran:#?}");
+        assert_eq!(ran.text(), "k1  16  main\n");
+    }
+}
+
+#[test]
+fn a_cut_is_named_and_a_missing_newline_is_none() {
+    saved("cut-in-a-value", "-o name,partitions").fails(1, &["line 20", "cut off"]);
+    let whole = include_str!("../saved/wide-node.txt").trim_end();
+    assert_eq!(from(whole, "--names").stderr, "");
+    let lone = from(&whole[..whole.find("-long").unwrap()], "--names");
+    assert!(lone.stderr.contains("line 1: the text seems to be cut off"), "{lone:#?}");
+    let few = from(node("n1", "") + &partition("main", "TotalNodes=40"), "gpus");
+    assert!(few.stderr.contains("far fewer nodes (1)"), "{few:#?}");
+}
+
+#[test]
+fn wrapped_lines_are_joined() {
+    let lines = include_str!("../saved/wide-node.txt").lines();
+    let folded: String = lines
+        .flat_map(|line| match line.split_at_checked(80) {
+            Some((first, rest)) if !rest.is_empty() => [first, "\n", rest, "\n"],
+            _ => [line, "\n", "", ""],
+        })
+        .collect();
+    let view = "-o name,features,partitions";
+    let ran = from(folded, view);
+    assert!(ran.stderr.contains("line 4: the text seems to be wrapped"), "{ran:#?}");
+    assert_eq!(ran.text(), saved("wide-node", view).text());
+}
+
+#[test]
+fn decoding_leaves_a_reason_alone() {
+    let reason = |text: String| from(text, "--json").json()["nodes"][0]["reason"].take();
+    assert_eq!(reason(LONG_FORM.replace("fan 2", "fan\u{a0}2")), "fan\u{a0}2 CPUTot=1");
+    assert_eq!(reason(node("n1", "Reason=fan\u{a0}2")), "fan\u{a0}2");
+    let mixed = format!("$ scontrol show node\n{}", LONG_FORM.replace('\n', "\r"));
+    assert_eq!(reason(mixed), "fan 2 CPUTot=1");
+}
+
+#[test]
+fn huge_reservations_are_refused_and_errors_are_short() {
+    saved("huge-reservations", "problems").fails(1, &["reservations", "limit of 5000000"]);
+    let ran = from(partition("main", &format!("Nodes=n[{}]", "\x07x".repeat(9999))), "");
+    ran.fails(1, &["line 1", "Nodes=n["]);
+    assert!(ran.stderr.len() < 900 && !ran.stderr.contains('\x07'), "{ran:#?}");
+}
+
+#[test]
+fn another_users_job_stops_no_view_and_changes_no_figure() {
+    let text = include_str!("../saved/university-26.05.txt");
+    let queued = "JobId=99 JobName=x\n   UserId=user2(2002) GroupId=user2(2002)\n   \
+                  JobState=PENDING Reason=Priority\n   Partition=gpu\n   NumNodes=1\n   \
+                  TresPerNode=gres/gpu:a100:9000\n\n";
+    let huge = queued.replace(
+        "NumNodes",
+        "NodeList=a[1-1000]b[1-1000] SchedNodeList=a[1-1000]b[1-1000] NumNodes",
+    );
+    let views = |text: &str| {
+        let ran = ["gpus", "jobs"]
+            .map(|view| from(text, &format!("{view} --csv --now 2026-12-26T09:51:00")));
+        (ran[1].stderr.clone(), ran.map(Ran::text))
+    };
+    let (_, clean) = views(text);
+    for (script, is_named) in [
+        ("set -e\n\nNodeName=$(hostname)\necho done".to_owned(), false),
+        ("set -e\nUserId=$(id -u)\necho done".to_owned(), false),
+        ("\n\nNo jobs in the system".to_owned(), false),
+        (format!("\n\n{}", huge.repeat(26)), true),
+        (format!("\n\n{queued}"), true),
+        (format!("\n\n{}", LONG_FORM.replace("+DRAIN", "")), true),
+    ] {
+        let in_command = text.replacen("exec sleep infinity", &script, 1);
+        let in_comment =
+            text.replacen("   StdErr=", &format!("   Comment={script}\n   StdErr="), 1);
+        for text in [in_command, in_comment] {
+            let (warnings, output) = views(&text);
+            assert_eq!(output, clean, "{script}");
+            assert_eq!(warnings.contains("part of JobId="), is_named, "{script}: {warnings}");
+        }
+    }
+}
+
 #[test]
 fn gaps_in_saved_text_are_named() {
     let text = node("n1", "Gres=gpu:2 Partitions=gpu")

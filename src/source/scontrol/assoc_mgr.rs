@@ -6,10 +6,13 @@
 
 use foldhash::HashMap;
 
-use super::fields::{Parsed, excerpt, user_and_uid};
-use crate::model::{
-    Accounting, AccountingUser, Association, Interner, Measure, PreemptMode, Qos, Quota,
-    QuotaScope, Text, Usage,
+use super::fields::{Parsed, user_and_uid};
+use crate::{
+    model::{
+        Accounting, AccountingUser, Association, Interner, Measure, PreemptMode, Qos, Quota,
+        QuotaScope, Text, Usage,
+    },
+    process::printable::excerpt,
 };
 
 pub const HEADING: &str = "Current Association Manager state";
@@ -86,12 +89,22 @@ pub fn parse(text: &str, strings: &mut Interner) -> Parsed<AssocMgr> {
     Ok(AssocMgr { accounting, cluster })
 }
 
+/// Whether scontrol prints `line` without indentation.
+pub fn is_outer_line(line: &str) -> bool {
+    starts_entry(line)
+        || [" Records", " Limits", " cached in Slurm."].iter().any(|end| line.ends_with(end))
+}
+
+fn starts_entry(line: &str) -> bool {
+    ["UserName=", "ClusterName=", "QOS="].iter().any(|key| line.starts_with(key))
+}
+
 /// The text of each user, association and QOS.
 fn entries(text: &str) -> Vec<&str> {
     let (mut starts, mut at) = (Vec::new(), 0);
     for line in text.split_inclusive('\n') {
         let words = line.trim_start();
-        if ["UserName=", "ClusterName=", "QOS="].iter().any(|key| words.starts_with(key)) {
+        if starts_entry(words) {
             starts.push(at + line.len() - words.len());
         }
         at += line.len();

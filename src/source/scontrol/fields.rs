@@ -2,20 +2,20 @@
 
 use std::{fmt::Display, str::FromStr};
 
+use foldhash::HashSet;
 use jiff::{Timestamp, tz::TimeZone};
 
-use super::records::unindent;
-use crate::model::{
-    Interner, MemoryLimit, Text,
-    hostlist::Hostlist,
-    time::{self, Limit},
+use crate::{
+    model::{
+        Interner, MemoryLimit, Text,
+        hostlist::Hostlist,
+        time::{self, Limit},
+    },
+    process::printable::excerpt,
 };
 
 /// What is wrong with a record.
 pub type Parsed<T> = Result<T, String>;
-
-/// All the hostlists of one input together; it bounds the work of any view.
-const MAX_HOSTLIST_NAMES: u64 = 50_000_000;
 
 /// What the records of one input share.
 pub struct Context {
@@ -24,11 +24,21 @@ pub struct Context {
     /// A time was in some format of the saver's own.
     pub met_odd_time: bool,
     pub hostlist_names: u64,
+    pub excluded_lists: HashSet<Box<str>>,
+    /// What each time ends in, in text that scontrol prints for cinfo alone.
+    pub seal: Option<String>,
 }
 
 impl Context {
     pub fn new(zone: TimeZone) -> Self {
-        Self { zone, strings: Interner::default(), met_odd_time: false, hostlist_names: 0 }
+        Self {
+            zone,
+            strings: Interner::default(),
+            met_odd_time: false,
+            hostlist_names: 0,
+            excluded_lists: HashSet::default(),
+            seal: None,
+        }
     }
 
     pub fn text(&mut self, field: Field) -> Option<Text> {
@@ -37,6 +47,7 @@ impl Context {
 
     pub fn time(&mut self, text: Option<&str>) -> Option<Timestamp> {
         let text = text.filter(|text| !matches!(*text, "None" | "Unknown" | "N/A"))?;
+        let text = self.seal.as_ref().and_then(|seal| text.strip_suffix(seal)).unwrap_or(text);
         // A format with a space leaves only the date, which would pass for midnight.
         let time = time::parse_local(text, &self.zone).filter(|_| text.contains('T'));
         self.met_odd_time |= time.is_none();
@@ -47,15 +58,6 @@ impl Context {
         let list: Hostlist = field.parse()?.unwrap_or_default();
         self.hostlist_names += list.len();
         Ok(list)
-    }
-
-    pub fn check_limits(&self) -> Parsed<()> {
-        if self.hostlist_names > MAX_HOSTLIST_NAMES {
-            return Err(format!(
-                "the hostlists so far expand to more than the limit of {MAX_HOSTLIST_NAMES} names"
-            ));
-        }
-        Ok(())
     }
 }
 
@@ -113,13 +115,8 @@ impl<'a> Field<'a> {
 
     pub fn invalid(self, why: impl Display) -> String {
         let value = excerpt(self.raw.unwrap_or_default());
-        format!("{}={value} is not valid: {why}", self.key)
+        format!("{}={value} is not valid: {:.160}", self.key, why.to_string())
     }
-}
-
-/// As much of `text` as a message quotes.
-pub fn excerpt(text: &str) -> &str {
-    text.char_indices().nth(60).map_or(text, |(end, _)| &text[..end])
 }
 
 /// A limit that is written with one of two keys. Zero means none.
@@ -163,6 +160,11 @@ macro_rules! fields {
     };
 }
 pub(super) use fields;
+
+/// Each of several joined files may bring its own byte-order mark.
+pub fn unindent(line: &str) -> &str {
+    line.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}')
+}
 
 /// The key that `text` starts with, if it starts with `Key=`.
 pub fn leading_key(text: &str) -> Option<&str> {

@@ -3,12 +3,15 @@
 //! Any user chooses a job's name, command and paths, and scontrol prints them raw. The keys
 //! that cinfo trusts stand between the name and the command.
 
-use super::{
-    fields::{Context, Field, Pairs, Parsed, fields, user_and_uid},
-    records::Record,
-};
-use crate::model::{
-    Job, JobId, JobState, MemoryLimit, ResourceRecord, Resources, Sharing, Submission, gres, tres,
+use memchr::memmem;
+
+use super::fields::{Context, Field, Pairs, Parsed, fields, leading_key, unindent, user_and_uid};
+use crate::{
+    model::{
+        Job, JobId, JobState, MemoryLimit, ResourceRecord, Resources, Sharing, Submission, gres,
+        hostlist::Hostlist, tres,
+    },
+    source::job_memory,
 };
 
 fields! {
@@ -67,18 +70,35 @@ fields! {
     tasks_per_gres: "NtasksPerTRES",
 }
 
+/// The keys from which on a record holds what its user wrote.
+const USERS_TEXT: [&str; 10] = [
+    "Network",
+    "Command",
+    "SubmitLine",
+    "WorkDir",
+    "AdminComment",
+    "Comment",
+    "Extra",
+    "StdErr",
+    "StdIn",
+    "StdOut",
+];
+
 /// The user id of `nobody`, whose name old releases also give to any id that they do not know.
 const NOBODY: u32 = 65_534;
 
-pub fn parse(record: &Record, with_submission: bool, context: &mut Context) -> Parsed<Job> {
-    let (fields, name) = scan(record.text)?;
+/// Far more than a controller can have. A longer list is imitated, and would use up the bound on all.
+const MAX_JOB_NODES: u64 = 200_000;
+
+pub fn parse(text: &str, with_submission: bool, context: &mut Context) -> Parsed<Job> {
+    let (fields, name) = scan(text, context.seal.as_deref())?;
     let slurm_state = fields.state.present()?;
     fields.partitions.present()?;
     let node_count = first_number(fields.node_count.present()?);
     let node_count = node_count.ok_or_else(|| fields.node_count.invalid("not a count"))?;
     let reason = fields.reason.get().filter(|reason| *reason != "None");
     let state = JobState::of(slurm_state, reason);
-    let nodes = context.hostlist(fields.nodes)?;
+    let nodes = hostlist(fields.nodes, context)?;
 
     let has_started = state.has_started(&nodes);
     // To 22.05 there is one TRES: the allocation if there is one, and else the request.
@@ -114,7 +134,7 @@ pub fn parse(record: &Record, with_submission: bool, context: &mut Context) -> P
     Ok(Job {
         number: fields.number.require()?,
         id: id(&fields)?,
-        name: context.strings.share(&name.replace("\r\n", "\n")),
+        name: context.strings.share(name),
         user,
         uid,
         account: context.text(fields.account),
@@ -129,7 +149,7 @@ pub fn parse(record: &Record, with_submission: bool, context: &mut Context) -> P
         time_limit: fields.time_limit.limit()?,
         node_count,
         nodes,
-        planned_nodes: context.hostlist(fields.planned_nodes)?,
+        planned_nodes: hostlist(fields.planned_nodes, context)?,
         priority: fields.priority.parse()?,
         dependency: context.text(fields.dependency),
         licenses: context.text(fields.licenses),
@@ -141,6 +161,24 @@ pub fn parse(record: &Record, with_submission: bool, context: &mut Context) -> P
         requested,
         allocated: resources.allocated(),
     })
+}
+
+fn hostlist(field: Field, context: &mut Context) -> Parsed<Hostlist> {
+    let list = context.hostlist(field)?;
+    if list.len() > MAX_JOB_NODES {
+        return Err(field.invalid(format_args!("it is past the limit of {MAX_JOB_NODES} nodes")));
+    }
+    Ok(list)
+}
+
+/// Thousands of jobs may exclude the same thousands of nodes, so each list counts only once.
+fn excluded_nodes(field: Field, context: &mut Context) -> Parsed<Hostlist> {
+    let counted = context.hostlist_names;
+    let list = hostlist(field, context)?;
+    if field.get().is_some_and(|text| !context.excluded_lists.insert(text.into())) {
+        context.hostlist_names = counted;
+    }
+    Ok(list)
 }
 
 fn sharing(fields: &Fields) -> Sharing {
@@ -179,7 +217,9 @@ fn submission(
         tasks_per_gpu: part(fields.tasks_per_gres, 0),
         threads_per_core: part(fields.hardware, 3),
         min_cpus_per_node: part(fields.min_cpus, 0),
-        memory: per_cpu.or(per_node).or_else(|| hidden_memory(fields, requested, node_count)),
+        memory: per_cpu.or(per_node).or_else(|| {
+            job_memory::behind_mem_per_tres(fields.memory_per_gres.get()?, requested, node_count)
+        }),
         tmp_disk_mib: mib(fields.tmp_disk).unwrap_or(0),
         tres_per_job: context.text(fields.gres_per_job),
         tres_per_node: context.text(fields.gres_per_node),
@@ -188,23 +228,14 @@ fn submission(
         cpus_per_tres: context.text(fields.cpus_per_gres),
         mem_per_tres: context.text(fields.memory_per_gres),
         features: context.text(fields.features),
-        required_nodes: context.hostlist(fields.required_nodes)?,
-        excluded_nodes: context.hostlist(fields.excluded_nodes)?,
+        required_nodes: hostlist(fields.required_nodes, context)?,
+        excluded_nodes: excluded_nodes(fields.excluded_nodes, context)?,
         is_contiguous: fields.contiguous.is("1"),
         time_min: fields.time_min.limit()?,
         eligible_time: context.time(fields.eligible_time.get()),
         deadline: context.time(fields.deadline.get()),
         mcs_label: context.text(fields.mcs_label),
     })
-}
-
-/// Where a job has `MemPerTres`, even as a default, newer releases print that in place of its own
-/// memory. Its total then tells which of the two applies.
-fn hidden_memory(fields: &Fields, requested: &Resources, nodes: u32) -> Option<MemoryLimit> {
-    let total = requested.mem_mib?;
-    let per_gpu = gres::entries(fields.memory_per_gres.get()?).next()?.count;
-    let follows_gpus = requested.gpu_count()?.checked_mul(per_gpu) == Some(total);
-    Some(MemoryLimit::PerNode(if follows_gpus { 0 } else { total / u64::from(nodes.max(1)) }))
 }
 
 fn id(fields: &Fields) -> Parsed<JobId> {
@@ -221,57 +252,75 @@ fn first_number(text: &str) -> Option<u32> {
     count.try_into().ok()
 }
 
-fn scan(text: &str) -> Parsed<(Fields<'_>, &str)> {
+fn scan<'a>(text: &'a str, seal: Option<&str>) -> Parsed<(Fields<'a>, &'a str)> {
     let (ids, rest) = text.split_once(" JobName=").ok_or("it is cut off: it lacks JobName")?;
-    let (name, body) = rest.split_at(end_of_name(rest)?);
+    let sealed = seal.and_then(|seal| memmem::find(rest.as_bytes(), seal.as_bytes()));
+    let body_start = sealed.and_then(|seal| rest[..seal].rfind("\n   UserId="));
+    let (name, body) = rest.split_at(body_start.map_or_else(|| end_of_name(rest), Ok)?);
     let mut fields = Fields::new();
-    let mut pairs = Pairs::new(ids).chain(Pairs::new(body));
-    let is_users = |key| matches!(key, "Command" | "WorkDir" | "Comment" | "StdErr");
-    for pair in pairs.by_ref().take_while(|pair| !is_users(pair.key)) {
-        fields.fill(pair.key, pair.value)?;
-    }
-    // The GRES requests follow the users' text: on lines of their own, or else after the last path.
-    let has_lines = body.lines().nth(1).is_some_and(|line| line.contains("Priority="));
-    let mut requests = Vec::new();
-    for pair in pairs.filter(|pair| pair.leads_line || !has_lines) {
-        match pair.key {
-            "WorkDir" | "StdOut" if !has_lines => requests.clear(),
-            "CpusPerTres" | "MemPerTres" | "NtasksPerTRES" => requests.push(pair),
-            key if key.starts_with("TresPer") => requests.push(pair),
-            _ => {}
+    Pairs::new(ids).try_for_each(|pair| fields.fill(pair.key, pair.value))?;
+    for pair in Pairs::new(body) {
+        if USERS_TEXT.contains(&pair.key) {
+            let offset = pair.rest_of_line.as_ptr().addr() - body.as_ptr().addr();
+            read_requests(&body[offset - pair.key.len() - 1..], &mut fields);
+            break;
         }
-    }
-    for pair in requests {
         fields.fill(pair.key, pair.value)?;
     }
     Ok((fields, without_keys(name)))
 }
 
-/// Where the real `UserId=` starts, in the text that follows `JobName=`.
-fn end_of_name(rest: &str) -> Parsed<usize> {
-    let found = memchr::memmem::find_iter(rest.as_bytes(), "UserId=");
-    let starts: Vec<usize> =
-        found.filter(|&at| rest[..at].ends_with(char::is_whitespace)).collect();
-    let leads_line = |at: &usize| rest[..*at].trim_end_matches([' ', '\t']).ends_with('\n');
-    let imitated =
-        || Err("it repeats UserId and other keys; a job's name may imitate them".to_owned());
-    let mut leading = starts.iter().copied().filter(leads_line);
-    match (starts.as_slice(), leading.next(), leading.next()) {
-        ([], ..) => Err("it is cut off: it lacks UserId".to_owned()),
-        (&[only], ..) | (_, Some(only), None) => Ok(only),
-        (_, Some(_), Some(_)) => imitated(),
-        // With -o, the real one is followed by far more of the keys than a copy in free text is.
-        (_, None, _) => {
-            let ends = starts.iter().skip(1).copied().chain([rest.len()]);
-            let mut scores: Vec<_> = (starts.iter().zip(ends))
-                .map(|(&start, end)| (known_keys(&rest[start..end]), start))
-                .collect();
-            scores.sort_unstable();
-            match scores[..] {
-                [.., (second, _), (best, start)] if second * 2 <= best => Ok(start),
-                _ => imitated(),
+/// The GRES requests follow the user's text, so only those after the last path count.
+fn read_requests<'a>(tail: &'a str, fields: &mut Fields<'a>) {
+    let mut requests = Vec::new();
+    let mut is_imitated = false;
+    for line in tail.lines().map(unindent) {
+        // In the long form such a value has the rest of its line; with `-o`, more keys follow it.
+        let is_text = leading_key(line).is_some_and(|key| USERS_TEXT.contains(&key))
+            && !line.contains(" WorkDir=")
+            && !line.contains(" StdOut=");
+        for word in line.split_ascii_whitespace().take(if is_text { 1 } else { usize::MAX }) {
+            match leading_key(word) {
+                Some("WorkDir" | "StdOut") => (requests, is_imitated) = (Vec::new(), false),
+                Some("JobId") => is_imitated |= line.starts_with(word),
+                Some(key) if key.contains("Tres") || key == "NtasksPerTRES" => {
+                    requests.push((key, &word[key.len() + 1..]));
+                }
+                _ => {}
             }
         }
+    }
+    for (key, value) in requests.into_iter().filter(|_| !is_imitated) {
+        if let Some(field) = fields.slot(key) {
+            field.raw = Some(value);
+        }
+    }
+}
+
+/// Where the real `UserId=` starts, in the text that follows `JobName=`.
+fn end_of_name(rest: &str) -> Parsed<usize> {
+    let found = memmem::find_iter(rest.as_bytes(), "UserId=");
+    let starts: Vec<usize> =
+        found.filter(|&at| rest[..at].ends_with(char::is_whitespace)).collect();
+    if let [only] = starts[..] {
+        return Ok(only);
+    }
+    let ends = starts.iter().skip(1).copied().chain([rest.len()]);
+    let mut scores = Vec::new();
+    for (&start, end) in starts.iter().zip(ends) {
+        let keys = &rest[start..end];
+        // Any after a whole record's keys are in its command line or comment.
+        if keys.contains("JobState=") && keys.contains("NumNodes=") && keys.contains("Command=") {
+            return Ok(start);
+        }
+        scores.push((known_keys(keys), start));
+    }
+    // The real one is followed by far more of the keys than a copy in a name is.
+    scores.sort_unstable();
+    match scores[..] {
+        [] => Err("it is cut off: it lacks UserId".to_owned()),
+        [.., (second, _), (best, start)] if second * 2 <= best => Ok(start),
+        _ => Err("it repeats UserId and other keys; a job's name may imitate them".to_owned()),
     }
 }
 

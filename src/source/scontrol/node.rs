@@ -2,10 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{
-    fields::{Context, Pair, Pairs, Parsed, fields, user_and_uid},
-    records::Record,
-};
+use super::fields::{Context, Pair, Pairs, Parsed, fields, user_and_uid};
 use crate::model::{Node, Reason, Status, gpu};
 
 fields! {
@@ -24,7 +21,6 @@ fields! {
     mem_alloc: "AllocMem",
     os_free: "FreeMem",
     sockets: "Sockets",
-    boards: "Boards",
     system_cores: "CoreSpecCount",
     system_cpus: "CPUSpecList",
     mem_system: "MemSpecLimit",
@@ -39,7 +35,6 @@ fields! {
     boot_time: "BootTime",
     configured_tres: "CfgTRES",
     allocated_tres: "AllocTRES",
-    watts: "CurrentWatts",
     comment: "Comment",
     extra: "Extra",
     reservation: "ReservationName",
@@ -62,17 +57,14 @@ const CLOSING_KEYS: [&str; 9] = [
 const REASON_INDENT: &str = "          ";
 const REASON_BREAK: &str = "        ";
 
-pub fn parse(record: &Record, context: &mut Context, gpus: &mut gpu::Counter) -> Parsed<Node> {
-    check_uncoloured(record.text)?;
-    let (fields, reason) = scan(record.text, context)?;
+pub fn parse(text: &str, context: &mut Context, gpus: &mut gpu::Counter) -> Parsed<Node> {
+    check_uncoloured(text)?;
+    let (fields, reason) = scan(text, context)?;
     let cpus_alloc = fields.cpus_alloc.require()?;
     let cpus_total: u32 = fields.cpus_total.require()?;
     let mem_total_mib = fields.mem_total.require()?;
     let mem_alloc_mib = fields.mem_alloc.require()?;
     let state = context.strings.share(fields.state.present()?);
-    if record.is_last && record.text.rsplit('\n').next().is_some_and(|line| line.contains('=')) {
-        check_ending(&fields)?;
-    }
 
     let threads_per_core = fields.threads_per_core.parse()?;
     let cpus_effective = match fields.cpus_effective.parse()? {
@@ -235,19 +227,6 @@ fn check_uncoloured(text: &str) -> Parsed<()> {
     let mut line = before.rsplit('\n').take(1).chain(after.lines().take(1));
     if !is_free_text && line.any(|part| part.contains('=')) {
         return Err("it holds terminal colour codes".to_owned());
-    }
-    Ok(())
-}
-
-/// Input that stops in mid-line may have cut `IDLE+DRAIN` to `IDLE`, or the GPUs off AllocTRES.
-/// scontrol always prints these keys in pairs, one before such a value and one after it.
-fn check_ending(fields: &Fields) -> Parsed<()> {
-    for (before, after) in
-        [(fields.boards, fields.threads_per_core), (fields.boot_time, fields.watts)]
-    {
-        if before.raw.is_some() {
-            after.present()?;
-        }
     }
     Ok(())
 }

@@ -1,16 +1,17 @@
 //! Gathers the records of one or more texts into a [`Cluster`].
 
-use std::{collections::hash_map::Entry, hash::Hash};
-
 use foldhash::{HashMap, HashSet};
 use jiff::{Timestamp, tz::TimeZone};
 
 use super::{
     assoc_mgr::{self, AssocMgr},
     config,
+    distinct::Distinct,
     fields::{Context, Parsed},
-    job, license, node, partition,
-    records::{self, Kind, Record},
+    job,
+    kind::Kind,
+    license, node, partition, paste,
+    records::{self, Record, Remark, Split, first_word},
     reservation, sacctmgr,
 };
 use crate::{
@@ -19,10 +20,12 @@ use crate::{
         Cluster, Job, License, Needs, Node, Origin, Partition, Records, Reservation, Text, gpu,
         hostlist::Hostlist,
     },
+    process::printable::excerpt,
+    source::bounds::check_hostlists,
 };
 
-/// How many doubtful job records are named one by one.
-const MAX_JOB_WARNINGS: usize = 5;
+/// How many doubtful records are named one by one, and how many runs of skipped lines.
+const MAX_NAMED: usize = 5;
 
 pub struct Parser {
     needs: Needs,
@@ -37,11 +40,12 @@ pub struct Parser {
     licenses: Distinct<Text, License>,
     assoc_mgr: Option<AssocMgr>,
     sacctmgr: sacctmgr::Tables,
+    reserved_names: u64,
     /// Ids that more than one record claims.
     disputed_jobs: HashSet<u32>,
-    job_warnings: Vec<String>,
-    /// About the first node that may be only free text.
-    node_warning: Option<String>,
+    jobs_left_out: usize,
+    doubts: Vec<String>,
+    warnings: Vec<String>,
 }
 
 impl Parser {
@@ -60,9 +64,11 @@ impl Parser {
             licenses: Distinct::default(),
             assoc_mgr: None,
             sacctmgr: sacctmgr::Tables::default(),
+            reserved_names: 0,
             disputed_jobs: HashSet::default(),
-            job_warnings: Vec::new(),
-            node_warning: None,
+            jobs_left_out: 0,
+            doubts: Vec::new(),
+            warnings: Vec::new(),
         }
     }
 
@@ -75,103 +81,126 @@ impl Parser {
         self
     }
 
-    /// Adds the records of `text`, which messages call `name`. `only` is their kind, if known.
-    pub fn parse(
-        &mut self,
-        name: &str,
-        text: &str,
-        first_line: usize,
-        only: Option<Kind>,
-    ) -> Result<()> {
-        let fail = |line: usize, cause: &str| Error::Read(format!("{name}, line {line}: {cause}"));
-        let records = records::split(text, first_line, only)
-            .map_err(|fault| fail(fault.line, fault.cause))?;
-        if records.is_empty() {
-            let cause = match text.trim() {
-                "" => "the input is empty",
-                _ => "no scontrol record is here or below (sinfo output and JSON are not read)",
-            };
-            return Err(fail(
-                first_line,
-                &format!("{cause}; expected the output of `scontrol -d show node`"),
-            ));
+    /// Adds the records of text that was saved or pasted, which messages call `name`.
+    pub fn parse(&mut self, name: &str, text: &str) -> Result<()> {
+        let text = paste::restore(text);
+        self.add_all(name, records::of_any(&text))
+    }
+
+    fn add_all(&mut self, name: &str, split: Result<Split, Remark>) -> Result<()> {
+        let at = |Remark { line, text }| format!("{name}, line {line}: {text}");
+        let split = split.map_err(|fault| Error::Read(at(fault)))?;
+        self.doubts.extend(split.warnings.into_iter().map(at));
+        if !split.skipped.is_empty() {
+            let lines = list_lines(&split.skipped);
+            self.warnings.push(format!("{name}: skipped {lines}, which scontrol did not print"));
         }
-        for record in &records {
-            if record.is_doubtful && record.kind == Kind::Node && self.node_warning.is_none() {
-                self.node_warning = Some(format!(
-                    "{name}, line {}: this is read as a node, but with no blank line before it, \
-                     it could be part of a comment or a job",
-                    record.line
-                ));
-            }
-            let describe = |problem| {
-                let first: String =
-                    record.text.chars().take_while(|c| !c.is_whitespace()).take(80).collect();
-                format!("the {} record {first} cannot be used: {problem}", record.kind.noun())
-            };
-            match self.add(record).map_err(describe) {
-                Ok(()) => {}
-                // One user's job name must not keep everyone else from an answer.
-                Err(problem) if record.kind == Kind::Job && (only.is_some() || !record.is_last) => {
-                    self.job_warnings.push(format!("{name}, line {}: {problem}", record.line));
-                }
-                Err(problem) => {
-                    let advice = "Save the whole output of one run of scontrol.";
-                    return Err(fail(record.line, &format!("{problem}\n  {advice}")));
-                }
-            }
-            self.context.check_limits().map_err(|cause| fail(record.line, &cause))?;
+        for record in &split.records {
+            let is_open_ended = split.open_ended == Some(record.line);
+            self.add_or_explain(record, is_open_ended, at).map_err(Error::Read)?;
         }
         Ok(())
     }
 
+    fn add_or_explain(
+        &mut self,
+        record: &Record,
+        is_open_ended: bool,
+        at: impl Fn(Remark) -> String,
+    ) -> Result<(), String> {
+        let at = |text| at(Remark { line: record.line, text });
+        let names_before = self.context.hostlist_names;
+        let added = if self.wants(record.kind) { self.add(record) } else { Ok(()) };
+        let Err(problem) = added else {
+            // Whatever was to follow it is lost too.
+            if is_open_ended && record.flaw.is_some() {
+                self.doubts.push(at("the text is cut off in this record".to_owned()));
+            }
+            return check_hostlists(self.context.hostlist_names, self.reserved_names).map_err(at);
+        };
+        self.context.hostlist_names = names_before;
+        let (noun, first) = (record.kind.noun(), excerpt(first_word(&record.text)));
+        let problem = at(format!("the {noun} record {first} cannot be used: {problem}"));
+        // One user's job must not keep everyone else from an answer.
+        match record.after_job {
+            _ if record.kind == Kind::Job && !is_open_ended => self.leave_out_job(problem),
+            Some(job) if !is_open_ended => {
+                let job = excerpt(job);
+                self.doubts.push(format!("{problem}; it is skipped, as it may be part of {job}"));
+            }
+            _ => return Err(format!("{problem}\n  Save the whole output of one run of scontrol.")),
+        }
+        Ok(())
+    }
+
+    pub fn leave_out_job(&mut self, why: String) {
+        self.jobs_left_out += 1;
+        self.doubts.push(why);
+    }
+
+    fn wants(&self, kind: Kind) -> bool {
+        match kind {
+            Kind::Node | Kind::Partition | Kind::Config => true,
+            Kind::Job => self.needs.jobs.is_some(),
+            Kind::Reservation => self.needs.reservations,
+            Kind::License => self.needs.licenses,
+            Kind::AssocMgr | Kind::Sacctmgr => self.wants_accounting,
+        }
+    }
+
     fn add(&mut self, record: &Record) -> Parsed<()> {
-        let context = &mut self.context;
-        let has_none = record.text.is_empty();
+        let Record { text, line, .. } = record;
+        let (context, line) = (&mut self.context, *line);
+        if record.kind == Kind::Job {
+            self.jobs.expect();
+        }
+        if let Some(flaw) = &record.flaw {
+            return Err(flaw.clone());
+        }
         match record.kind {
-            Kind::Job if self.needs.jobs.is_none() => {}
-            Kind::Reservation if !self.needs.reservations => {}
-            Kind::License if !self.needs.licenses => {}
-            Kind::AssocMgr | Kind::Sacctmgr if !self.wants_accounting => {}
-            Kind::License if has_none => self.licenses.expect(),
-            Kind::Node if has_none => self.nodes.expect(),
-            Kind::Partition if has_none => self.partitions.expect(),
-            Kind::Job if has_none => self.jobs.expect(),
-            Kind::Reservation if has_none => self.reservations.expect(),
+            Kind::Node if text.is_empty() => self.nodes.expect(),
+            Kind::Partition if text.is_empty() => self.partitions.expect(),
+            Kind::Job if text.is_empty() => {}
+            Kind::Reservation if text.is_empty() => self.reservations.expect(),
+            Kind::License if text.is_empty() => self.licenses.expect(),
             Kind::Node => {
-                let node = node::parse(record, context, &mut self.gpus)?;
-                self.nodes.add(node.name.clone(), node, record.line)?;
+                let node = node::parse(text, context, &mut self.gpus)?;
+                self.nodes.add(node.name.clone(), node, line)?;
             }
             Kind::Partition => {
-                let listed = partition::parse(record.text, context)?;
-                self.partitions.add(listed.0.name.clone(), listed, record.line)?;
+                let listed = partition::parse(text, context)?;
+                self.partitions.add(listed.0.name.clone(), listed, line)?;
             }
             Kind::Job => {
-                self.jobs.expect();
-                let job = job::parse(record, self.needs.policy, context)?;
+                let job = job::parse(text, self.needs.policy, context)?;
                 let number = job.number;
-                let added = self.jobs.add(number, job, record.line);
+                let added = self.jobs.add(number, job, line);
                 added.inspect_err(|_| _ = self.disputed_jobs.insert(number))?;
             }
             Kind::Reservation => {
-                let reservation = reservation::parse(record.text, None, context)?;
-                self.reservations.add(reservation.name.clone(), reservation, record.line)?;
+                let reservation = reservation::parse(text, None, context)?;
+                self.reserved_names += reservation.nodes.len();
+                self.reservations.add(reservation.name.clone(), reservation, line)?;
             }
             Kind::License => {
-                let license = license::parse(record.text)?;
-                self.licenses.add(license.name.clone(), license, record.line)?;
+                let license = license::parse(text)?;
+                self.licenses.add(license.name.clone(), license, line)?;
             }
             Kind::AssocMgr => {
-                let parsed = assoc_mgr::parse(record.text, &mut context.strings)?;
+                let parsed = assoc_mgr::parse(text, &mut context.strings)?;
                 let earlier = self.assoc_mgr.as_ref();
                 if earlier.is_some_and(|earlier| earlier.accounting != parsed.accounting) {
                     return Err("it is repeated, and differs from the earlier one".to_owned());
                 }
                 self.assoc_mgr = Some(parsed);
             }
-            Kind::Sacctmgr => self.sacctmgr.add(record.text)?,
-            Kind::Setting => {
-                self.config.get_or_insert_default().add_line(record.text.trim_end())?
+            Kind::Sacctmgr => self.sacctmgr.add(text)?,
+            Kind::Config => {
+                let is_config =
+                    |line: &&str| config::is_heading(line) || config::setting(line).is_some();
+                for line in text.lines().map(str::trim).filter(is_config) {
+                    self.config.get_or_insert_default().add_line(line)?;
+                }
             }
         }
         Ok(())
@@ -181,7 +210,13 @@ impl Parser {
         let mut cluster = Cluster::new(origin, now);
         let (needs, mut nodes, mut jobs) = (self.needs, self.nodes.items, self.jobs.items);
         let partitions = self.partitions.items.map(|listed| {
-            name_partitions(nodes.as_deref_mut().unwrap_or_default(), &listed);
+            // scontrol places nodes by their positions in two replies, which a reconfigure between
+            // them can shift. Saved text may hold only some of the partitions, though.
+            let has_all = origin == Origin::Scontrol
+                && listed.iter().all(|(partition, nodes)| {
+                    partition.total_nodes.is_none_or(|total| u64::from(total) == nodes.len())
+                });
+            name_partitions(nodes.as_deref_mut().unwrap_or_default(), &listed, has_all);
             listed.into_iter().map(|(partition, _)| partition).collect()
         });
         if let Some(jobs) = &mut jobs {
@@ -200,13 +235,17 @@ impl Parser {
         });
         cluster.accounting = Records::if_found(accounting, self.wants_accounting);
 
-        cluster.warnings.extend(self.node_warning);
-        let doubtful = self.job_warnings.len();
-        cluster.warnings.extend(self.job_warnings.into_iter().take(MAX_JOB_WARNINGS));
-        if doubtful > 0 {
+        cluster.warnings = self.warnings;
+        let unnamed = self.doubts.len().saturating_sub(MAX_NAMED);
+        cluster.warnings.extend(self.doubts.into_iter().take(MAX_NAMED));
+        cluster
+            .warnings
+            .extend((unnamed > 0).then(|| format!("{unnamed} more records are in doubt")));
+        if self.jobs_left_out > 0 {
             cluster.warnings.push(format!(
-                "jobs are left out, so counts may be low (doubtful records: {doubtful}); \
-                 in scontrol's text a job name with newlines can imitate a record"
+                "jobs are left out, so counts may be low (doubtful records: {}); \
+                 in scontrol's text a job name with newlines can imitate a record",
+                self.jobs_left_out
             ));
         }
         if self.context.met_odd_time {
@@ -217,9 +256,56 @@ impl Parser {
     }
 }
 
-/// Gives the nodes whose own record names no partition those that list them.
-fn name_partitions(nodes: &mut [Node], partitions: &[(Partition, Hostlist)]) {
-    let unplaced = nodes.iter().filter(|node| node.partitions.is_empty());
+/// What the live back end knows that saved text does not tell.
+#[cfg(feature = "scontrol")]
+impl Parser {
+    /// Adds output of `command`, which holds only records of `kind`, from `first_line` on.
+    pub fn parse_output(
+        &mut self,
+        command: &str,
+        kind: Kind,
+        text: &str,
+        first_line: usize,
+    ) -> Result<()> {
+        let split = match kind {
+            Kind::Job => records::of_any(text).map(|mut split| {
+                split.records.retain(|record| record.kind == kind);
+                split
+            }),
+            _ => records::of_kind(kind, text, first_line),
+        };
+        self.add_all(command, split)
+    }
+
+    /// The times of jobs will end in `seal`.
+    pub fn with_seal(mut self, seal: String) -> Self {
+        self.context.seal = Some(seal);
+        self
+    }
+
+    /// Adds `text`, which is known to be one job's whole record.
+    pub fn parse_sealed_job(&mut self, command: &str, text: &str, line: usize) -> Result<()> {
+        let record =
+            Record { kind: Kind::Job, line, text: text.into(), flaw: None, after_job: None };
+        let at = |Remark { line, text }| format!("{command}, line {line}: {text}");
+        self.add_or_explain(&record, false, at).map_err(Error::Read)
+    }
+}
+
+/// Such as `lines 2-3, 9`.
+fn list_lines(numbers: &[usize]) -> String {
+    let mut runs = numbers.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    });
+    let named: Vec<String> = runs.by_ref().take(MAX_NAMED).collect();
+    let noun = if numbers.len() == 1 { "line" } else { "lines" };
+    format!("{noun} {}{}", named.join(", "), if runs.next().is_some() { " and more" } else { "" })
+}
+
+/// Gives nodes the partitions that list them: every node, or those whose own record names none.
+fn name_partitions(nodes: &mut [Node], partitions: &[(Partition, Hostlist)], of_every_node: bool) {
+    let unplaced = nodes.iter().filter(|node| of_every_node || node.partitions.is_empty());
     let mut names: HashMap<Text, Vec<&str>> =
         unplaced.map(|node| (node.name.clone(), Vec::new())).collect();
     if names.is_empty() {
@@ -235,44 +321,10 @@ fn name_partitions(nodes: &mut [Node], partitions: &[(Partition, Hostlist)]) {
         });
     }
     for node in nodes {
-        if let Some(names) = names.remove(&node.name) {
+        if let Some(names) = names.remove(&node.name)
+            && !node.partitions.iter().eq(names.iter().copied())
+        {
             node.partitions = names.into_iter().collect();
-        }
-    }
-}
-
-/// Records by name. One that is repeated identically counts once.
-struct Distinct<K, T> {
-    /// `None` until the input speaks of this kind.
-    items: Option<Vec<T>>,
-    /// Each one's position, and its line.
-    seen: HashMap<K, (usize, usize)>,
-}
-
-impl<K, T> Default for Distinct<K, T> {
-    fn default() -> Self {
-        Self { items: None, seen: HashMap::default() }
-    }
-}
-
-impl<K: Hash + Eq, T: PartialEq> Distinct<K, T> {
-    fn expect(&mut self) {
-        self.items.get_or_insert_default();
-    }
-
-    fn add(&mut self, key: K, item: T, line: usize) -> Parsed<()> {
-        let items = self.items.get_or_insert_default();
-        match self.seen.entry(key) {
-            Entry::Vacant(entry) => {
-                entry.insert((items.len(), line));
-                items.push(item);
-                Ok(())
-            }
-            Entry::Occupied(entry) if items[entry.get().0] == item => Ok(()),
-            Entry::Occupied(entry) => Err(format!(
-                "it is repeated, and differs from the earlier one at line {}",
-                entry.get().1
-            )),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use memchr::{memchr_iter, memmem::rfind};
 
-use super::records::Kind;
+use super::kind::Kind;
 
 const PIECE_BYTES: usize = 64 * 1024;
 

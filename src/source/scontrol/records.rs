@@ -1,261 +1,292 @@
-//! Cuts text into records.
-//!
-//! A record runs to the start of the next one. Blank lines and indentation prove little:
-//! 24.05 prints a blank line inside each node, and pasting adds or strips white space.
-//! They count only where free text, whose newlines scontrol prints raw, could pass for a record.
+//! From text to its records, with what the reader must know about the rest.
 
-use super::{assoc_mgr, config, fields::leading_key, sacctmgr};
+use std::borrow::Cow;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
-    Node,
-    Partition,
-    Job,
-    Reservation,
-    Setting,
-    License,
-    /// The whole output of `scontrol show assoc_mgr`.
-    AssocMgr,
-    /// A whole table of associations or of QOS.
-    Sacctmgr,
-}
+use super::{
+    blocks::{self, Block, Line, MAX_RECORDS},
+    config,
+    ending::{self, Ending},
+    fields::unindent,
+    imitation::{self, Candidate},
+    kind::Kind,
+    paste, wrapping,
+};
+use crate::process::printable::excerpt;
 
-impl Kind {
-    /// The word after `scontrol show`.
-    pub fn noun(self) -> &'static str {
-        match self {
-            Self::Node => "node",
-            Self::Partition => "partition",
-            Self::Job => "job",
-            Self::Reservation => "reservation",
-            Self::Setting => "config",
-            Self::License => "licenses",
-            Self::AssocMgr => "assoc_mgr",
-            Self::Sacctmgr => "sacctmgr",
-        }
-    }
-
-    /// How the second line begins in the long form.
-    fn second_line(self) -> &'static str {
-        match self {
-            Self::Node => "CPUAlloc=",
-            Self::Partition => "AllowGroups=",
-            Self::Job => "UserId=",
-            Self::Reservation => "Nodes=",
-            Self::License => "Total=",
-            Self::Setting | Self::AssocMgr | Self::Sacctmgr => "",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Record<'a> {
     pub kind: Kind,
     pub line: usize,
     /// Empty for Slurm's sentence that it has none of this kind.
-    pub text: &'a str,
-    /// Nothing follows it in the input.
-    pub is_last: bool,
-    /// No blank line parts it from the free text before it, of which it could be a part.
-    pub is_doubtful: bool,
+    pub text: Cow<'a, str>,
+    /// Why it cannot be used, whatever its keys say.
+    pub flaw: Option<String>,
+    /// It follows the free text of the job that starts so, and may be part of that.
+    pub after_job: Option<&'a str>,
 }
 
-/// A line that shows the text not to be whole scontrol output.
-pub struct Fault {
+/// Something about one line of the text.
+pub struct Remark {
     pub line: usize,
-    pub cause: &'static str,
+    pub text: String,
 }
 
-const LOST_START: &str =
-    "this is the middle of a record whose start is cut off; save the whole output";
+impl Remark {
+    fn new(line: usize, text: impl Into<String>) -> Self {
+        Self { line, text: text.into() }
+    }
+}
 
-/// With `only`, the text is just as scontrol printed it, and holds that kind of record alone.
-pub fn split(text: &str, first_line: usize, only: Option<Kind>) -> Result<Vec<Record<'_>>, Fault> {
-    let mut records: Vec<Record> = Vec::new();
-    let (mut open, mut end) = (None::<Open>, 0);
-    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|newline| newline + 1);
-    for (line_end, number) in ends.chain([text.len()]).zip(first_line..) {
-        let raw = &text[end..line_end];
-        end = line_end;
-        let unindented = unindent(raw);
-        let line = Line::new(unindented.trim_end(), raw.len() - unindented.len());
-        let start = line.starts().filter(|&(kind, has_text)| {
-            let following = only.is_none().then(|| &text[end..]);
-            only.is_none_or(|only| only == kind)
-                && open.as_ref().is_none_or(|open| open.yields(kind, has_text, &line, following))
-        });
-        if let Some((kind, has_text)) = start {
-            records.push(Record {
-                kind,
-                line: number,
-                text: if has_text { unindented } else { "" },
-                is_last: false,
-                is_doubtful: open.is_some_and(|open| open.is_long && open.may_spill()),
-            });
-            let can_go_on = has_text && kind != Kind::Setting;
-            open = can_go_on.then(|| Open::new(kind, end - unindented.len(), &line));
+#[derive(Default)]
+pub struct Split<'a> {
+    pub records: Vec<Record<'a>>,
+    pub warnings: Vec<Remark>,
+    /// The lines that are no part of a record, and not just a prompt either.
+    pub skipped: Vec<usize>,
+    /// The line of the last record, if the text stops without ending it.
+    pub open_ended: Option<usize>,
+}
+
+const EXPECTED: &str = "expected the output of `scontrol -d show node`";
+
+/// For text that is just as scontrol printed it, and holds one kind of record that users cannot
+/// write in.
+#[cfg(feature = "scontrol")]
+pub fn of_kind(kind: Kind, text: &str, first_line: usize) -> Result<Split<'_>, Remark> {
+    let blocks = cut(text, first_line, Some(kind))?;
+    let records = blocks.iter().map(|block| record(block, text)).collect();
+    Ok(Split { records, ..Split::default() })
+}
+
+/// For text that may have been pasted, cut or joined to other text.
+pub fn of_any(text: &str) -> Result<Split<'_>, Remark> {
+    let blocks = cut(text, 1, None)?;
+    let mut split = Split::default();
+    for (line, number) in text[..blocks[0].bytes.start].lines().map(Line::new).zip(1..) {
+        if line.key.is_some() && line.indent > 0 {
+            let cause =
+                "this is the middle of a record whose start is cut off; save the whole output";
+            return Err(Remark::new(number, cause));
+        }
+        split.pass_over(line.text, number, false)?;
+    }
+
+    let mut pastes: Vec<Pasted> = blocks.iter().map(|block| Pasted::new(block, text)).collect();
+    let candidates = blocks.iter().zip(&pastes).map(|(block, pasted)| Candidate {
+        kind: block.kind,
+        is_job: pasted.record.kind == Kind::Job && !block.is_none,
+        text: if pasted.record.kind == Kind::Job && !block.is_none {
+            &pasted.record.text
+        } else {
+            &text[block.bytes.clone()]
+        },
+        has_free_text: block.has_free_text,
+        ends_output: pasted.strays.iter().any(|(line, _)| paste::is_prompt(line)),
+    });
+    let owners = imitation::owners(&candidates.collect::<Vec<_>>());
+    let mut warned_of = None;
+    for (index, owner) in owners.iter().enumerate() {
+        let Some(owner) = *owner else { continue };
+        if warned_of != Some(owner) && looks_real(&pastes[index].record) {
+            warned_of = Some(owner);
+            let job = excerpt(first_word(&text[blocks[owner].bytes.clone()]));
+            let warning = format!(
+                "this looks like a record, but is skipped as part of {job}, \
+                 whose name, command or comment can imitate a record"
+            );
+            split.warnings.push(Remark::new(blocks[index].line, warning));
+        }
+        if owners.get(index + 1) != Some(&Some(owner)) {
+            let bytes = blocks[owner].bytes.start..blocks[index].bytes.end;
+            pastes[owner] =
+                Pasted::new(&Block { bytes, is_regular: false, ..blocks[owner].clone() }, text);
+        }
+    }
+
+    let (mut after_job, mut first_join, mut first_doubt) = (None, None, None);
+    let mut reaches_end = false;
+    for ((block, mut pasted), owner) in blocks.iter().zip(pastes).zip(owners) {
+        if owner.is_some() {
             continue;
         }
-        let cause = match (&mut open, records.last_mut()) {
-            (Some(open), Some(record)) => {
-                record.text = &text[open.start..end];
-                open.take(&line).err()
+        let has_job_text = block.kind == Kind::Job && block.has_free_text;
+        pasted.record.after_job = after_job;
+        after_job = has_job_text.then(|| first_word(&text[block.bytes.clone()]));
+        for &(line, number) in &pasted.strays {
+            split.pass_over(line, number, has_job_text)?;
+            after_job = after_job.filter(|_| !paste::is_prompt(line));
+        }
+        first_join = first_join.or(pasted.joined);
+        if block.touches_free_text
+            && matches!(block.kind, Kind::Node | Kind::Config)
+            && !block.is_none
+        {
+            first_doubt.get_or_insert(block.line);
+        }
+        reaches_end = !block.is_none && pasted.strays.iter().all(|(line, _)| line.is_empty());
+        split.records.push(pasted.record);
+    }
+    split.warnings.extend(first_join.map(|line| {
+        Remark::new(line, "the text seems to be wrapped from here on, so such lines are joined")
+    }));
+    split.warnings.extend(first_doubt.map(|line| {
+        let warning = "this is read as a record, but with no blank line before it, \
+                       it could be part of a comment or a job";
+        Remark::new(line, warning)
+    }));
+    let last_line = text.rsplit('\n').next().unwrap_or_default();
+    let is_closed = text.trim_end_matches(' ').ends_with("\n\n");
+    if reaches_end && !last_line.is_empty() && !is_closed {
+        split.check_ending();
+    } else if !last_line.is_empty() && is_start_of_key(unindent(last_line)) {
+        split.skipped.pop();
+        split.warnings.push(Remark::new(text.lines().count(), "the text is cut off here"));
+    }
+    Ok(split)
+}
+
+fn cut(text: &str, first_line: usize, only: Option<Kind>) -> Result<Vec<Block>, Remark> {
+    let blocks = blocks::cut(text, first_line, only);
+    if let Some(excess) = blocks.get(MAX_RECORDS) {
+        let cause = format!("the input is past the limit of {MAX_RECORDS} records; save fewer");
+        return Err(Remark::new(excess.line, cause));
+    }
+    if !blocks.is_empty() {
+        return Ok(blocks);
+    }
+    let mut lines = text.lines().map(Line::new).zip(first_line..);
+    let named = lines.find_map(|(line, number)| {
+        let cause = match line.text {
+            text if paste::is_json(text) => {
+                "this is JSON, which cinfo does not read; save `scontrol -d show node` without --json"
             }
-            _ if line.key.is_some() && (line.indent > 0 || line.text.matches('=').count() > 2) => {
-                Some(LOST_START)
+            text if paste::is_table_heading(text) => {
+                "this is sinfo or squeue output; save `scontrol -d show node` instead"
             }
-            _ => foreign(line.text),
+            _ if line.key.is_some() && line.indent > 0 => {
+                "this is the middle of a record whose start is cut off; save the whole output"
+            }
+            text => paste::sign_of_loss(text)?,
         };
-        if let Some(cause) = cause {
-            return Err(Fault { line: number, cause });
-        }
-    }
-    if let Some(last) = records.last_mut() {
-        last.is_last = true;
-    }
-    Ok(records)
+        Some(Remark::new(number, cause))
+    });
+    let cause = match text.trim() {
+        "" => "the input is empty",
+        _ => "no scontrol record is here or below",
+    };
+    Err(named.unwrap_or_else(|| Remark::new(first_line, format!("{cause}; {EXPECTED}"))))
 }
 
-/// Each of several joined files may bring its own byte-order mark.
-pub fn unindent(line: &str) -> &str {
-    line.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}')
+fn record<'a>(block: &Block, text: &'a str) -> Record<'a> {
+    let text = if block.is_none { "" } else { unindent(&text[block.bytes.clone()]) };
+    Record { kind: block.kind, line: block.line, text: text.into(), flaw: None, after_job: None }
 }
 
-struct Line<'a> {
-    text: &'a str,
-    indent: usize,
-    key: Option<&'a str>,
+/// A record, told from the lines that were pasted after it.
+struct Pasted<'a> {
+    record: Record<'a>,
+    /// Each with its number.
+    strays: Vec<(&'a str, usize)>,
+    joined: Option<usize>,
 }
 
-impl<'a> Line<'a> {
-    fn new(text: &'a str, indent: usize) -> Self {
-        Self { text, indent, key: leading_key(text) }
-    }
-
-    /// The kind of record that it seems to start, and whether there is anything in that.
-    fn starts(&self) -> Option<(Kind, bool)> {
-        let kind = match (self.key, self.text) {
-            // A reservation of cores names nodes, and a reserved node names its reservation.
-            (Some("NodeName"), text) if !is_core_list(text) => Kind::Node,
-            (Some("ReservationName"), text) if text.contains(" StartTime=") => Kind::Reservation,
-            (Some("PartitionName"), _) => Kind::Partition,
-            (Some("JobId"), _) => Kind::Job,
-            (Some("LicenseName"), _) => Kind::License,
-            (None, "No licenses configured in Slurm.") => return Some((Kind::License, false)),
-            (None, assoc_mgr::HEADING) => Kind::AssocMgr,
-            (None, text) if sacctmgr::is_heading(text) => Kind::Sacctmgr,
-            (None, "No nodes in the system") => return Some((Kind::Node, false)),
-            (None, "No partitions in the system") => return Some((Kind::Partition, false)),
-            (None, "No jobs in the system") => return Some((Kind::Job, false)),
-            (None, "No reservations in the system") => return Some((Kind::Reservation, false)),
-            (None, text) if config::is_heading(text) => return Some((Kind::Setting, false)),
-            (None, text) if config::setting(text).is_some() => Kind::Setting,
-            _ => return None,
-        };
-        Some((kind, true))
-    }
-}
-
-/// The record that the next line may belong to.
-struct Open {
-    kind: Kind,
-    start: usize,
-    indent: usize,
-    /// It is not in the form of `-o`, so scontrol printed a blank line after it.
-    is_long: bool,
-    has_second_line: bool,
-    has_free_text: bool,
-    /// No key has followed its latest blank line.
-    is_ended: bool,
-}
-
-impl Open {
-    fn new(kind: Kind, start: usize, first: &Line) -> Self {
-        let holds = |key| first.text.contains(key);
-        Self {
-            kind,
-            start,
-            indent: first.indent,
-            is_long: !holds(kind.second_line()),
-            has_second_line: false,
-            has_free_text: kind == Kind::Job || holds(" Comment=") || holds(" Extra="),
-            is_ended: false,
-        }
-    }
-
-    fn may_spill(&self) -> bool {
-        self.has_free_text && !self.is_ended
-    }
-
-    /// The later lines of a node's reason are indented further than any key.
-    fn has_in_reason(&self, line: &Line) -> bool {
-        self.kind == Kind::Node && line.indent >= self.indent + 10
-    }
-
-    /// Whether `line` really starts a record of `kind`.
-    /// `following` is the rest of the text, if that may have lost blank lines.
-    fn yields(&self, kind: Kind, has_text: bool, line: &Line, following: Option<&str>) -> bool {
-        if self.has_in_reason(line) {
-            return false;
-        }
-        match kind {
-            _ if !has_text => following.is_some() || !self.may_spill(),
-            Kind::Setting => !self.has_free_text || config::matters(line.text),
-            _ if self.is_long && self.may_spill() => {
-                let second = kind.second_line();
-                let goes_on =
-                    |rest: &str| line.text.contains(second) || unindent(rest).starts_with(second);
-                self.has_second_line && following.is_some_and(goes_on)
+impl<'a> Pasted<'a> {
+    fn new(block: &Block, text: &'a str) -> Self {
+        let mut pasted = Self { record: record(block, text), strays: Vec::new(), joined: None };
+        let text = &text[block.bytes.clone()];
+        let lines = text.lines().map(str::trim).zip(block.line..);
+        match block.kind {
+            _ if block.is_none => pasted.strays = lines.skip(1).collect(),
+            Kind::Config => pasted.strays = lines.filter(|(line, _)| !is_of_config(line)).collect(),
+            Kind::Sacctmgr => {
+                pasted.strays = lines.filter(|(line, _)| !line.contains('|')).collect()
             }
-            _ => true,
-        }
-    }
-
-    /// The error is why `line` cannot be part of a record.
-    fn take(&mut self, line: &Line) -> Result<(), &'static str> {
-        match line.key {
-            _ if line.text.is_empty() => self.is_ended = true,
-            _ if self.has_in_reason(line) => {}
-            Some(key) => {
-                let second = self.kind.second_line();
-                if !second.is_empty() && line.text.starts_with(second) {
-                    if self.has_second_line && self.is_ended && self.kind != Kind::Job {
-                        return Err(LOST_START);
-                    }
-                    self.has_second_line = true;
+            _ if block.is_regular => {}
+            // Its lines are told apart by their indentation alone.
+            Kind::AssocMgr if !text.contains("  UsageRaw") => {}
+            kind => {
+                let mended = wrapping::mend(kind, text);
+                let is_stray = |&(_, number): &(&str, usize)| {
+                    mended.strays.binary_search(&(number - block.line)).is_ok()
+                };
+                pasted.strays = lines.filter(is_stray).collect();
+                pasted.joined = mended.joined.map(|index| block.line + index);
+                pasted.record.text = unindent(&mended.text).to_owned().into();
+                pasted.record.flaw = mended.broken.map(|index| {
+                    format!(
+                        "line {} seems to be wrapped, or to have text added",
+                        block.line + index
+                    )
+                });
+                if pasted.record.flaw.is_some() {
+                    pasted.strays.retain(|(line, _)| !line.contains('=') || line.contains('\x1b'));
                 }
-                self.has_free_text |= matches!(key, "Comment" | "Extra");
-                self.is_ended = false;
             }
-            // A submit line may hold a whole script, blank lines and all.
-            None if self.may_spill() || self.kind == Kind::Job => {}
-            None => return foreign(line.text).map_or(Ok(()), Err),
+        }
+        pasted
+    }
+}
+
+impl Split<'_> {
+    /// Takes note of a line outside the records. What a job may have written proves nothing.
+    fn pass_over(
+        &mut self,
+        line: &str,
+        number: usize,
+        may_be_job_text: bool,
+    ) -> Result<(), Remark> {
+        if let Some(cause) = paste::sign_of_loss(line).filter(|_| !may_be_job_text) {
+            return Err(Remark::new(number, cause));
+        }
+        if line.contains(char::is_alphanumeric) && !paste::is_prompt(line) {
+            self.skipped.push(number);
         }
         Ok(())
     }
-}
 
-fn is_core_list(line: &str) -> bool {
-    let second = line.split_ascii_whitespace().nth(1);
-    second.is_some_and(|pair| pair.starts_with("CoreIDs="))
-}
-
-/// Why a line outside the records cannot be passed over as a prompt or a heading.
-fn foreign(line: &str) -> Option<&'static str> {
-    let words: Vec<&str> = line.split(|c: char| c.is_whitespace() || c == '|').take(20).collect();
-    let headings = ["PARTITION", "NODELIST", "HOSTNAMES", "AVAIL", "STATE", "NODES", "JOBID"];
-    if line == "[" || ["{", "[{"].iter().any(|start| line.starts_with(start)) {
-        Some("this is JSON, which cinfo does not read; save `scontrol -d show node` without --json")
-    } else if headings.iter().filter(|heading| words.contains(heading)).count() > 1 {
-        Some("this is sinfo or squeue output; save `scontrol -d show node` instead")
-    } else if line.starts_with("slurm_load_") || line.starts_with("scontrol: fatal") {
-        Some("this is an error from scontrol, so records are missing; save the output again")
-    } else if line.contains('\x1b') && line.contains("NodeName") && line.contains("CoresPerSocket")
-    {
-        Some("this record holds terminal colour codes; save scontrol's output as it is")
-    } else if [" CPUTot=", " TotalCPUs=", " JobState="].iter().any(|key| line.contains(key)) {
-        Some("this record is cut off or has text before it; save scontrol's output as it is")
-    } else {
-        None
+    fn check_ending(&mut self) {
+        let Some((last, earlier)) = self.records.split_last_mut() else {
+            return;
+        };
+        self.open_ended = Some(last.line);
+        let sibling = earlier.iter().rfind(|other| other.kind == last.kind);
+        match ending::of(last.kind, &last.text, sibling.map(|sibling| &*sibling.text)) {
+            Ending::Whole => {}
+            Ending::Lacks(key) => {
+                last.flaw = Some(format!("it is cut off: it lacks {}", key.trim_end_matches('=')));
+            }
+            Ending::MayBeCut => {
+                let warning = "the text seems to be cut off in this record, so its last value may \
+                               be wrong and later records missing";
+                self.warnings.push(Remark::new(last.line, warning));
+            }
+        }
     }
+}
+
+/// What messages call the record that `text` starts with.
+pub fn first_word(text: &str) -> &str {
+    text.split_whitespace().next().unwrap_or_default()
+}
+
+/// A line of a script may start as a record does, but lacks the keys that follow.
+fn looks_real(record: &Record) -> bool {
+    match record.kind {
+        Kind::Config => config::is_heading(&record.text),
+        Kind::Job => record.text.contains("JobState="),
+        kind => !record.text.is_empty() && record.text.contains(kind.second_line()),
+    }
+}
+
+fn is_of_config(line: &str) -> bool {
+    line.contains(" =")
+        || line.ends_with(':')
+        || line.starts_with("Slurmctld(")
+        || config::is_heading(line)
+}
+
+fn is_start_of_key(line: &str) -> bool {
+    let starts = ["NodeName=", "PartitionName=", "JobId=", "ReservationName=", "LicenseName="];
+    !line.is_empty()
+        && starts.iter().any(|start| start.starts_with(line) || line.starts_with(start))
 }

@@ -4,10 +4,13 @@ use foldhash::HashMap;
 
 use super::{
     assoc_mgr::{AssocMgr, Counted, RUNNING, SUBMITTED, TRES, TRES_RUN_MINUTES},
-    fields::{Parsed, excerpt},
+    fields::Parsed,
 };
-use crate::model::{
-    NameList, PreemptMode, Qos, QosFlags, Quota, QuotaScope, Text, gres::parse_count, tres,
+use crate::{
+    model::{
+        NameList, PreemptMode, Qos, QosFlags, Quota, QuotaScope, Text, gres::parse_count, tres,
+    },
+    process::printable::excerpt,
 };
 
 /// The columns that a table must have to be read.

@@ -21,7 +21,7 @@ fn read(text: &str) -> Cluster {
         ..Needs::default()
     };
     let mut parser = Parser::new(TimeZone::UTC, &needs).in_one_round();
-    parser.parse("the text", text, 1, None).unwrap();
+    parser.parse("the text", text).unwrap();
     let cluster = parser.finish(Origin::File, Timestamp::UNIX_EPOCH);
     assert_eq!(cluster.warnings, [""; 0]);
     cluster

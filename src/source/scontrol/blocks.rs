@@ -1,0 +1,215 @@
+//! Cuts text at each line that starts a record.
+//!
+//! Blank lines and indentation prove little: 24.05 prints a blank line inside each node, and
+//! pasting adds or strips white space. They count only where free text, whose newlines scontrol
+//! prints raw, could pass for a record.
+
+use std::ops::Range;
+
+use super::{
+    assoc_mgr, config,
+    fields::{leading_key, unindent},
+    kind::Kind,
+    sacctmgr,
+};
+
+/// It bounds the memory that very short records could take.
+pub const MAX_RECORDS: usize = 4_000_000;
+
+/// The later lines of a node's reason are indented further than any key.
+pub const REASON_INDENT: usize = 10;
+const KEY_INDENT: usize = 3;
+
+/// A record, and whatever follows it up to the next.
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub kind: Kind,
+    pub line: usize,
+    /// From the start of its first line, indentation included.
+    pub bytes: Range<usize>,
+    /// It is Slurm's sentence that it has none of this kind.
+    pub is_none: bool,
+    /// Each later line is blank or an indented key, so it was neither wrapped nor added to.
+    pub is_regular: bool,
+    pub has_free_text: bool,
+    /// No blank line parts it from the free text before it, of which it could be a part.
+    pub touches_free_text: bool,
+}
+
+/// With `only`, the text is just as scontrol printed it, and holds that kind of record alone.
+/// It stops after one more than [`MAX_RECORDS`].
+pub fn cut(text: &str, first_line: usize, only: Option<Kind>) -> Vec<Block> {
+    let mut blocks = Vec::new();
+    let (mut open, mut end) = (None::<Open>, 0);
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|newline| newline + 1);
+    for (line_end, number) in ends.chain([text.len()]).zip(first_line..) {
+        let bytes = end..line_end;
+        let line = Line::new(&text[bytes.clone()]);
+        end = line_end;
+        let start = line.starts().filter(|&(kind, is_none)| {
+            let following = only.is_none().then(|| &text[end..]);
+            only.is_none_or(|only| only == kind)
+                && open.as_ref().is_none_or(|open| open.yields(kind, is_none, &line, following))
+        });
+        if let Some((kind, is_none)) = start {
+            let block = Block {
+                kind,
+                line: number,
+                bytes,
+                is_none,
+                is_regular: true,
+                has_free_text: false,
+                touches_free_text: open
+                    .as_ref()
+                    .is_some_and(|open| open.is_long && open.may_spill()),
+            };
+            blocks.extend(open.replace(Open::new(block, &line)).map(|open| open.block));
+            if blocks.len() == MAX_RECORDS {
+                break;
+            }
+        } else if let Some(open) = &mut open {
+            open.take(&line, end);
+        }
+    }
+    blocks.extend(open.map(|open| open.block));
+    blocks
+}
+
+pub struct Line<'a> {
+    /// Without the white space around it.
+    pub text: &'a str,
+    pub indent: usize,
+    pub key: Option<&'a str>,
+}
+
+impl<'a> Line<'a> {
+    pub fn new(raw: &'a str) -> Self {
+        let unindented = unindent(raw);
+        let margin = raw[..raw.len() - unindented.len()].bytes();
+        let indent = margin.map(|byte| if byte == b'\t' { 8 } else { usize::from(byte == b' ') });
+        let text = unindented.trim_end();
+        Self { text, indent: indent.sum(), key: leading_key(text) }
+    }
+
+    /// Whether it is indented as a later line of the long form is, under a first at `margin`.
+    pub fn is_indented(&self, margin: usize) -> bool {
+        self.indent >= margin + KEY_INDENT
+    }
+
+    /// The kind of record that it seems to start, and whether it says that there are none.
+    pub fn starts(&self) -> Option<(Kind, bool)> {
+        let kind = match (self.key, self.text) {
+            (Some("NodeName"), text) if !is_node_mention(text) => Kind::Node,
+            // A reserved node names its reservation, and a reservation its partition.
+            (Some("ReservationName"), text) if text.contains(" StartTime=") => Kind::Reservation,
+            (Some("PartitionName"), text) if !text.contains(" Flags=") => Kind::Partition,
+            (Some("JobId"), _) => Kind::Job,
+            (Some("LicenseName"), _) => Kind::License,
+            (Some(_), _) => return None,
+            (None, "No nodes in the system") => return Some((Kind::Node, true)),
+            (None, "No partitions in the system") => return Some((Kind::Partition, true)),
+            (None, "No jobs in the system") => return Some((Kind::Job, true)),
+            (None, "No reservations in the system") => return Some((Kind::Reservation, true)),
+            (None, "No licenses configured in Slurm.") => return Some((Kind::License, true)),
+            (None, assoc_mgr::HEADING) => Kind::AssocMgr,
+            (None, text) if config::is_heading(text) || config::setting(text).is_some() => {
+                Kind::Config
+            }
+            (None, text) if sacctmgr::is_heading(text) => Kind::Sacctmgr,
+            _ => return None,
+        };
+        Some((kind, false))
+    }
+}
+
+/// A reservation of cores names nodes, and so do the slurm.conf and gres.conf of a pasted thread.
+fn is_node_mention(line: &str) -> bool {
+    let mut words = line.split_ascii_whitespace();
+    let is_list = words.next().is_some_and(|name| name.contains('['));
+    let second = words.next().and_then(leading_key);
+    is_list || matches!(second, Some("CoreIDs" | "CPUs" | "Procs" | "Name" | "AutoDetect"))
+}
+
+/// The block that the next line may belong to.
+struct Open {
+    block: Block,
+    margin: usize,
+    /// It is not in the form of `-o`, so scontrol printed a blank line after it.
+    is_long: bool,
+    has_second_line: bool,
+    /// No key has followed its latest blank line.
+    is_ended: bool,
+}
+
+impl Open {
+    fn new(mut block: Block, first: &Line) -> Self {
+        let holds = |key| first.text.contains(key);
+        let is_long = !block.is_none && !holds(block.kind.second_line());
+        block.has_free_text = match block.kind {
+            Kind::Job if is_long => true,
+            Kind::Job => holds(" Command="),
+            Kind::Node | Kind::Reservation => holds(" Comment=") || holds(" Extra="),
+            _ => false,
+        };
+        Self { block, margin: first.indent, is_long, has_second_line: false, is_ended: false }
+    }
+
+    fn may_spill(&self) -> bool {
+        self.block.has_free_text && !self.is_ended
+    }
+
+    fn has_in_reason(&self, line: &Line) -> bool {
+        self.block.kind == Kind::Node && line.indent >= self.margin + REASON_INDENT
+    }
+
+    /// Whether `line` really starts a record of `kind`.
+    /// `following` is the rest of the text, if that may have lost blank lines.
+    fn yields(&self, kind: Kind, is_none: bool, line: &Line, following: Option<&str>) -> bool {
+        match kind {
+            _ if self.has_in_reason(line) => false,
+            Kind::Config if self.block.kind == Kind::Config => false,
+            _ if !self.block.has_free_text => true,
+            _ if is_none => following.is_some(),
+            Kind::Config => config::is_heading(line.text) || config::matters(line.text),
+            Kind::AssocMgr | Kind::Sacctmgr => true,
+            _ if self.is_long && self.may_spill() => {
+                let second = kind.second_line();
+                let goes_on = |rest: &str| {
+                    let mut next = rest.lines().take(2).map(unindent);
+                    line.text.contains(second) || next.any(|line| line.starts_with(second))
+                };
+                let is_whole =
+                    line.text.contains(second) && line.text.contains(kind.closing_keys()[0]);
+                (self.has_second_line || is_whole) && following.is_some_and(goes_on)
+            }
+            // A line of someone's script, such as `NodeName=$(hostname)`, is followed by no keys.
+            _ => {
+                let second_word = line.text.split_ascii_whitespace().nth(1);
+                let next = second_word.or(following.map(unindent));
+                next.is_none_or(|next| next.is_empty() || leading_key(next).is_some())
+            }
+        }
+    }
+
+    fn take(&mut self, line: &Line, end: usize) {
+        self.block.bytes.end = end;
+        match line.key {
+            _ if line.text.is_empty() => self.is_ended = true,
+            _ if self.has_in_reason(line) => {}
+            Some(key) => {
+                let is_second = line.text.starts_with(self.block.kind.second_line());
+                let is_repeated = is_second && self.has_second_line && self.is_long;
+                self.block.is_regular &= line.is_indented(self.margin) && !is_repeated;
+                self.block.has_free_text |=
+                    matches!(key, "Comment" | "Extra") && self.block.kind != Kind::AssocMgr;
+                self.has_second_line |= is_second;
+                self.is_ended = false;
+            }
+            None => {
+                self.block.is_regular = false;
+                // With `-o`, the keys go on from the last line of a job's name.
+                self.has_second_line |= line.text.contains(" UserId=");
+            }
+        }
+    }
+}
