@@ -27,16 +27,21 @@ use std::{
 };
 
 use crate::{
-    cli::{Action, Show},
-    error::{Exit, Result},
+    cli::{Action, Show, TakeSnapshot},
+    error::{Error, Exit, Result},
     model::Needs,
     process::{
         cleanup,
         diagnostics::{self, say, timed, warn},
+        replace::replace,
         stdout,
     },
     render::Format,
-    source::Source,
+    report::clusters,
+    source::{
+        Reading, Source,
+        snapshot::{Document, Snapshot},
+    },
 };
 
 /// A table that fills more screens than this is too long to read.
@@ -69,6 +74,7 @@ fn run() -> Result<Exit> {
         Action::Show(show) => return show_view(show, &mut out),
         Action::Publish(request) => return publish::run(&request, &mut out),
         Action::CheckMistake(message) => return Ok(publish::refuse_check(&message, &mut out)),
+        Action::Snapshot(request) => take_snapshot(request, &mut out)?,
         Action::Fields { key, format, style } => {
             render::write(
                 &mut out,
@@ -91,22 +97,62 @@ fn show_view(show: Show, out: &mut impl Write) -> Result<Exit> {
     diagnostics::set_verbose(show.verbose);
     let needs = Needs { all: show.all, ..show.view.needs() };
     let mut source = Source::open(show.input.clone())?;
-    let cluster = timed("read, in all", || source.read(&needs, true))?;
+    let reading = timed("read, in all", || source.read_all(&needs, true))?;
     if let Some(interval) = show.watch {
-        return watch::run(show, cluster, watch::Feed { source, needs, interval }, out);
+        return watch::run(show, reading.only()?, watch::Feed { source, needs, interval }, out);
     }
-    // The process is about to end, which is quicker than freeing the cluster record by record.
-    let cluster = ManuallyDrop::new(cluster);
-    cluster.warnings.iter().for_each(warn);
-    let report = timed("report", || show.view.report(&cluster))?;
+    let is_one = reading.clusters.len() + reading.failures.len() == 1;
+    let Reading { clusters, failures } =
+        if is_one { Reading::of(vec![reading.only()?]) } else { reading };
+    // The process is about to end, which is quicker than freeing the clusters record by record.
+    let clusters = ManuallyDrop::new(clusters);
+    let mut has_failed = name_failures(failures);
+    let Some(first) = clusters.first() else {
+        return Ok(Exit::Failed);
+    };
+    let report = if is_one {
+        first.warnings.iter().for_each(warn);
+        timed("report", || clusters::of_one(&*show.view, first))?
+    } else if show.format == Format::Hostlist {
+        return Err(Error::Usage("--hostlist takes one cluster at a time".to_owned()));
+    } else {
+        let (report, failures) = timed("report", || clusters::of_several(&*show.view, &clusters))?;
+        has_failed |= name_failures(failures);
+        report
+    };
     show.format.warnings(&report).for_each(warn);
     let style = stdout::style(show.style);
-    timed("write", || render::write(out, &report, show.format, style, Some(cluster.origin)))?;
+    timed("write", || render::write(out, &report, show.format, style, Some(first.origin)))?;
     let rows = report.main_table.as_ref().map_or(0, |table| table.rows.count());
     let is_long = stdout::size().is_some_and(|(_, lines)| rows > LONG_SCREENS * lines);
     if let Some(advice) = report.advice_if_long.filter(|_| is_long && show.format == Format::Table)
     {
         say(advice);
     }
-    Ok(if report.found_nothing { Exit::NoMatch } else { Exit::Done })
+    Ok(match report.found_nothing {
+        _ if has_failed => Exit::Failed,
+        true => Exit::NoMatch,
+        false => Exit::Done,
+    })
+}
+
+/// Returns whether there are any.
+fn name_failures(failures: Vec<(String, Error)>) -> bool {
+    failures.iter().for_each(|(name, error)| say(format_args!("{name} is left out: {error}")));
+    !failures.is_empty()
+}
+
+fn take_snapshot(request: TakeSnapshot, out: &mut impl Write) -> Result<()> {
+    diagnostics::set_verbose(request.verbose);
+    let mut source = Source::open(request.input)?;
+    let snapshot = match &request.needs {
+        Some(needs) => Snapshot::of(source.read(needs, false)?),
+        None => source.snapshot()?,
+    };
+    snapshot.cluster.warnings.iter().for_each(warn);
+    let document = Document::of(&snapshot);
+    match request.output {
+        Some(path) => replace(&path, |file| Ok(render::json::write_document(file, &document)?)),
+        None => Ok(render::json::write_document(out, &document)?),
+    }
 }

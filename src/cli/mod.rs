@@ -8,6 +8,7 @@ mod options;
 mod publish;
 mod respell;
 mod show;
+mod snapshot;
 mod states;
 mod views;
 
@@ -26,6 +27,7 @@ use self::{
 pub use self::{
     publish::{Document, Publish},
     show::Show,
+    snapshot::TakeSnapshot,
 };
 use crate::{
     error::Result,
@@ -47,6 +49,7 @@ pub enum Action {
     CheckMistake(String),
     Show(Show),
     Publish(Publish),
+    Snapshot(TakeSnapshot),
     Fields {
         key: String,
         format: Format,
@@ -141,6 +144,8 @@ enum Command {
     /// The nodes and a summary, as without a command
     #[command(hide = true)]
     Nodes(NodesArgs),
+    /// All that you can see, as one file for --from
+    Snapshot(snapshot::SnapshotArgs),
     /// The fields that -o, --sort, JSON and CSV use
     #[command(hide = true)]
     Fields {
@@ -226,6 +231,7 @@ impl Cli {
                 let key = if view == "node" { "nodes".to_owned() } else { view };
                 return Ok(Action::Fields { key, format: format.format(), style: format.style() });
             }
+            Some(Command::Snapshot(args)) => return Ok(Action::Snapshot(args.resolve())),
             Some(Command::Schema) => return Ok(Action::Schema),
             Some(Command::Probe) => return Ok(Action::Probe),
             Some(Command::Completions { shell }) => return Ok(Action::Completions(shell)),

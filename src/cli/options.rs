@@ -2,13 +2,16 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use clap::{ColorChoice, builder::FalseyValueParser};
+use clap::{
+    ColorChoice,
+    builder::{FalseyValueParser, NonEmptyStringValueParser},
+};
 use jiff::{Timestamp, tz::TimeZone};
 
 use super::show::Show;
 use crate::{
     error::{Error, Result},
-    model::time,
+    model::{natural, time},
     process::{input, stdout::StyleChoice},
     render::Format,
     report::{View, field::Row, layout::Layout},
@@ -101,7 +104,11 @@ pub struct SourceArgs {
     #[arg(short, long)]
     pub all: bool,
 
-    /// Read saved scontrol output; - is standard input (repeatable)
+    /// Show these clusters, or all, as sinfo does
+    #[arg(short = 'M', long, alias = "cluster", value_name = "NAMES", value_delimiter = ',', conflicts_with = "saved", value_parser = NonEmptyStringValueParser::new())]
+    clusters: Vec<String>,
+
+    /// Read a snapshot or scontrol's output; - is standard input (repeatable)
     #[arg(long, value_name = "FILE", group = "saved")]
     from: Vec<PathBuf>,
 
@@ -143,8 +150,9 @@ impl SourceArgs {
 
     pub fn input(self) -> Input {
         if self.is_live() {
-            let Self { backend, timeout, full_config, .. } = self;
-            Input::Live(LiveOptions { backend, timeout, full_config })
+            let Self { backend, timeout, full_config, clusters, .. } = self;
+            let clusters = natural::distinct(clusters);
+            Input::Live(LiveOptions { backend, timeout, full_config, clusters })
         } else {
             Input::Saved(SavedOptions { files: self.from, now: self.now })
         }
@@ -182,6 +190,10 @@ impl CommonArgs {
 
     pub fn timeout(&self) -> Duration {
         self.source.timeout
+    }
+
+    pub fn names_clusters(&self) -> bool {
+        !self.source.clusters.is_empty()
     }
 
     pub fn is_live(&self) -> bool {

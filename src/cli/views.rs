@@ -120,7 +120,10 @@ pub struct NodeArgs {
 
 impl NodeArgs {
     pub fn resolve(self) -> Result<Show> {
-        let layout = self.common.customise(Layout::complete())?;
+        let layout = self.common.customise(match self.common.format() {
+            Format::Json | Format::Csv { .. } => Layout::complete(),
+            _ => Layout::complete().without_cluster(),
+        })?;
         let lists_jobs = !self.common.prints_one_table();
         self.common.show(NodeDetail { hosts: HostSet::new(&self.hosts), layout, lists_jobs })
     }

@@ -5,12 +5,15 @@ use std::sync::LazyLock;
 use jiff::Timestamp;
 
 use super::{
-    Accounting, Config, Job, License, Node, Partition, PriorityFactors, Records, Reservation,
+    Accounting, Config, Job, License, Node, Partition, PriorityFactors, Records, Reservation, Text,
     hostlist::Hostlist, index::Index, natural,
 };
 
 #[derive(Debug)]
 pub struct Cluster {
+    pub name: Option<Text>,
+    /// It was chosen with `-M`, so Slurm's commands need that too.
+    pub is_remote: bool,
     pub origin: Origin,
     pub now: Timestamp,
     /// Who is asking. Saved text may be from anyone, on any machine.
@@ -32,12 +35,11 @@ pub struct Cluster {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Origin {
-    #[cfg_attr(not(libslurm), expect(dead_code))]
     Libslurm,
-    #[cfg_attr(not(feature = "scontrol"), expect(dead_code))]
     Scontrol,
     File,
     Demo,
+    Snapshot,
 }
 
 impl Origin {
@@ -47,6 +49,7 @@ impl Origin {
             Self::Scontrol => "scontrol",
             Self::File => "file",
             Self::Demo => "demo",
+            Self::Snapshot => "snapshot",
         }
     }
 }
@@ -62,6 +65,8 @@ pub struct Viewer {
 impl Cluster {
     pub fn new(origin: Origin, now: Timestamp) -> Self {
         Self {
+            name: None,
+            is_remote: false,
             origin,
             now,
             viewer: None,
@@ -113,6 +118,11 @@ impl Cluster {
         let of_jobs = self.jobs.iter().map(|job| &job.partitions);
         let lists: foldhash::HashSet<_> = of_nodes.chain(of_jobs).collect();
         natural::distinct(recorded.chain(lists.into_iter().flat_map(|list| list.iter())))
+    }
+
+    /// What Slurm's commands must be given with `-M` to reach it.
+    pub fn remote_name(&self) -> Option<&str> {
+        self.name.as_deref().filter(|_| self.is_remote)
     }
 
     /// The configuration, or Slurm's defaults where it is not at hand.

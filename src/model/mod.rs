@@ -29,7 +29,10 @@ pub mod tres;
 
 pub use accounting::{Accounting, AccountingUser, Association, Qos, QosFlags};
 pub use cluster::{Cluster, Origin, Viewer};
-pub use config::{AllocationUnit, Config, EnforcePartLimits, GpuDefaults, MemoryLimit, Selection};
+pub use config::{
+    AllocationUnit, Backfill, Config, EnforcePartLimits, GpuDefaults, Mcs, MemoryLimit,
+    PriorityWeights, Selection,
+};
 pub use job::{Job, JobId, JobState, task_ranges};
 pub use license::License;
 pub use needs::{JobScope, Needs, WhoseRules};

@@ -15,6 +15,10 @@ pub fn set_verbose(verbose: bool) {
     VERBOSE.store(verbose, Ordering::Relaxed);
 }
 
+pub fn is_verbose() -> bool {
+    VERBOSE.load(Ordering::Relaxed)
+}
+
 /// Messages quote users' text, so they are made safe like any other output.
 pub fn say(message: impl Display) {
     say_bare(&format!("cinfo: {message}"));
@@ -33,7 +37,7 @@ pub fn warn(message: impl Display) {
 
 /// Says `message` under `--verbose`.
 pub fn trace(message: impl Display) {
-    if VERBOSE.load(Ordering::Relaxed) {
+    if is_verbose() {
         say(message);
     }
 }

@@ -37,6 +37,12 @@ pub fn write(out: &mut impl Write, report: &Report, origin: Option<Origin>) -> i
     writeln!(out)
 }
 
+/// Any other document, on one line.
+pub fn write_document(out: &mut impl Write, document: &impl Serialize) -> io::Result<()> {
+    document.serialize(&mut serde_json::Serializer::with_formatter(&mut *out, TerminalSafe))?;
+    writeln!(out)
+}
+
 impl Serialize for Table<'_> {
     fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
         json.collect_seq((0..self.rows.count()).map(|row| Row(self, row)))

@@ -7,7 +7,7 @@ mod fitting;
 mod format;
 pub mod grid;
 pub mod html;
-mod json;
+pub mod json;
 mod line;
 mod marks;
 pub mod nagios;

@@ -4,6 +4,7 @@ use super::{
     Report,
     field::{About, Row, Unit},
     fit::{answer::Answer, suggestion::Suggestion},
+    layout::all_fields,
     limits::{Access, LimitRow},
     obstacles::ObstacleRow,
     partition_stats::ClassTotals,
@@ -31,6 +32,9 @@ pub struct Entry {
 
 pub fn entries() -> Vec<Entry> {
     fn entry<R: Row>() -> Entry {
+        Entry { key: R::KEY, fields: all_fields::<R>().map(|field| &field.about).collect() }
+    }
+    fn nested<R: Row>() -> Entry {
         Entry { key: R::KEY, fields: R::FIELDS.iter().map(|field| &field.about).collect() }
     }
     vec![
@@ -41,9 +45,9 @@ pub fn entries() -> Vec<Entry> {
         entry::<Stranded>(),
         entry::<Answer>(),
         entry::<Suggestion>(),
-        entry::<ObstacleRow>(),
+        nested::<ObstacleRow>(),
         entry::<Explanation>(),
-        entry::<Fix>(),
+        nested::<Fix>(),
         entry::<LimitRow>(),
         entry::<Access>(),
         entry::<PartitionTotals>(),

@@ -3,6 +3,8 @@
 use super::value::{NestedRow, Value};
 use crate::model::Cluster;
 
+pub const CLUSTER: &str = "cluster";
+
 /// A kind of row, with its table of fields.
 pub trait Row: Sized + 'static {
     /// Where the rows stand in JSON.
@@ -16,11 +18,22 @@ pub trait Row: Sized + 'static {
     /// Words that `--sort` takes before it tries names and aliases, each with its field.
     const SORT_KEYS: &'static [(&'static str, &'static str)] = &[];
 
+    /// Every kind of row has this field after its own, unless it is nested.
+    const CLUSTER: &'static Field<Self> =
+        &Field::new(CLUSTER, Unit::Name, |_, scope| scope.cluster.name.as_ref().into())
+            .means("The cluster's name; tables show it when there are several")
+            .nullable();
+
     /// Whether `--names` prints the rows' nodes.
     const IS_NAMED_BY_HOSTS: bool = false;
 
     /// The nodes that `--hostlist` prints for this row.
     fn hosts(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// What orders the rows of several clusters when `--sort` does not; otherwise each follows the last.
+    fn merit(&self) -> Vec<Value<'static>> {
         Vec::new()
     }
 

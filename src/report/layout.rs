@@ -4,7 +4,7 @@ use std::{borrow::Borrow, cmp::Ordering};
 
 use super::{
     field::{Field, Row, Scope, Subject},
-    table::{Column, Rows, Table},
+    table::{Column, Place, Rows, Table},
     value::Value,
 };
 use crate::{
@@ -27,8 +27,14 @@ impl<R: Row> Layout<R> {
 
     /// Every field but the composite ones, which is what programs get.
     pub fn complete() -> Self {
-        let fields = R::FIELDS.iter().filter(|field| !field.about.is_composite).collect();
+        let fields = all_fields().filter(|field| !field.about.is_composite).collect();
         Self { has_chosen_fields: false, fields, sort: Vec::new(), reverse: false }
+    }
+
+    /// For a view that shows people every field.
+    pub fn without_cluster(mut self) -> Self {
+        self.fields.retain(|field| field.about.name != R::CLUSTER.about.name);
+        self
     }
 
     pub(super) fn of_fields(names: &[&str]) -> Self {
@@ -94,7 +100,15 @@ impl<R: Row> Layout<R> {
         Table::new(
             R::KEY,
             columns,
-            Listed { fields: self.fields.clone(), rows, order, is_custom, scope },
+            Listed {
+                fields: self.fields.clone(),
+                sort: self.sort.clone(),
+                is_reversed: self.reverse,
+                rows,
+                order,
+                is_custom,
+                scope,
+            },
         )
     }
 
@@ -116,9 +130,12 @@ impl<R: Row> Layout<R> {
     }
 }
 
+pub fn all_fields<R: Row>() -> impl Iterator<Item = &'static Field<R>> {
+    R::FIELDS.iter().chain([R::CLUSTER])
+}
+
 fn find<R: Row>(name: &str) -> Option<&'static Field<R>> {
-    R::FIELDS
-        .iter()
+    all_fields()
         .find(|field| field.about.spellings().any(|spelling| spelling.eq_ignore_ascii_case(name)))
 }
 
@@ -137,7 +154,7 @@ pub(super) fn value_of<'a, R: Row>(row: &'a R, name: &str, scope: Scope<'a>) -> 
 
 fn unknown<R: Row>(what: &str, name: &str, first: &[(&'static str, &str)]) -> Error {
     let words = first.iter().map(|&(word, _)| word);
-    let names = R::FIELDS.iter().map(|field| field.about.name);
+    let names = all_fields::<R>().map(|field| field.about.name);
     let valid: Vec<&str> =
         words.clone().chain(names.filter(|name| words.clone().all(|word| word != *name))).collect();
     let aliases = R::FIELDS.iter().flat_map(|field| field.about.aliases.iter().copied());
@@ -147,6 +164,8 @@ fn unknown<R: Row>(what: &str, name: &str, first: &[(&'static str, &str)]) -> Er
 
 struct Listed<'a, R: Row, B> {
     fields: Vec<&'static Field<R>>,
+    sort: Vec<&'static Field<R>>,
+    is_reversed: bool,
     rows: Vec<B>,
     order: Vec<usize>,
     is_custom: bool,
@@ -175,6 +194,13 @@ impl<R: Row, B: Borrow<R>> Rows for Listed<'_, R, B> {
     fn sort_keys(&self, row: usize, column: usize) -> Vec<Value<'_>> {
         let value = |field: &Field<R>| (field.value)(self.row(row), self.scope);
         ordering_fields(self.fields[column]).map(value).collect()
+    }
+
+    fn place(&self, row: usize) -> Place<'_> {
+        let row = self.row(row);
+        let chosen = self.sort.iter().map(|field| (field.value)(row, self.scope));
+        let keys = if self.sort.is_empty() { row.merit() } else { chosen.collect() };
+        Place { keys, is_reversed: self.is_reversed }
     }
 
     fn identity(&self, row: usize) -> String {

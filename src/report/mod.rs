@@ -7,6 +7,7 @@ mod assumptions;
 pub mod catalog;
 mod changes;
 pub mod check;
+pub mod clusters;
 pub mod field;
 pub mod filter;
 pub mod fit;

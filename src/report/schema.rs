@@ -13,7 +13,21 @@ pub const VERSION: u64 = 1;
 pub fn schema() -> Value {
     let mut properties = json!({
         "schema_version": {"const": VERSION},
-        "source": {"enum": ["libslurm", "scontrol", "file", "demo"]},
+        "source": {"enum": ["libslurm", "scontrol", "file", "demo", "snapshot"]},
+        "cluster": {
+            "description": "The cluster's name; null if it is unknown, or if there are several",
+            "type": ["string", "null"],
+        },
+        "time": {
+            "description": "When it was read, or the oldest of several; null for saved text",
+            "type": ["string", "null"],
+            "format": "date-time",
+        },
+        "clusters": {
+            "description": "Where there are several: the cluster, time and other single values of each",
+            "type": "array",
+            "items": {"type": "object", "required": ["cluster", "time"]},
+        },
         QUEUED_UNTYPED: {
             "description": "GPUs of no particular type that queued jobs ask for",
             "type": ["integer", "null"],

@@ -36,6 +36,11 @@ pub trait Rows {
         vec![self.value(row, column)]
     }
 
+    /// Where a row belongs among those of other clusters.
+    fn place(&self, _row: usize) -> Place<'_> {
+        Place::default()
+    }
+
     /// What tells a row from the others in a later read, whichever columns are shown.
     fn identity(&self, row: usize) -> String {
         self.value(row, 0).as_str().to_owned()
@@ -54,6 +59,12 @@ pub trait Rows {
     fn hosts(&self) -> Vec<String> {
         Vec::new()
     }
+}
+
+#[derive(Default)]
+pub struct Place<'a> {
+    pub keys: Vec<Value<'a>>,
+    pub is_reversed: bool,
 }
 
 impl<'a> Table<'a> {

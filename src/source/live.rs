@@ -1,4 +1,4 @@
-//! Chooses the back end that reads the local cluster.
+//! Chooses the back end that reads one live cluster.
 
 use std::{env, path::Path, time::Duration};
 
@@ -6,19 +6,17 @@ use std::{env, path::Path, time::Duration};
 use super::libslurm::{self, Libslurm};
 #[cfg(feature = "scontrol")]
 use super::scontrol::Scontrol;
-use super::{LiveOptions, users, wait::Wait};
+use super::{
+    options::{Backend, LiveOptions},
+    snapshot::Snapshot,
+    users,
+    wait::Wait,
+};
 use crate::{
     error::{Error, Result, WITHOUT_SLURM},
-    model::{Cluster, Needs},
+    model::{Cluster, Needs, Text},
     process::diagnostics::{trace, warn},
 };
-
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
-pub enum Backend {
-    Auto,
-    Libslurm,
-    Scontrol,
-}
 
 /// The back ends of this build, for `--version`.
 pub fn backends() -> String {
@@ -31,44 +29,80 @@ pub fn backends() -> String {
     built_in.join(", ")
 }
 
-pub trait Reader: Send {
-    fn read(&mut self, needs: &Needs, wait: &Wait) -> Result<Cluster>;
+enum Reader {
+    #[cfg(libslurm)]
+    Libslurm(Box<Libslurm>),
+    #[cfg(feature = "scontrol")]
+    Scontrol(Scontrol),
+}
+
+impl Reader {
+    fn read(&mut self, needs: &Needs, wait: &Wait) -> Result<Cluster> {
+        match *self {
+            #[cfg(libslurm)]
+            Self::Libslurm(ref mut reader) => reader.read(needs, wait),
+            #[cfg(feature = "scontrol")]
+            Self::Scontrol(ref reader) => reader.read(needs, wait),
+        }
+    }
 }
 
 /// A back end, or why it cannot be had.
-type Attempt = Result<Box<dyn Reader>, String>;
+type Attempt = Result<Reader, String>;
 
 pub struct Live {
-    reader: Box<dyn Reader>,
+    reader: Reader,
     timeout: Duration,
+    /// The name given to `-M`.
+    remote: Option<Text>,
 }
 
 impl Live {
     pub fn open(options: &LiveOptions) -> Result<Self> {
-        check_environment()?;
-        let reader = choose(options)?;
-        let timeout = options.timeout;
-        Ok(Self { reader, timeout })
+        let remote = options.clusters.first().map(|name| name.as_str().into());
+        check_environment(remote.is_some())?;
+        Ok(Self { reader: choose(options)?, timeout: options.timeout, remote })
     }
 
     pub fn read(&mut self, needs: &Needs, announce: bool) -> Result<Cluster> {
         let wait = Wait::new(self.timeout, announce);
-        let mut cluster = self.reader.read(needs, &wait)?;
-        cluster.viewer = Some(users::viewer(needs.policy || needs.preemption));
+        let mut cluster = self.read_first(needs, &wait)?;
         if let Some(further) = needs.further(&cluster) {
             cluster.absorb(self.reader.read(&further, &wait)?);
         }
         Ok(cluster)
     }
+
+    fn read_first(&mut self, needs: &Needs, wait: &Wait) -> Result<Cluster> {
+        // This host's slurm.conf says nothing of another cluster's settings.
+        let policy = needs.policy || self.remote.is_some();
+        let mut cluster = self.reader.read(&Needs { policy, ..needs.clone() }, wait)?;
+        cluster.viewer = Some(users::viewer(needs.policy || needs.preemption));
+        cluster.name = self.remote.clone().or_else(|| cluster.settings().cluster_name.clone());
+        cluster.is_remote = self.remote.is_some();
+        Ok(cluster)
+    }
+
+    pub fn snapshot(&mut self) -> Result<Snapshot> {
+        let wait = Wait::new(self.timeout, true);
+        let mut cluster = self.read_first(&Snapshot::needs(), &wait)?;
+        let further = Snapshot::further_needs(&cluster);
+        let listed = self.reader.read(&further, &wait)?;
+        let names = cluster.partitions.iter().map(|partition| partition.name.clone());
+        let unlisted_partitions = names.filter(|name| listed.partition(name).is_none()).collect();
+        cluster.absorb(listed);
+        Ok(Snapshot { cluster, unlisted_partitions, accounting_users: Some(further.accounting) })
+    }
 }
 
-fn choose(options: &LiveOptions) -> Result<Box<dyn Reader>> {
+fn choose(options: &LiveOptions) -> Result<Reader> {
     let mut tried = String::new();
     for (backend, name) in [(Backend::Libslurm, "libslurm"), (Backend::Scontrol, "scontrol")] {
         if ![Backend::Auto, backend].contains(&options.backend) {
             continue;
         }
-        let attempt = if backend == Backend::Libslurm { libslurm(options)? } else { scontrol() };
+        let attempt =
+            if backend == Backend::Libslurm { libslurm(options)? } else { scontrol(options) };
         match attempt {
             Ok(reader) => {
                 match options.backend {
@@ -88,17 +122,11 @@ fn choose(options: &LiveOptions) -> Result<Box<dyn Reader>> {
 #[cfg(libslurm)]
 #[allow(unsafe_code)]
 fn libslurm(options: &LiveOptions) -> Result<Attempt> {
+    let cluster = options.clusters.first().map(String::as_str);
     // SAFETY: `main` opens its one source before it starts any other work, and exits if that fails.
     let opened =
-        unsafe { Libslurm::open(options.full_config, None, &Wait::new(options.timeout, true)) };
-    Ok(opened?.map(|reader| Box::new(reader) as _))
-}
-
-#[cfg(libslurm)]
-impl Reader for Libslurm {
-    fn read(&mut self, needs: &Needs, wait: &Wait) -> Result<Cluster> {
-        self.read(needs, wait)
-    }
+        unsafe { Libslurm::open(options.full_config, cluster, &Wait::new(options.timeout, true)) };
+    Ok(opened?.map(|reader| Reader::Libslurm(Box::new(reader))))
 }
 
 #[cfg(not(libslurm))]
@@ -107,18 +135,18 @@ fn libslurm(_: &LiveOptions) -> Result<Attempt> {
 }
 
 #[cfg(feature = "scontrol")]
-fn scontrol() -> Attempt {
-    Ok(Box::new(Scontrol::find()?))
+fn scontrol(options: &LiveOptions) -> Attempt {
+    Scontrol::find(options.clusters.first().cloned()).map(Reader::Scontrol)
 }
 
 #[cfg(not(feature = "scontrol"))]
-fn scontrol() -> Attempt {
+fn scontrol(_: &LiveOptions) -> Attempt {
     Err("not in this build; rebuild with --features scontrol".to_owned())
 }
 
-fn check_environment() -> Result<()> {
-    if env::var_os("SLURM_CLUSTERS").is_some_and(|clusters| !clusters.is_empty()) {
-        warn("SLURM_CLUSTERS is set, but cinfo shows the local cluster only");
+fn check_environment(is_remote: bool) -> Result<()> {
+    if !is_remote && env::var_os("SLURM_CLUSTERS").is_some_and(|clusters| !clusters.is_empty()) {
+        warn("SLURM_CLUSTERS is set, but cinfo shows the local cluster only; -M shows others");
     }
     // Slurm's clients wait a minute for this file to appear.
     if let Some(path) = env::var_os("SLURM_CONF")

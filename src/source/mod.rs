@@ -2,53 +2,34 @@
 
 mod bounds;
 mod child;
+mod clusters;
 mod job_memory;
 #[cfg(libslurm)]
 mod libslurm;
 mod live;
+mod options;
 mod saved;
 mod scontrol;
+pub mod snapshot;
 pub mod test_only;
 pub mod users;
 mod wait;
 
-use std::{path::PathBuf, time::Duration};
-
-use jiff::Timestamp;
-
-pub use live::{Backend, backends};
-
+use self::snapshot::Snapshot;
+pub use self::{
+    live::backends,
+    options::{Backend, Input, LiveOptions, Reading, SavedOptions},
+};
 use crate::{
     error::Result,
     model::{Cluster, Needs, natural},
     process::diagnostics::trace,
 };
 
-/// Where the records come from.
-#[derive(Clone, Debug)]
-pub enum Input {
-    Live(LiveOptions),
-    Saved(SavedOptions),
-}
-
-#[derive(Clone, Debug)]
-pub struct LiveOptions {
-    pub backend: Backend,
-    pub timeout: Duration,
-    /// Give libslurm the configuration as it stands.
-    #[cfg_attr(not(libslurm), expect(dead_code))]
-    pub full_config: bool,
-}
-
-#[derive(Clone, Debug)]
-pub struct SavedOptions {
-    /// With none, the demo cluster.
-    pub files: Vec<PathBuf>,
-    pub now: Option<Timestamp>,
-}
-
 pub enum Source {
     Live(live::Live),
+    /// Several live clusters.
+    Clusters(LiveOptions),
     Saved(SavedOptions),
 }
 
@@ -56,6 +37,9 @@ impl Source {
     /// Call this before starting any thread: libslurm needs changes to the environment.
     pub fn open(input: Input) -> Result<Self> {
         match input {
+            Input::Live(options) if options.clusters.len() > 1 || options.wants_all_clusters() => {
+                Ok(Self::Clusters(options))
+            }
             Input::Live(options) => live::Live::open(&options).map(Self::Live),
             Input::Saved(options) => {
                 let demo = options.files.is_empty();
@@ -70,14 +54,28 @@ impl Source {
     }
 
     /// With `announce`, a terminal is told what a slow read is waiting for.
-    pub fn read(&mut self, needs: &Needs, announce: bool) -> Result<Cluster> {
-        let mut cluster = match self {
-            Self::Live(live) => live.read(needs, announce),
-            Self::Saved(options) => saved::read(options, needs),
-        }?;
-        if let Some(nodes) = cluster.nodes.loaded_mut() {
+    pub fn read_all(&mut self, needs: &Needs, announce: bool) -> Result<Reading> {
+        let mut reading = match self {
+            Self::Live(live) => Reading::of(vec![live.read(needs, announce)?]),
+            Self::Clusters(options) => clusters::read(options, needs, announce)?,
+            Self::Saved(options) => saved::read(options, needs)?,
+        };
+        for nodes in reading.clusters.iter_mut().filter_map(|cluster| cluster.nodes.loaded_mut()) {
             nodes.sort_unstable_by(|a, b| natural::compare(&a.name, &b.name));
         }
-        Ok(cluster)
+        Ok(reading)
+    }
+
+    /// The same, for what cannot span clusters.
+    pub fn read(&mut self, needs: &Needs, announce: bool) -> Result<Cluster> {
+        self.read_all(needs, announce)?.only()
+    }
+
+    pub fn snapshot(&mut self) -> Result<Snapshot> {
+        match self {
+            Self::Live(live) => live.snapshot(),
+            Self::Clusters(_) => Reading::of(Vec::new()).only(),
+            Self::Saved(options) => saved::snapshot(options),
+        }
     }
 }

@@ -1,31 +1,75 @@
-//! Saved scontrol text: `--from` and `--demo`.
+//! Snapshots and saved scontrol text: `--from` and `--demo`.
 
 use jiff::{Timestamp, tz::TimeZone};
 
-use super::{SavedOptions, bounds::MAX_INPUT_MIB, scontrol::Parser};
+use super::{
+    bounds::MAX_INPUT_MIB,
+    options::{Reading, SavedOptions},
+    scontrol::Parser,
+    snapshot::{self, Snapshot},
+};
 use crate::{
     error::{Error, Result},
-    model::{Cluster, JobScope, Needs, Origin, natural},
-    process::diagnostics::timed,
-    process::input,
+    model::{Cluster, Needs, Origin, natural},
+    process::{diagnostics::timed, input, printable::excerpt},
 };
 
 const DEMO: &str = include_str!("demo.txt");
 /// 2026-03-10T09:00:00Z, when the demo cluster was as its text says.
 const DEMO_TIME: Timestamp = Timestamp::constant(1_773_133_200, 0);
 
-pub fn read(options: &SavedOptions, needs: &Needs) -> Result<Cluster> {
-    let mut cluster = if options.files.is_empty() {
+/// What the files hold: the text of one cluster, or snapshots of any number.
+enum Saved {
+    Text(Box<Snapshot>),
+    Snapshots(Reading<Snapshot>),
+}
+
+pub fn read(options: &SavedOptions, needs: &Needs) -> Result<Reading> {
+    match read_files(options, needs)? {
+        Saved::Text(text) => {
+            let Snapshot { mut cluster, unlisted_partitions, .. } = *text;
+            cluster.warnings.extend(gaps(&cluster, needs));
+            if !needs.all {
+                snapshot::leave_out_partitions(&mut cluster, &unlisted_partitions, needs);
+            }
+            Ok(Reading::of(vec![cluster]))
+        }
+        Saved::Snapshots(Reading { clusters, failures }) => {
+            let select = |snapshot: Snapshot| {
+                let mut cluster = snapshot.select(needs);
+                cluster.origin = Origin::Snapshot;
+                cluster
+            };
+            Ok(Reading { clusters: clusters.into_iter().map(select).collect(), failures })
+        }
+    }
+}
+
+pub fn snapshot(options: &SavedOptions) -> Result<Snapshot> {
+    match read_files(options, &Snapshot::needs())? {
+        Saved::Text(mut text) => {
+            let gaps = gaps(&text.cluster, &Snapshot::needs());
+            text.cluster.warnings.extend(gaps);
+            Ok(*text)
+        }
+        Saved::Snapshots(snapshots) => snapshots.only(),
+    }
+}
+
+fn read_files(options: &SavedOptions, needs: &Needs) -> Result<Saved> {
+    if options.files.is_empty() {
         let mut parser = Parser::new(TimeZone::UTC, needs).in_one_round();
         parser.parse("the demo", DEMO)?;
-        parser.finish(Origin::Demo, options.now.unwrap_or(DEMO_TIME))
-    } else {
-        // scontrol writes local time, with no zone.
-        let mut parser = Parser::new(TimeZone::system(), needs).in_one_round();
-        let mut room = MAX_INPUT_MIB << 20;
-        for path in &options.files {
-            let name = input::name(path);
-            let fail = |why: String| Error::Read(format!("cannot read {name}: {why}"));
+        return Ok(of_text(parser.finish(Origin::Demo, options.now.unwrap_or(DEMO_TIME))));
+    }
+    // scontrol writes local time, with no zone.
+    let mut parser = Parser::new(TimeZone::system(), needs).in_one_round();
+    let (mut snapshots, mut text_file) = (Reading::of(Vec::new()), None);
+    let (mut room, mut has_snapshot) = (MAX_INPUT_MIB << 20, false);
+    for path in &options.files {
+        let name = input::name(path);
+        let fail = |why: String| Error::Read(format!("cannot read {name}: {why}"));
+        let mut add_file = || {
             let bytes = timed(format_args!("read {name}"), || input::read(path, room));
             let bytes = bytes.map_err(|error| fail(error.to_string()))?.ok_or_else(|| {
                 fail(format!(
@@ -34,15 +78,58 @@ pub fn read(options: &SavedOptions, needs: &Needs) -> Result<Cluster> {
             })?;
             room -= bytes.len() as u64;
             let text = input::text(&bytes);
-            timed(format_args!("parse {name}"), || parser.parse(&name, &text))?;
+            if !snapshot::is_snapshot(&text) {
+                parser.parse(&name, &text)?;
+                text_file = Some(name.clone());
+                return Ok(());
+            }
+            has_snapshot = true;
+            let with_jobs = needs.jobs.is_some() || needs.counts_free_gpus();
+            for mut snapshot in snapshot::parse(&text, with_jobs).map_err(fail)? {
+                snapshot.cluster.now = options.now.unwrap_or(snapshot.cluster.now);
+                add_snapshot(&mut snapshots.clusters, snapshot, &name).map_err(fail)?;
+            }
+            Ok(())
+        };
+        if let Err(error) = timed(format_args!("read and parse {name}"), &mut add_file) {
+            snapshots.failures.push((name.into_owned(), error));
         }
-        parser.finish(Origin::File, options.now.unwrap_or_else(Timestamp::now))
-    };
-    cluster.warnings.extend(gaps(&cluster, needs));
-    if !needs.all {
-        leave_out_hidden(&mut cluster, needs);
     }
-    Ok(cluster)
+    match text_file {
+        // The files are parts of one cluster, so none may be missing.
+        _ if !has_snapshot && !snapshots.failures.is_empty() => Err(snapshots.failures.remove(0).1),
+        Some(name) if has_snapshot => Err(Error::Usage(format!(
+            "{name} is scontrol's text, which cannot be joined to a snapshot\n  \
+             `cinfo snapshot --from FILE` makes a snapshot of it."
+        ))),
+        Some(_) => {
+            Ok(of_text(parser.finish(Origin::File, options.now.unwrap_or_else(Timestamp::now))))
+        }
+        None => Ok(Saved::Snapshots(snapshots)),
+    }
+}
+
+fn of_text(mut cluster: Cluster) -> Saved {
+    cluster.name = cluster.settings().cluster_name.clone();
+    let hidden = cluster.partitions.iter().filter(|partition| partition.is_hidden);
+    let unlisted_partitions = hidden.map(|partition| partition.name.clone()).collect();
+    Saved::Text(Box::new(Snapshot { unlisted_partitions, ..Snapshot::of(cluster) }))
+}
+
+fn add_snapshot(
+    snapshots: &mut Vec<Snapshot>,
+    mut snapshot: Snapshot,
+    file: &str,
+) -> Result<(), String> {
+    let name = snapshot.cluster.name.get_or_insert_with(|| file.into());
+    if snapshots.iter().any(|other| other.cluster.name.as_ref() == Some(name)) {
+        return Err(format!(
+            "it is a second snapshot of the cluster '{}'; give one of each",
+            excerpt(name)
+        ));
+    }
+    snapshots.push(snapshot);
+    Ok(())
 }
 
 /// What the text lacks that a live read would have had.
@@ -82,29 +169,4 @@ fn gaps(cluster: &Cluster, needs: &Needs) -> Vec<String> {
         ));
     }
     gaps
-}
-
-/// Does for saved text what the controller does for a live read.
-fn leave_out_hidden(cluster: &mut Cluster, needs: &Needs) {
-    let Some(partitions) = cluster.partitions.loaded_mut() else {
-        return;
-    };
-    let hidden: Vec<_> = partitions.extract_if(.., |partition| partition.is_hidden).collect();
-    let is_shown = |name: &&str| hidden.iter().all(|partition| *partition.name != **name);
-    if let Some(nodes) = cluster.nodes.loaded_mut() {
-        nodes.retain_mut(|node| {
-            if node.partitions.iter().all(|name| is_shown(&name)) {
-                return true;
-            }
-            node.partitions = node.partitions.iter().filter(is_shown).collect();
-            !node.partitions.is_empty()
-        });
-    }
-    if let Some(jobs) = cluster.jobs.loaded_mut()
-        && needs.jobs != Some(JobScope::Everywhere)
-    {
-        jobs.retain(|job| {
-            job.partitions.is_empty() || job.partitions.iter().any(|name| is_shown(&name))
-        });
-    }
 }

@@ -36,6 +36,7 @@ use crate::{
     process::diagnostics::{say, warn},
     process::stdout,
     render::{self, Format},
+    report::clusters,
 };
 
 /// How often the age of the view is brought up to date.
@@ -60,7 +61,7 @@ fn append(request: &Show, first: Cluster, mut feed: Feed, out: &mut impl Write) 
     let mut warned = Vec::new();
     loop {
         let printed = read.and_then(|cluster| {
-            let report = request.view.report(&cluster)?;
+            let report = clusters::of_one(&*request.view, &cluster)?;
             let warnings = cluster.warnings.iter().chain(request.format.warnings(&report));
             let warnings: Vec<String> = warnings.cloned().collect();
             warnings.iter().filter(|warning| !warned.contains(*warning)).for_each(warn);

@@ -16,6 +16,7 @@ use crate::{
     model::{Cluster, Needs},
     process::stdout::Style,
     render::Format,
+    report::clusters,
     report::field::Subject,
 };
 
@@ -116,7 +117,7 @@ impl Place {
 
     fn sheet_of(&self, cluster: &Cluster, style: Style) -> Result<Sheet> {
         let Destination { view, format, .. } = &self.destination;
-        let report = view.report(cluster)?;
+        let report = clusters::of_one(&**view, cluster)?;
         Ok(Sheet::of_report(report, &cluster.warnings, *format, &self.arrangement, style)?)
     }
 }

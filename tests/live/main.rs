@@ -11,6 +11,7 @@ mod fit;
 mod patience;
 mod reading;
 mod sites;
+mod snapshots;
 mod terminal;
 mod trial;
 mod views;

@@ -26,7 +26,10 @@ fn filters_combine() {
 #[test]
 fn the_summary_follows_them_and_counts_a_node_once() {
     let summary = demo("--json -p batch,short --state busy").json()["summary"].take();
-    assert_eq!(summary, json!([{"state": "busy", "nodes": 4, "cpus": 256, "gpus": {}}]));
+    assert_eq!(
+        summary,
+        json!([{"state": "busy", "nodes": 4, "cpus": 256, "gpus": {}, "cluster": "demo"}])
+    );
 }
 
 #[test]

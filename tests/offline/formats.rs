@@ -47,7 +47,7 @@ fn json_has_the_promised_keys() {
     assert_eq!((&output["schema_version"], &output["source"]), (&json!(1), &json!("file")));
     assert_eq!(
         output["summary"],
-        json!([{"state": "running", "nodes": 1, "cpus": 64, "gpus": {"a100": 4}}])
+        json!([{"state": "running", "nodes": 1, "cpus": 64, "gpus": {"a100": 4}, "cluster": null}])
     );
 }
 

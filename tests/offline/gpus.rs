@@ -33,6 +33,7 @@ fn cluster() -> String {
 #[test]
 fn every_gpu_is_in_one_count() {
     let expected = json!([{
+        "cluster": null,
         "type": "a40", "total": 32, "free": 7, "in_use": 6, "stranded": 6, "unavailable": 9,
         "unknown": 4, "most_free": 4, "queued": null, "preemptable": 0, "next_free_time": null,
     }]);
@@ -103,7 +104,7 @@ fn the_next_gpu_comes_from_a_job_that_frees_one_on_a_node_in_service() {
     assert_eq!(column(&output["gpus"], "next_free_time"), json!([at(12), at(13), at(16), null]));
     let stranded = json!([{
         "node": "stranding", "type": "l4", "gpus": 1, "out_of": ["cpus"], "jobs": ["5", "4"],
-        "users": ["user1"], "end_time": at(13),
+        "users": ["user1"], "end_time": at(13), "cluster": null,
     }]);
     assert_eq!(output["stranded"], stranded);
 }

@@ -26,6 +26,7 @@ mod partitions;
 mod problems;
 mod properties;
 mod reservations;
+mod snapshot;
 mod terminal;
 mod usage;
 mod who;

@@ -87,7 +87,7 @@ fn cpu_model_and_speed_come_from_extra() {
 fn one_node_shows_every_field_and_its_jobs() {
     let card = demo("node C05").text();
     let detail = demo("node c05 --json").json();
-    for key in detail["nodes"][0].as_object().unwrap().keys() {
+    for key in detail["nodes"][0].as_object().unwrap().keys().filter(|key| *key != "cluster") {
         assert!(card.lines().any(|line| line.starts_with(&format!("{key} "))), "{key} in {card}");
     }
     assert!(card.contains("4130_1") && card.contains("4130_2") && !card.contains("4101"), "{card}");

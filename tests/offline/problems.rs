@@ -28,6 +28,7 @@ fn nodes_are_grouped_by_reason() {
     let rows = from(text, "problems --json --now 2026-03-10T09:00:00Z").json()["problems"].take();
     assert_eq!(column(&rows, "reason"), json!(["not responding", "kernel"]));
     let expected = json!({
+        "cluster": null,
         "nodes": "n[1-2]", "node_count": 2, "state": "offline", "reason": "kernel", "users": ["root", "slurm"],
         "since": "2026-03-10T06:00:00Z", "age": 10800, "cpus": 16, "gpus": 4,
         "draining": "n1", "empty_by": "2026-03-10T12:00:00Z", "empty_in": 10800,
@@ -88,7 +89,7 @@ fn partitions_that_are_not_up_are_listed() {
     let closed = |filter| {
         from(&text, &format!("problems --json {filter}")).json()["closed_partitions"].take()
     };
-    assert_eq!(closed(""), json!([{"name": "old", "state": "drain"}]));
+    assert_eq!(closed(""), json!([{"name": "old", "state": "drain", "cluster": null}]));
     assert_eq!([closed("-p main"), closed("-w n1")], [json!([]), json!([])]);
     assert!(from(&text, "problems").text().contains("takes no more"));
 }

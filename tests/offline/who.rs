@@ -29,11 +29,13 @@ fn jobs() -> String {
 fn it_adds_up_what_each_user_holds_and_waits_for() {
     let expected = json!([
         {
+            "cluster": null,
             "name": "user2", "jobs_running": 1, "cpus_running": 4, "mem_running_mib": 16384,
             "gpus_running": {"a100": 3, "t4": 1}, "jobs_queued": 0, "cpus_queued": 0,
             "mem_queued_mib": 0, "gpus_queued": {}, "jobs_blocked": 0,
         },
         {
+            "cluster": null,
             "name": "user1", "jobs_running": 1, "cpus_running": 4, "mem_running_mib": 8192,
             "gpus_running": {"t4": 1}, "jobs_queued": 11, "cpus_queued": 11,
             "mem_queued_mib": 11264, "gpus_queued": {"a100": 10, "any": 3}, "jobs_blocked": 1,

@@ -28,9 +28,9 @@ use crate::{
     source::test_only,
 };
 
-/// Of sbatch's options, cinfo has its own meaning for these letters and this name.
+/// Of sbatch's options, cinfo has its own meaning for these letters and these names.
 const OWN_LETTERS: [char; 2] = ['a', 'o'];
-const OWN_NAME: &str = "verbose";
+const OWN_NAMES: [&str; 2] = ["clusters", "verbose"];
 
 #[derive(clap::Args)]
 #[command(infer_long_args = true)]
@@ -44,7 +44,7 @@ pub struct FitArgs {
     arguments: Vec<String>,
 
     /// Also ask `sbatch --test-only` about the best answer
-    #[arg(long, conflicts_with_all = ["watch", "saved"])]
+    #[arg(long, conflicts_with_all = ["watch", "saved", "clusters"])]
     confirm: bool,
 
     #[command(flatten)]
@@ -77,7 +77,10 @@ impl FitArgs {
             true => (settings::from_environment(), settings::unknown_variables()),
             false => Default::default(),
         };
-        let settings = Settings::new(settings.into_iter().chain(variables).chain(given))?;
+        let settings = settings.into_iter().chain(variables).chain(given);
+        let is_overridden =
+            |setting: &Setting| common.names_clusters() && setting.option.long == "clusters";
+        let settings = Settings::new(settings.filter(|setting| !is_overridden(setting)))?;
         let mut request = settings.request()?;
         request
             .not_understood
@@ -118,7 +121,7 @@ fn as_argument(script: &Path) -> String {
 struct JobArgs(Vec<Setting>);
 
 fn offered() -> impl Iterator<Item = &'static SbatchOption> {
-    OPTIONS.iter().filter(|option| option.long != OWN_NAME)
+    OPTIONS.iter().filter(|option| !OWN_NAMES.contains(&option.long))
 }
 
 fn argument(option: &'static SbatchOption) -> Arg {

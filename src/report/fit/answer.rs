@@ -98,6 +98,15 @@ impl Row for Answer {
             .means("Whether sbatch would use it without -p"),
     ];
 
+    fn merit(&self) -> Vec<Value<'static>> {
+        let (verdict, opening) = (self.judgement.verdict, self.opening());
+        let is_plain =
+            opening.is_none_or(|opening| !opening.needs_boot && opening.preempts.is_empty());
+        let is = [Verdict::Now, Verdict::Maybe, Verdict::Later].map(|other| verdict == other);
+        let flags = is.into_iter().chain([is_plain]).map(Value::Flag);
+        flags.chain([self.judgement.estimated_start.into()]).collect()
+    }
+
     fn hosts(&self) -> Vec<String> {
         self.nodes.iter().map(ToString::to_string).collect()
     }

@@ -198,9 +198,10 @@ impl Fit {
         let ranked: Vec<&Partition> =
             answers.iter().filter_map(|answer| cluster.partition(&answer.partition)).collect();
         let alternatives = match answers.first() {
-            // Without -p, sbatch would go to the default partition.
+            // Without -p, sbatch would go to the default partition, and without -M to this cluster.
             Some(best) if best.judgement.verdict == Verdict::Now => Vec::from_iter(
-                (!self.partitions.is_set() && !best.is_default).then(|| unchanged(ranked[0])),
+                (cluster.is_remote || (!self.partitions.is_set() && !best.is_default))
+                    .then(|| unchanged(ranked[0])),
             ),
             _ => {
                 // One of a list may take the job alone, though not together with the others.
@@ -213,9 +214,13 @@ impl Fit {
                 adviser.alternatives(&ranked).into_iter().chain(elsewhere.map(unchanged)).collect()
             }
         };
+        let typed = match cluster.remote_name() {
+            Some(name) => self.typed.clone().with("clusters", name.to_owned()),
+            None => self.typed.clone(),
+        };
         alternatives
             .iter()
-            .map(|alternative| Suggestion::new(alternative, &self.request, &self.typed))
+            .map(|alternative| Suggestion::new(alternative, &self.request, &typed))
             .collect()
     }
 }

@@ -179,7 +179,9 @@ impl Explanation {
             is_due: is_waiting && judgement.verdict == Verdict::Now,
             fixes: fixes
                 .iter()
-                .map(|(alternative, starts)| Fix::new(&records, &request, alternative, *starts))
+                .map(|(alternative, starts)| {
+                    Fix::new(cluster, &records, &request, alternative, *starts)
+                })
                 .collect(),
             obstacles: judgement.obstacles,
             jobs,

@@ -1,7 +1,7 @@
 //! A command that gets a pending job going, as a row.
 
 use crate::{
-    model::{Job, JobId},
+    model::{Cluster, Job, JobId},
     report::{
         changes::{self, quoted},
         field::{Field, Row, Unit},
@@ -41,6 +41,7 @@ impl Row for Fix {
 impl Fix {
     /// `jobs` are alike, and `request` is that of the first.
     pub fn new(
+        cluster: &Cluster,
         jobs: &[&Job],
         request: &Request,
         alternative: &Alternative,
@@ -59,12 +60,18 @@ impl Fix {
             changes.iter().any(|change| matches!(change, Change::Open(Gate::ArrayThrottle(_))));
         let ids =
             quoted(&jobs.iter().map(|job| id_of(job, is_throttle)).collect::<Vec<_>>().join(","));
+        let scontrol = match cluster.remote_name() {
+            Some(name) => format!("scontrol -M {}", quoted(name)),
+            None => "scontrol".to_owned(),
+        };
         let update = (!settings.is_empty())
-            .then(|| format!("scontrol update JobId={ids} {}", settings.join(" ")));
+            .then(|| format!("{scontrol} update JobId={ids} {}", settings.join(" ")));
         let is_held =
             changes.iter().any(|change| matches!(change, Change::Open(Gate::Held { .. })));
-        let commands: Vec<String> =
-            update.into_iter().chain(is_held.then(|| format!("scontrol release {ids}"))).collect();
+        let commands: Vec<String> = update
+            .into_iter()
+            .chain(is_held.then(|| format!("{scontrol} release {ids}")))
+            .collect();
 
         let mut words: Vec<String> = changes.iter().map(changes::describe).collect();
         words.extend(is_moved.then(|| format!("in partition {}", partition.name)));

@@ -2,7 +2,7 @@
 
 use jiff::{Timestamp, tz::TimeZone};
 
-use super::{Parser, kind::Kind, pieces::Piece, query::Query, sealed::SealedJobs, sprio};
+use super::{kind::Kind, parser::Parser, pieces::Piece, query::Query, sealed::SealedJobs, sprio};
 use crate::{
     error::{Error, Result, SlurmCode, SlurmError},
     model::{Cluster, Needs, Origin, PriorityFactors, Records},

@@ -1,6 +1,6 @@
 //! The lines of `scontrol show config`.
 
-use super::fields::{Field, Parsed, memory_limit, user_and_uid};
+use super::fields::{Parsed, RawValue, memory_limit, user_and_uid};
 use crate::model::{
     AllocationUnit, Config, EnforcePartLimits, GpuDefaults, MemoryLimit, PreemptMode, PreemptType,
     Selection,
@@ -87,7 +87,7 @@ fn unmodelled_words(key: &str, value: &str) -> Vec<Unmodelled> {
 fn set(key: &str, value: &str, config: &mut Config) -> Parsed<()> {
     let lists = |word: &str| value.split(',').any(|item| item == word);
     let memory = |per_cpu: &'static str, per_node: &'static str| {
-        let field = |name| Field { key: name, raw: (key == name).then_some(value) };
+        let field = |name| RawValue { key: name, raw: (key == name).then_some(value) };
         memory_limit(field(per_cpu), field(per_node))
     };
     let text = || Some(value).filter(|value| !matches!(*value, "" | "(null)"));

@@ -41,7 +41,7 @@ impl Context {
         }
     }
 
-    pub fn text(&mut self, field: Field) -> Option<Text> {
+    pub fn text(&mut self, field: RawValue) -> Option<Text> {
         field.get().map(|text| self.strings.share(text))
     }
 
@@ -54,7 +54,7 @@ impl Context {
         time
     }
 
-    pub fn hostlist(&mut self, field: Field) -> Parsed<Hostlist> {
+    pub fn hostlist(&mut self, field: RawValue) -> Parsed<Hostlist> {
         let list: Hostlist = field.parse()?.unwrap_or_default();
         self.hostlist_names += list.len();
         Ok(list)
@@ -62,13 +62,13 @@ impl Context {
 }
 
 #[derive(Clone, Copy)]
-pub struct Field<'a> {
+pub struct RawValue<'a> {
     pub key: &'static str,
     /// `None` where the record lacks the key.
     pub raw: Option<&'a str>,
 }
 
-impl<'a> Field<'a> {
+impl<'a> RawValue<'a> {
     /// The value, unless it is one of Slurm's ways to write none.
     pub fn get(self) -> Option<&'a str> {
         self.raw.filter(|value| !matches!(*value, "" | "(null)" | "N/A"))
@@ -120,8 +120,8 @@ impl<'a> Field<'a> {
 }
 
 /// A limit that is written with one of two keys. Zero means none.
-pub fn memory_limit(per_cpu: Field, per_node: Field) -> Parsed<Option<MemoryLimit>> {
-    let mib = |field: Field| field.cap::<u64>().map(|mib| mib.filter(|&mib| mib > 0));
+pub fn memory_limit(per_cpu: RawValue, per_node: RawValue) -> Parsed<Option<MemoryLimit>> {
+    let mib = |field: RawValue| field.cap::<u64>().map(|mib| mib.filter(|&mib| mib > 0));
     Ok(mib(per_cpu)?.map(MemoryLimit::PerCpu).or(mib(per_node)?.map(MemoryLimit::PerNode)))
 }
 
@@ -137,15 +137,15 @@ pub fn user_and_uid(text: &str) -> (&str, Option<u32>) {
 macro_rules! fields {
     ($($name:ident: $key:literal,)*) => {
         struct Fields<'a> {
-            $($name: super::fields::Field<'a>,)*
+            $($name: super::fields::RawValue<'a>,)*
         }
 
         impl<'a> Fields<'a> {
             fn new() -> Self {
-                Self { $($name: super::fields::Field { key: $key, raw: None },)* }
+                Self { $($name: super::fields::RawValue { key: $key, raw: None },)* }
             }
 
-            fn slot(&mut self, key: &str) -> Option<&mut super::fields::Field<'a>> {
+            fn slot(&mut self, key: &str) -> Option<&mut super::fields::RawValue<'a>> {
                 match key {
                     $($key => Some(&mut self.$name),)*
                     _ => None,

@@ -5,7 +5,9 @@
 
 use memchr::memmem;
 
-use super::fields::{Context, Field, Pairs, Parsed, fields, leading_key, unindent, user_and_uid};
+use super::fields::{
+    Context, Pairs, Parsed, RawValue, fields, leading_key, unindent, user_and_uid,
+};
 use crate::{
     model::{
         Job, JobId, JobState, MemoryLimit, ResourceRecord, Resources, Sharing, Submission, gres,
@@ -106,7 +108,7 @@ pub fn parse(text: &str, with_submission: bool, context: &mut Context) -> Parsed
         tres if has_started => (None, tres),
         tres => (tres, None),
     };
-    let count = |field: Field| field.get().and_then(first_number).map_or(0, u64::from);
+    let count = |field: RawValue| field.get().and_then(first_number).map_or(0, u64::from);
     let sharing = sharing(&fields);
     let resources = ResourceRecord {
         has_started,
@@ -163,7 +165,7 @@ pub fn parse(text: &str, with_submission: bool, context: &mut Context) -> Parsed
     })
 }
 
-fn hostlist(field: Field, context: &mut Context) -> Parsed<Hostlist> {
+fn hostlist(field: RawValue, context: &mut Context) -> Parsed<Hostlist> {
     let list = context.hostlist(field)?;
     if list.len() > MAX_JOB_NODES {
         return Err(field.invalid(format_args!("it is past the limit of {MAX_JOB_NODES} nodes")));
@@ -172,7 +174,7 @@ fn hostlist(field: Field, context: &mut Context) -> Parsed<Hostlist> {
 }
 
 /// Thousands of jobs may exclude the same thousands of nodes, so each list counts only once.
-fn excluded_nodes(field: Field, context: &mut Context) -> Parsed<Hostlist> {
+fn excluded_nodes(field: RawValue, context: &mut Context) -> Parsed<Hostlist> {
     let counted = context.hostlist_names;
     let list = hostlist(field, context)?;
     if field.get().is_some_and(|text| !context.excluded_lists.insert(text.into())) {
@@ -200,8 +202,8 @@ fn submission(
     context: &mut Context,
 ) -> Parsed<Submission> {
     let if_set = |text: &str| text.parse().ok().filter(|&count: &u32| count > 0);
-    let part = |field: Field, index| field.get()?.split(':').nth(index).and_then(if_set);
-    let mib = |field: Field| field.get().and_then(tres::parse_mib);
+    let part = |field: RawValue, index| field.get()?.split(':').nth(index).and_then(if_set);
+    let mib = |field: RawValue| field.get().and_then(tres::parse_mib);
     let per_cpu = mib(fields.memory_per_cpu).map(MemoryLimit::PerCpu);
     let per_node = mib(fields.memory_per_node).map(MemoryLimit::PerNode);
     Ok(Submission {
@@ -262,7 +264,7 @@ fn scan<'a>(text: &'a str, seal: Option<&str>) -> Parsed<(Fields<'a>, &'a str)> 
     for pair in Pairs::new(body) {
         if USERS_TEXT.contains(&pair.key) {
             let offset = pair.rest_of_line.as_ptr().addr() - body.as_ptr().addr();
-            read_requests(&body[offset - pair.key.len() - 1..], &mut fields);
+            read_requests(&body[offset - pair.key.len() - 1..], pair.leads_line, &mut fields);
             break;
         }
         fields.fill(pair.key, pair.value)?;
@@ -271,12 +273,13 @@ fn scan<'a>(text: &'a str, seal: Option<&str>) -> Parsed<(Fields<'a>, &'a str)> 
 }
 
 /// The GRES requests follow the user's text, so only those after the last path count.
-fn read_requests<'a>(tail: &'a str, fields: &mut Fields<'a>) {
+fn read_requests<'a>(tail: &'a str, starts_line: bool, fields: &mut Fields<'a>) {
     let mut requests = Vec::new();
     let mut is_imitated = false;
-    for line in tail.lines().map(unindent) {
+    for (index, line) in tail.lines().map(unindent).enumerate() {
         // In the long form such a value has the rest of its line; with `-o`, more keys follow it.
-        let is_text = leading_key(line).is_some_and(|key| USERS_TEXT.contains(&key))
+        let is_text = (index > 0 || starts_line)
+            && leading_key(line).is_some_and(|key| USERS_TEXT.contains(&key))
             && !line.contains(" WorkDir=")
             && !line.contains(" StdOut=");
         for word in line.split_ascii_whitespace().take(if is_text { 1 } else { usize::MAX }) {

@@ -30,6 +30,9 @@ const MAX_NAMED: usize = 5;
 pub struct Parser {
     needs: Needs,
     wants_accounting: bool,
+    /// The kinds that the view can do without, and of those, the ones that could not be read.
+    optional: Vec<Kind>,
+    unreadable: Vec<Kind>,
     context: Context,
     gpus: gpu::Counter,
     nodes: Distinct<Text, Node>,
@@ -54,6 +57,8 @@ impl Parser {
         Self {
             needs: needs.clone(),
             wants_accounting: !needs.accounting.is_empty(),
+            optional: Vec::new(),
+            unreadable: Vec::new(),
             context: Context::new(zone),
             gpus: gpu::Counter::default(),
             nodes: Distinct::default(),
@@ -75,6 +80,10 @@ impl Parser {
     /// For input that is read only once: takes all that a second round of requests might ask for.
     pub fn in_one_round(mut self) -> Self {
         let needs = &mut self.needs;
+        self.optional.extend((!needs.reservations).then_some(Kind::Reservation));
+        if needs.rules.is_none() && !needs.licenses {
+            self.optional.extend([Kind::License, Kind::AssocMgr, Kind::Sacctmgr]);
+        }
         self.wants_accounting |= needs.rules.is_some() || needs.preemption || needs.licenses;
         needs.licenses |= self.wants_accounting;
         needs.reservations |= needs.counts_free_gpus();
@@ -116,7 +125,8 @@ impl Parser {
             if is_open_ended && record.flaw.is_some() {
                 self.doubts.push(at("the text is cut off in this record".to_owned()));
             }
-            return check_hostlists(self.context.hostlist_names, self.reserved_names).map_err(at);
+            let checked = check_hostlists(self.context.hostlist_names, self.reserved_names);
+            return checked.or_else(|problem| self.do_without(record.kind, at(problem)));
         };
         self.context.hostlist_names = names_before;
         let (noun, first) = (record.kind.noun(), excerpt(first_word(&record.text)));
@@ -128,7 +138,24 @@ impl Parser {
                 let job = excerpt(job);
                 self.doubts.push(format!("{problem}; it is skipped, as it may be part of {job}"));
             }
-            _ => return Err(format!("{problem}\n  Save the whole output of one run of scontrol.")),
+            _ => self.do_without(record.kind, problem).map_err(|problem| {
+                format!("{problem}\n  Save the whole output of one run of scontrol.")
+            })?,
+        }
+        Ok(())
+    }
+
+    /// Part of a kind would pass for all of it, so an optional one is given up whole.
+    fn do_without(&mut self, kind: Kind, problem: String) -> Result<(), String> {
+        if !self.optional.contains(&kind) {
+            return Err(problem);
+        }
+        self.warnings.push(format!("{problem}; going on without any {} record", kind.noun()));
+        self.unreadable.push(kind);
+        match kind {
+            Kind::Reservation => (self.reservations, self.reserved_names) = Default::default(),
+            Kind::License => self.licenses = Distinct::default(),
+            _ => self.assoc_mgr = None,
         }
         Ok(())
     }
@@ -140,6 +167,7 @@ impl Parser {
 
     fn wants(&self, kind: Kind) -> bool {
         match kind {
+            _ if self.unreadable.contains(&kind) => false,
             Kind::Node | Kind::Partition | Kind::Config => true,
             Kind::Job => self.needs.jobs.is_some(),
             Kind::Reservation => self.needs.reservations,

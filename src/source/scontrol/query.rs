@@ -68,7 +68,10 @@ pub fn queries(needs: &Needs) -> impl Iterator<Item = Query> {
         (Query::Show(Kind::AssocMgr), accounting),
         (Query::Show(Kind::License), needs.licenses),
         (Query::IfAllowed(Kind::Partition), needs.nodes && !needs.partitions),
-        (Query::IfAllowed(Kind::Config), needs.nodes && !config),
+        (
+            Query::IfAllowed(Kind::Config),
+            (needs.nodes || needs.partitions || needs.reservations) && !config,
+        ),
         (Query::Sacctmgr, accounting),
         (Query::Sprio, needs.priority_factors),
     ];

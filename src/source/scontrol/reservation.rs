@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::fields::{Context, Field, Pairs, Parsed, fields};
+use super::fields::{Context, Pairs, Parsed, RawValue, fields};
 use crate::model::{
     Reservation, ReservationFlags, Text,
     coverage::{RESERVATION_FLAGS, RESERVATION_SETTINGS},
@@ -49,7 +49,7 @@ pub fn parse(
     if !fields.nodes.is("") {
         fields.nodes.present()?;
     }
-    let mut time = |field: Field| {
+    let mut time = |field: RawValue| {
         let time = context.time(Some(field.present()?));
         time.ok_or_else(|| field.invalid("save it again without SLURM_TIME_FORMAT"))
     };

@@ -24,7 +24,6 @@ use crate::{
     },
     source::{
         child::{self, Ended},
-        live::Reader,
         wait::Wait,
     },
 };
@@ -46,9 +45,9 @@ enum News {
 }
 
 impl Scontrol {
-    pub fn find() -> Result<Self, String> {
+    pub fn find(cluster: Option<String>) -> Result<Self, String> {
         let program = which::which("scontrol").map_err(|_| "no such program on PATH")?;
-        Ok(Self { program, seal: sealed::new_seal(), cluster: None })
+        Ok(Self { program, seal: sealed::new_seal(), cluster })
     }
 
     fn command(&self, query: Query, needs: &Needs) -> Command {
@@ -99,10 +98,8 @@ impl Scontrol {
             move |outcome| _ = ended.send(News::Ended(query, outcome)),
         )
     }
-}
 
-impl Reader for Scontrol {
-    fn read(&mut self, needs: &Needs, wait: &Wait) -> Result<Cluster> {
+    pub fn read(&self, needs: &Needs, wait: &Wait) -> Result<Cluster> {
         let mut answers = Answers::new(needs, self.seal.clone());
         self.ask(queries(needs), needs, wait, &mut answers)?;
         if answers.needs_listing() {
@@ -110,9 +107,7 @@ impl Reader for Scontrol {
         }
         answers.finish()
     }
-}
 
-impl Scontrol {
     /// Runs `queries` at the same time. The optional ones must come last.
     fn ask(
         &self,

@@ -43,16 +43,65 @@ fn a_jobs_name_changes_no_other_field() {
     // In scontrol's text, this one looks like a second record of job 1.
     let imitation = "x\n\nJobId=1 JobName=y\n   UserId=root(0) JobState=RUNNING Partition=gpu";
     submit(&cluster, imitation);
-    let jobs = &cluster.user("cinfo jobs -p bigmem --json").json()["jobs"];
+    let jobs = &cluster.view("jobs -p bigmem")["jobs"];
     assert_eq!(column(jobs, "name"), [&names[..], &[imitation]].concat());
     rows(jobs).iter().for_each(|job| assert_has(job, held.clone()));
-    let ran = cluster.user("cinfo jobs -p bigmem --json --backend scontrol");
-    assert!(ran.stderr.contains("can imitate a record"), "{ran:#?}");
-    rows(&ran.json()["jobs"]).iter().for_each(|job| assert_has(job, held.clone()));
     assert_harmless(&cluster, "jobs");
 
     cluster.user("scancel -p bigmem").text();
     cluster.wait_until("[[ -z $(squeue -h -t all -p bigmem) ]]");
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_jobs_script_or_comment_stops_no_view_and_changes_no_figure() {
+    let cluster = Cluster::loaded();
+    let gpus = cluster.view("gpus")["gpus"].take();
+    let ids = cluster.user(
+        r#"hold() { sbatch --parsable --hold -p bigmem -o /dev/null "$@"; }
+           hold --wrap $'set -e\n\nNodeName=$(hostname)\necho done'
+           hold --wrap $'set -e\nUserId=$(id -u)\necho done'
+           hold --comment $'\n\nNo jobs in the system' --wrap true
+           queued=$'\n\nJobId=99999 JobName=x\n   UserId=user1(2001) GroupId=user1(2001)
+   JobState=PENDING Reason=Priority\n   Partition=gpu\n   NumNodes=1\n   TresPerNode=gres:gpu:a100:9000\n'
+           hold --comment "$queued" --wrap true
+           huge=${queued/NumNodes/NodeList=a[1-1000]b[1-1000] SchedNodeList=a[1-1000]b[1-1000] NumNodes}
+           hold --wrap "$(for _ in {1..26}; do echo "$huge"; done)""#,
+    );
+    let ids = ids.text();
+    let ids: Vec<&str> = ids.lines().collect();
+    assert_eq!(column(&cluster.view("jobs -p bigmem")["jobs"], "id"), ids);
+    assert_eq!(cluster.view("gpus")["gpus"], gpus);
+    assert_eq!(cluster.user("cinfo jobs --backend scontrol").stderr, "");
+
+    let from_text =
+        "for kind in partition job node; do scontrol -d show $kind; done | cinfo --from -";
+    let saved = cluster.user(&format!("{from_text} jobs -p bigmem --json"));
+    assert!(saved.stderr.contains(&format!("part of JobId={}", ids[3])), "{saved:#?}");
+    assert_eq!(column(&saved.json()["jobs"], "id"), ids);
+    let queued =
+        |gpus: &Value| rows(gpus).iter().map(|row| row["queued"].clone()).collect::<Vec<_>>();
+    assert_eq!(
+        queued(&cluster.user(&format!("{from_text} gpus --json")).json()["gpus"]),
+        queued(&gpus)
+    );
+
+    cluster.user("scancel -p bigmem").text();
+    cluster.wait_until("[[ -z $(squeue -h -t all -p bigmem) ]]");
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_limit_on_processes_is_named_by_the_fallback() {
+    let cluster = Cluster::loaded();
+    for limit in 1..6 {
+        let as_stranger = "setpriv --reuid 54321 --regid 54321 --clear-groups";
+        let view =
+            format!("{as_stranger} prlimit --nproc={limit} cinfo problems --backend scontrol");
+        let ran = cluster.run("login", "root", &view);
+        ran.fails(1, &["scontrol"]);
+        assert!(limit > 1 || ran.stderr.contains("ulimit -u"), "{ran:#?}");
+    }
 }
 
 #[test]

@@ -1,0 +1,39 @@
+//! The arguments of `cinfo snapshot`.
+
+use std::path::PathBuf;
+
+use clap::ValueHint;
+
+use super::options::SourceArgs;
+use crate::{
+    model::Needs,
+    source::{Input, snapshot},
+};
+
+#[derive(clap::Args)]
+pub struct SnapshotArgs {
+    /// Replace this file, all at once, and keep the old one if the read fails
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    output: Option<PathBuf>,
+
+    /// Read only what a view needs; this is how -M reads each of several clusters
+    #[arg(long, hide = true, value_parser = snapshot::parse_needs)]
+    needs: Option<Needs>,
+
+    #[command(flatten)]
+    source: SourceArgs,
+}
+
+pub struct TakeSnapshot {
+    pub input: Input,
+    pub output: Option<PathBuf>,
+    pub needs: Option<Needs>,
+    pub verbose: bool,
+}
+
+impl SnapshotArgs {
+    pub fn resolve(self) -> TakeSnapshot {
+        let Self { output, needs, source } = self;
+        TakeSnapshot { output, needs, verbose: source.verbose, input: source.input() }
+    }
+}

@@ -1,0 +1,194 @@
+//! A snapshot as JSON: its version, its parts, and what makes one unfit to read.
+
+use std::borrow::Cow;
+
+use jiff::Timestamp;
+use memchr::{memchr, memmem};
+use serde::{Deserialize, Serialize};
+use serde_json::{Deserializer, error::Category};
+
+use super::{
+    records::{
+        Accounting, Config, Job, License, Node, Origin, Partition, PriorityFactors, Reservation,
+        Viewer,
+    },
+    stored::{Stores, Str, is_default},
+    whole::Snapshot,
+};
+use crate::{
+    model::{Cluster, Records, Status, hostlist::Hostlist},
+    source::bounds::check_hostlists,
+};
+
+/// It rises only when an older cinfo would misread a newer snapshot.
+const VERSION: u64 = 1;
+
+const FIRST_KEY: &str = "\"cinfo_snapshot\"";
+const JOBS_KEY: &str = ",\"jobs\":";
+const END: &str = ",\"complete\":true}";
+
+/// A kind of record is `null` if the source lacked it, or if it is `withheld`.
+#[derive(Serialize, Deserialize)]
+pub struct Document {
+    cinfo_snapshot: u64,
+    cluster: Option<Str>,
+    time: String,
+    source: Origin,
+    viewer: Option<Viewer>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    warnings: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    withheld: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    unlisted_partitions: Vec<Str>,
+    accounting_users: Option<Vec<String>>,
+    config: Option<Config>,
+    partitions: Option<Vec<Partition>>,
+    nodes: Option<Vec<Node>>,
+    reservations: Option<Vec<Reservation>>,
+    licenses: Option<Vec<License>>,
+    accounting: Option<Accounting>,
+    // Jobs come last, so that a view without them can stop here.
+    jobs: Option<Vec<Job>>,
+    priority_factors: Option<Vec<PriorityFactors>>,
+    #[serde(default)]
+    complete: bool,
+}
+
+impl Document {
+    pub fn of(snapshot: &Snapshot) -> Self {
+        fn part<M, S: Stores<M>>(
+            key: &str,
+            records: &Records<M>,
+            withheld: &mut Vec<String>,
+        ) -> Option<S> {
+            withheld.extend(matches!(records, Records::Refused).then(|| key.to_owned()));
+            records.loaded().map(S::store)
+        }
+        let Snapshot { cluster, unlisted_partitions, accounting_users } = snapshot;
+        let mut withheld = Vec::new();
+        Self {
+            cinfo_snapshot: VERSION,
+            cluster: Stores::store(&cluster.name),
+            time: format!("{:.0}", cluster.now),
+            source: Stores::store(&cluster.origin),
+            viewer: Stores::store(&cluster.viewer),
+            warnings: cluster.warnings.clone(),
+            unlisted_partitions: Stores::store(unlisted_partitions),
+            accounting_users: accounting_users.clone(),
+            config: part("config", &cluster.config, &mut withheld),
+            partitions: part("partitions", &cluster.partitions, &mut withheld),
+            nodes: part("nodes", &cluster.nodes, &mut withheld),
+            reservations: part("reservations", &cluster.reservations, &mut withheld),
+            licenses: part("licenses", &cluster.licenses, &mut withheld),
+            accounting: part("accounting", &cluster.accounting, &mut withheld),
+            jobs: part("jobs", &cluster.jobs, &mut withheld),
+            priority_factors: part("priority_factors", &cluster.priority_factors, &mut withheld),
+            withheld,
+            complete: true,
+        }
+    }
+
+    fn load(self) -> Result<Snapshot, String> {
+        fn part<M, S: Stores<M>>(key: &str, stored: Option<S>, withheld: &[String]) -> Records<M> {
+            match stored {
+                Some(stored) => Records::Loaded(stored.load()),
+                None if withheld.iter().any(|other| other == key) => Records::Refused,
+                None => Records::Absent,
+            }
+        }
+        let time: Timestamp = self.time.parse().map_err(|_| "its time is not valid")?;
+        let (mut cluster, withheld) = (Cluster::new(self.source.load(), time), &self.withheld);
+        cluster.name = self.cluster.load();
+        cluster.viewer = self.viewer.load();
+        cluster.warnings = self.warnings;
+        cluster.config = part("config", self.config, withheld);
+        cluster.partitions = part("partitions", self.partitions, withheld);
+        cluster.nodes = part("nodes", self.nodes, withheld);
+        cluster.reservations = part("reservations", self.reservations, withheld);
+        cluster.licenses = part("licenses", self.licenses, withheld);
+        cluster.accounting = part("accounting", self.accounting, withheld);
+        cluster.jobs = part("jobs", self.jobs, withheld);
+        cluster.priority_factors = part("priority_factors", self.priority_factors, withheld);
+
+        let mut names = foldhash::HashSet::default();
+        for node in cluster.nodes.loaded_mut().into_iter().flatten() {
+            node.status =
+                Status::parse(node.status.raw.clone(), node.cpus_alloc, node.cpus_effective);
+            if node.gpus.iter().any(|gpu| gpu.used > Some(gpu.total)) {
+                return Err(format!("node {:.60} has more GPUs in use than it has", node.name));
+            }
+            if !names.insert(node.name.clone()) {
+                return Err(format!("node {:.60} is repeated", node.name));
+            }
+        }
+        let reserved = cluster.reservations.iter().map(|reservation| reservation.nodes.len()).sum();
+        check_hostlists(reserved + names_in_jobs(&cluster), reserved)?;
+        Ok(Snapshot {
+            cluster,
+            unlisted_partitions: self.unlisted_partitions.load(),
+            accounting_users: self.accounting_users,
+        })
+    }
+}
+
+fn names_in_jobs(cluster: &Cluster) -> u64 {
+    let submissions = || cluster.jobs.iter().filter_map(|job| job.submission.as_deref());
+    // Thousands of jobs may exclude the same thousands of nodes.
+    let excluded =
+        submissions().map(|job| (job.excluded_nodes.to_string(), job.excluded_nodes.len()));
+    let excluded: foldhash::HashMap<String, u64> = excluded.collect();
+    let lists = cluster.jobs.iter().flat_map(|job| [&job.nodes, &job.planned_nodes]);
+    let lists = lists.chain(submissions().map(|job| &job.required_nodes));
+    lists.map(Hostlist::len).chain(excluded.into_values()).sum()
+}
+
+/// Whether `text` is meant as a snapshot, even one whose keys were sorted or that is cut off.
+pub fn is_snapshot(text: &str) -> bool {
+    let Some(keys) = text.trim_start().strip_prefix('{') else {
+        return false;
+    };
+    FIRST_KEY.starts_with(keys) || memmem::find(keys.as_bytes(), FIRST_KEY.as_bytes()).is_some()
+}
+
+/// The one or more snapshots in `text`. The error says why they cannot be used.
+pub fn parse(text: &str, with_jobs: bool) -> Result<Vec<Snapshot>, String> {
+    #[derive(Deserialize)]
+    struct Version {
+        cinfo_snapshot: u64,
+    }
+    let check_version = |version| match version {
+        ..=VERSION => Ok(()),
+        _ => Err(format!(
+            "the snapshot is of version {version}, and this cinfo reads up to {VERSION}; upgrade cinfo"
+        )),
+    };
+    let shortened = if with_jobs { text.into() } else { without_jobs(text) };
+    let documents = Deserializer::from_str(&shortened).into_iter().map(|document| {
+        let document: Document = document.or_else(|error| {
+            // A newer version may have changed any type.
+            for version in Deserializer::from_str(text).into_iter::<Version>().map_while(Result::ok)
+            {
+                check_version(version.cinfo_snapshot)?;
+            }
+            Err(match error.classify() {
+                Category::Eof => "the snapshot is cut off; take it again".to_owned(),
+                _ => format!("the snapshot is not valid: {:.200}", error.to_string()),
+            })
+        })?;
+        check_version(document.cinfo_snapshot)?;
+        document.load().map_err(|why| format!("the snapshot is not valid: {why}"))
+    });
+    documents.collect()
+}
+
+/// Jobs are most of a snapshot, and merely passing over them would double the time of other views.
+/// This cuts them off one that is just as it was written.
+fn without_jobs(text: &str) -> Cow<'_, str> {
+    let line = text.trim_end();
+    let is_as_written = line.ends_with(END) && memchr(b'\n', line.as_bytes()).is_none();
+    match memmem::find(line.as_bytes(), JOBS_KEY.as_bytes()).filter(|_| is_as_written) {
+        Some(jobs) => [&line[..jobs], END].concat().into(),
+        None => text.into(),
+    }
+}

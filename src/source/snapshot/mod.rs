@@ -1,0 +1,21 @@
+//! Snapshots: all that a user can see of a cluster, as one JSON document.
+
+mod document;
+mod records;
+mod stored;
+mod whole;
+
+pub use document::{Document, is_snapshot, parse};
+pub use whole::{Snapshot, leave_out_partitions};
+
+use self::stored::Stores;
+use crate::model::Needs;
+
+/// A view's needs as one argument, for the process that reads a cluster on its behalf.
+pub fn write_needs(needs: &Needs) -> String {
+    serde_json::to_string(&records::Needs::store(needs)).expect("its keys are strings")
+}
+
+pub fn parse_needs(text: &str) -> serde_json::Result<Needs> {
+    serde_json::from_str(text).map(records::Needs::load)
+}

@@ -1,0 +1,120 @@
+//! All that one user can see of a cluster, from which any view is given what it would have read.
+
+use std::mem::take;
+
+use crate::model::{Cluster, JobScope, Needs, Records, Text, WhoseRules, natural};
+
+pub struct Snapshot {
+    pub cluster: Cluster,
+    /// Those that the controller shows this user only with `--all`.
+    pub unlisted_partitions: Vec<Text>,
+    /// The users whose associations were asked for; `None` if the source has all that it knows.
+    pub accounting_users: Option<Vec<String>>,
+}
+
+impl Snapshot {
+    /// The first round of a live read, and all of a saved one.
+    pub fn needs() -> Needs {
+        Needs {
+            nodes: true,
+            partitions: true,
+            jobs: Some(JobScope::Everywhere),
+            reservations: true,
+            policy: true,
+            licenses: true,
+            all: true,
+
+            ..Needs::default()
+        }
+    }
+
+    /// The second round: the partitions that are shown without `--all`, and the rules of the viewer
+    /// and of all whose jobs wait.
+    pub fn further_needs(first: &Cluster) -> Needs {
+        let pending = first.jobs.iter().filter(|job| job.state.is_pending());
+        let own_rules = Needs { rules: Some(WhoseRules::Viewer), ..Needs::default() };
+        let mut further = own_rules.further(first).unwrap_or_default();
+        if !further.accounting.is_empty() {
+            let owners = pending.clone().map(|job| job.user.to_string());
+            further.accounting = natural::distinct(further.accounting.into_iter().chain(owners));
+        }
+        let priority_factors = first.settings().weighs_priority && pending.count() > 0;
+        Needs { partitions: true, priority_factors, ..further }
+    }
+
+    /// For a cluster from which no view needs anything left out.
+    pub fn of(cluster: Cluster) -> Self {
+        Self { cluster, unlisted_partitions: Vec::new(), accounting_users: None }
+    }
+
+    /// What a live read with these needs would have returned.
+    pub fn select(mut self, needs: &Needs) -> Cluster {
+        let mut cluster = self.take(needs);
+        cluster.name = self.cluster.name.take();
+        cluster.config = take(&mut self.cluster.config);
+        cluster.warnings = take(&mut self.cluster.warnings);
+        cluster.viewer = self.cluster.viewer.take();
+        if !needs.all {
+            leave_out_partitions(&mut cluster, &self.unlisted_partitions, needs);
+        }
+        let mut further = needs.further(&cluster).unwrap_or_default();
+        // Saved text does not say who is asking, and gives a view all the rules that it has.
+        if cluster.viewer.is_none() && (needs.rules.is_some() || needs.preemption) {
+            cluster.accounting.fill(take(&mut self.cluster.accounting));
+            further.accounting.clear();
+            further.licenses = true;
+        }
+        cluster.absorb(self.take(&further));
+        cluster
+    }
+
+    fn take(&mut self, needs: &Needs) -> Cluster {
+        fn part<T>(records: &mut Records<T>, is_asked: bool) -> Records<T> {
+            if is_asked { take(records) } else { Records::NotAsked }
+        }
+        let whole = &mut self.cluster;
+        let mut cluster = Cluster::new(whole.origin, whole.now);
+        cluster.nodes = part(&mut whole.nodes, needs.nodes);
+        cluster.partitions = part(&mut whole.partitions, needs.partitions);
+        cluster.jobs = part(&mut whole.jobs, needs.jobs.is_some());
+        cluster.reservations = part(&mut whole.reservations, needs.reservations);
+        cluster.licenses = part(&mut whole.licenses, needs.licenses);
+        cluster.priority_factors = part(&mut whole.priority_factors, needs.priority_factors);
+        cluster.accounting = part(&mut whole.accounting, !needs.accounting.is_empty());
+        // Otherwise a user who was not asked about would pass for one whom Slurm does not know.
+        let was_asked =
+            |user| self.accounting_users.as_ref().is_none_or(|users| users.contains(user));
+        if cluster.accounting.is_loaded() && !needs.accounting.iter().all(was_asked) {
+            cluster.accounting = Records::Absent;
+        }
+        cluster
+    }
+}
+
+/// Does what the controller does for a read without `--all`.
+pub fn leave_out_partitions(cluster: &mut Cluster, unlisted: &[Text], needs: &Needs) {
+    if unlisted.is_empty() {
+        return;
+    }
+    let unlisted: foldhash::HashSet<&str> = unlisted.iter().map(|name| &**name).collect();
+    let is_shown = |name: &&str| !unlisted.contains(name);
+    if let Some(partitions) = cluster.partitions.loaded_mut() {
+        partitions.retain(|partition| is_shown(&&*partition.name));
+    }
+    if let Some(nodes) = cluster.nodes.loaded_mut() {
+        nodes.retain_mut(|node| {
+            if node.partitions.iter().all(|name| is_shown(&name)) {
+                return true;
+            }
+            node.partitions = node.partitions.iter().filter(is_shown).collect();
+            !node.partitions.is_empty()
+        });
+    }
+    if let Some(jobs) = cluster.jobs.loaded_mut()
+        && needs.jobs != Some(JobScope::Everywhere)
+    {
+        jobs.retain(|job| {
+            job.partitions.is_empty() || job.partitions.iter().any(|name| is_shown(&name))
+        });
+    }
+}
