@@ -4,7 +4,7 @@ use std::{
     io::{self, Write},
     mem::ManuallyDrop,
     path::Path,
-    time::{Duration, Instant},
+    time::Instant,
 };
 
 use crate::{
@@ -12,35 +12,29 @@ use crate::{
     error::{Exit, Result},
     model::{Cluster, Needs},
     process::{
-        diagnostics::{self, timed, warn},
+        diagnostics::{self, say, timed, warn},
         replace::replace,
     },
     render::{html, nagios, prometheus},
     report::{
         check::{Health, Severity},
-        metrics::MetricSet,
+        metrics::{MetricSet, Metrics},
     },
-    source::Source,
+    source::{Reading, Source},
 };
 
 pub fn run(publish: &Publish, out: &mut dyn Write) -> Result<Exit> {
     diagnostics::set_verbose(publish.verbose);
-    let file = publish.output.as_deref();
     match &publish.document {
-        Document::Metrics(metrics) => {
-            let (cluster, took) = read(publish, metrics.needs())?;
-            let mut set = MetricSet::default();
-            timed("report", || metrics.collect(&mut set, &cluster, took))?.iter().for_each(warn);
-            deliver(file, out, |out| prometheus::write(out, set))
-        }
+        Document::Metrics(metrics) => write_metrics(metrics, publish, out),
         Document::Html(status) => {
-            let (cluster, _) = read(publish, status.needs())?;
+            let cluster = read_one(publish, status.needs())?;
             let page = timed("report", || status.page(&cluster))?;
             page.warnings.iter().for_each(warn);
-            deliver(file, out, |out| html::write(out, &page))
+            deliver(publish.output.as_deref(), out, |out| html::write(out, &page))
         }
         Document::Check(check) => {
-            let health = read(publish, check.needs()).and_then(|(read, _)| check.health(&read));
+            let health = read_one(publish, check.needs()).and_then(|read| check.health(&read));
             let health = health.unwrap_or_else(|error| Health::unknown(&error.to_string()));
             Ok(answer_check(&health, out))
         }
@@ -62,14 +56,35 @@ fn answer_check(health: &Health, out: &mut dyn Write) -> Exit {
     Exit::Plugin(severity as u8)
 }
 
-/// The cluster is never freed, as the process is about to end.
-fn read(publish: &Publish, needs: Needs) -> Result<(ManuallyDrop<Cluster>, Duration)> {
+/// A cluster that cannot be read is left out, so that it does not take the others' series with it.
+fn write_metrics(metrics: &Metrics, publish: &Publish, out: &mut dyn Write) -> Result<Exit> {
     let start = Instant::now();
+    let Reading { clusters, mut failures } = read(publish, metrics.needs())?;
+    let (clusters, took) = (ManuallyDrop::new(clusters), start.elapsed());
+    let none_is_read = failures.pop_if(|_| clusters.is_empty());
+    failures.iter().for_each(|(name, error)| say(format_args!("{name} is left out: {error}")));
+    if let Some((_, error)) = none_is_read {
+        return Err(error);
+    }
+    let mut set = MetricSet::default();
+    for cluster in clusters.iter() {
+        timed("report", || metrics.collect(&mut set, cluster, took))?.iter().for_each(warn);
+    }
+    deliver(publish.output.as_deref(), out, |out| prometheus::write(out, set))?;
+    Ok(if failures.is_empty() { Exit::Done } else { Exit::Failed })
+}
+
+fn read(publish: &Publish, needs: Needs) -> Result<Reading> {
     let mut source = Source::open(publish.input.clone())?;
     let needs = Needs { all: publish.all, ..needs };
-    let cluster = timed("read, in all", || source.read(&needs, true))?;
-    cluster.warnings.iter().for_each(warn);
-    Ok((ManuallyDrop::new(cluster), start.elapsed()))
+    let reading = timed("read, in all", || source.read_all(&needs, true))?;
+    reading.clusters.iter().flat_map(|cluster| &cluster.warnings).for_each(warn);
+    Ok(reading)
+}
+
+/// The cluster is never freed, as the process is about to end.
+fn read_one(publish: &Publish, needs: Needs) -> Result<ManuallyDrop<Cluster>> {
+    read(publish, needs)?.only().map(ManuallyDrop::new)
 }
 
 fn deliver(

@@ -1,9 +1,9 @@
 //! `cinfo check`: whether too many nodes are out of service, for Nagios and Icinga.
 
-use super::{filter::NodeFilter, missing::require};
+use super::{clusters, filter::NodeFilter, missing::require};
 use crate::{
     error::{Error, Result},
-    model::{Cluster, Needs, NodeState, PartitionState, hostlist},
+    model::{Cluster, Needs, NodeState, Origin, PartitionState, hostlist},
     totals::nodes::NodeTotals,
 };
 
@@ -125,6 +125,10 @@ impl Check {
             });
         } else {
             findings.push("the states of the partitions are unknown".to_owned());
+        }
+
+        if cluster.origin == Origin::Snapshot {
+            findings.push(format!("from a snapshot taken {} ago", clusters::age(cluster)));
         }
 
         let severity = readings.iter().map(Reading::severity).max().unwrap_or(Severity::Ok);

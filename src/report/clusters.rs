@@ -32,7 +32,7 @@ fn time_of(cluster: &Cluster) -> Option<Timestamp> {
     Timestamp::from_second(cluster.now.as_second()).ok().filter(|_| cluster.origin != Origin::File)
 }
 
-fn age(cluster: &Cluster) -> String {
+pub fn age(cluster: &Cluster) -> String {
     Limit::between(cluster.now, Timestamp::now()).roughly()
 }
 

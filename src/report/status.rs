@@ -116,9 +116,7 @@ impl Status {
         ];
         sections.extend(self.shows(Private::Users).then(|| users(&subset, scope)));
         sections.extend(self.shows(Private::Jobs).then(|| self.jobs(&subset, scope)));
-        let named = || {
-            format!("{} status", cluster.settings().cluster_name.as_deref().unwrap_or("Cluster"))
-        };
+        let named = || format!("{} status", cluster.name.as_deref().unwrap_or("Cluster"));
         Ok(StatusPage {
             title: self.title.clone().unwrap_or_else(named),
             time: cluster.now,

@@ -185,6 +185,30 @@ fn output_replaces_a_file_and_a_failed_read_leaves_it() {
 }
 
 #[test]
+fn snapshots_give_the_same_series_for_each_cluster() {
+    let folder = tempfile::tempdir().unwrap();
+    let save = |name: &str, snapshot: String| {
+        fs::write(folder.path().join(name), snapshot).unwrap();
+        format!("--from {}", folder.path().join(name).display())
+    };
+    let first = save("first", demo("snapshot").text());
+    let other = node("n1", "") + "\nClusterName             = other\n";
+    let second = save("second", from(other, "snapshot").text());
+    let both = cinfo(&format!("metrics {first} {second}")).text();
+    for line in demo("metrics").text().lines().filter(|line| !line.contains("read_duration")) {
+        assert_eq!(both.lines().filter(|found| *found == line).count(), 1, "{line}");
+    }
+    assert!(both.contains("cinfo_nodes{cluster=\"other\",state=\"idle\"} 1\n"), "{both}");
+    let partial = cinfo(&format!("metrics {first} --from missing.json"));
+    assert!(partial.code == Some(1) && partial.stderr.contains("missing.json"), "{partial:#?}");
+    assert!(partial.stdout.contains("cinfo_nodes{cluster=\"demo\""));
+
+    assert!(cinfo(&format!("check {first}")).stdout.contains("from a snapshot taken"));
+    assert_eq!(cinfo(&format!("check {first} {second}")).code, Some(3));
+    assert_eq!(cinfo(&format!("html {first}")).text(), demo("html").text());
+}
+
+#[test]
 fn the_docs_list_every_metric() {
     let (docs, text) =
         (include_str!("../../docs/admins.md"), demo("metrics --per node,user").text());

@@ -52,7 +52,7 @@ impl Metrics {
     ) -> Result<Vec<String>> {
         let subset = self.filter.select(cluster)?;
         let mut warnings = Vec::from_iter(jobs_warning(cluster, "the series of jobs are"));
-        set.cluster = cluster.settings().cluster_name.as_deref().unwrap_or(NAMELESS).to_owned();
+        set.cluster = cluster.name.as_deref().unwrap_or(NAMELESS).to_owned();
 
         if cluster.nodes.is_loaded() {
             resources::of_cluster(set, &subset);
