@@ -150,6 +150,13 @@ const JOB_FIELDS: [&str; 6] =
     ["JobName=", "Command=", "SubmitLine=", "WorkDir=", "Comment=", "StdIn="];
 
 #[test]
+fn a_full_line_that_is_skipped_is_not_continued() {
+    let stray = "-".repeat(90);
+    let text = format!("NodeName=n1\n{stray}\nx CPUTot=1\n");
+    assert_eq!(silent_reading(&text), None);
+}
+
+#[test]
 fn a_cut_within_a_line_is_named_unless_it_is_in_a_records_closing_keys() {
     for sample in &*SAMPLES {
         for (record, earlier) in sample.iter().skip(1).zip(sample).filter(|(a, b)| a[..5] == b[..5])

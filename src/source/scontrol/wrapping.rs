@@ -105,7 +105,8 @@ pub fn mend(kind: Kind, text: &str) -> Mended {
         let has_space = before.ends_with(' ') || raw[index].starts_with(' ');
         mended.text += if joint == " " && has_space { "" } else { joint };
         // The key may be the word that was split.
-        let word = mended.text.len() - if joint.is_empty() { last_word(before).len() } else { 0 };
+        let split_word = if joint.is_empty() { last_word(before) } else { "" };
+        let word = mended.text.strip_suffix(split_word).unwrap_or(&mended.text).len();
         mended.text += raw[index];
         if is_own {
             within = within.on_new_line(kind, line);

@@ -238,7 +238,8 @@ object! {
     optional {
         nodes: bool, partitions: bool, jobs: Option<JobScope>, reservations: bool, policy: bool,
         accounting: Vec<String>, licenses: bool, priority_factors: bool, all: bool,
-        rules: Option<WhoseRules>, preemption: bool,
+        rules: Option<WhoseRules>, preemption: bool, only_job: Option<u32>,
+        only_node: Option<String>,
     }
 }
 choice! { JobScope for model::JobScope { Listed, Everywhere, User(uid: u32), } }
