@@ -36,9 +36,12 @@ impl FreeResources<'_> {
 
         let least_gpus = self.least_gpus();
         let per_task_cpus = self.cpus_per_task();
-        let least_cpus = (job.min_tasks_per_node.saturating_mul(per_task_cpus))
-            .max(job.min_cpus_per_node)
-            .max(least_gpus.saturating_mul(job.cpus_per_gpu));
+        // Without `--ntasks-per-node`, Slurm looks for room for a full socket of tasks.
+        let on_a_socket = request.tasks_per_socket.filter(|_| request.tasks_per_node.is_none());
+        let least_cpus =
+            (job.min_tasks_per_node.max(on_a_socket.unwrap_or(0)).saturating_mul(per_task_cpus))
+                .max(job.min_cpus_per_node)
+                .max(least_gpus.saturating_mul(job.cpus_per_gpu));
         let (free, cap) = (self.cpus(least_gpus), self.cpu_cap());
         let usable = self.usable_cpus(free);
         let is_partial = free.min(cap) < self.cpus_without_gpu_cores(least_gpus);
@@ -193,7 +196,6 @@ impl FreeResources<'_> {
             // Slurm does not show which cores are free, so they are taken to fill the fewest sockets.
             let (socket, most) =
                 (self.cores_per_socket() * threads, tasks.saturating_mul(self.cpus_per_task()));
-            let most = most.max(self.job.cpus_per_gpu.saturating_mul(self.least_gpus()));
             let most = most.div_ceil(threads).saturating_mul(threads);
             cpus = cpus / socket * most.min(socket) + most.min(cpus % socket);
         }

@@ -268,6 +268,9 @@ pub enum Doubt {
     MinCpusBeyondTasks,
     ShardsOfWholeNodes,
     NeedsUnequalNodes,
+    TasksPerGpuNeedCount,
+    /// `select/linear` wants the GPUs of a job to be near all of the node's cores.
+    GpusTiedToSockets,
     /// Slurm gives the job as many nodes as it can, which might break a limit.
     WidestBreaksLimit,
 }

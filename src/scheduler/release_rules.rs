@@ -34,8 +34,10 @@ pub enum Behaviour {
     TakesQosLists,
     /// A job with fewer tasks than its partition's `MinNodes` is refused.
     CountsTasksAgainstMinNodes,
-    /// A GPU job with fewer tasks than its `--ntasks-per-socket` is mostly refused.
-    FillsSocketsOfGpuJobs,
+    /// `--ntasks-per-gpu` with `--cpus-per-task` is never refused for want of `--ntasks`.
+    CountsCpusOfTasksPerGpu,
+    /// A GPU job may not start if its `--mincpus` is more than its tasks take.
+    HoldsGpuJobsToTheirTasks,
     /// A socket is handed out even if some of its cores are kept for the system.
     SparesSpecialisedSockets,
 }
@@ -57,7 +59,8 @@ impl Behaviour {
             | Self::KeepsTasksWhole
             | Self::TakesQosLists => (24, 11),
             Self::CountsTasksAgainstMinNodes
-            | Self::FillsSocketsOfGpuJobs
+            | Self::CountsCpusOfTasksPerGpu
+            | Self::HoldsGpuJobsToTheirTasks
             | Self::SparesSpecialisedSockets => (26, 5),
         }
     }

@@ -246,6 +246,10 @@ impl Wording<'_> {
             Doubt::NeedsUnequalNodes => {
                 "Slurm may miss the mix of nodes that fits; give an exact --nodes"
             }
+            Doubt::GpusTiedToSockets => "its GPUs are tied to sockets; ask for all of a node's",
+            Doubt::TasksPerGpuNeedCount => {
+                "Slurm may refuse --ntasks-per-gpu with -c; give --ntasks too"
+            }
             Doubt::TaskCountsDisagree => "--ntasks and --ntasks-per-node disagree",
             Doubt::WidestBreaksLimit => {
                 "on its most nodes it breaks a limit; give an exact --nodes"

@@ -41,14 +41,28 @@ fn find(case: &Case, opening: &Survey) -> Option<Doubt> {
     if may_overdraw_memory(case, opening) {
         return Some(Doubt::MemoryForWholeSockets);
     }
-    if may_underfill_sockets(candidate, opening) {
+    if may_underfill_sockets(candidate) {
         return Some(Doubt::FewerTasksThanPerSocket);
+    }
+    let is_untied = |node| {
+        let node = cluster.node(node);
+        !node.gres.as_deref().is_some_and(|gres| gres.contains("(S:"))
+            || request.gres_per_node().all(|gres| !gres.is_gpu() || gres.count >= node.gpus_total())
+    };
+    if job.selection.unit == AllocationUnit::Node
+        && !case.placement.surveyor.fits_on(opening, is_untied)
+    {
+        return Some(Doubt::GpusTiedToSockets);
     }
     if needs_unequal_nodes(candidate, opening) {
         return Some(Doubt::NeedsUnequalNodes);
     }
     let of_tasks = request.tasks_per_node.map(|tasks| tasks.saturating_mul(job.cpus_per_task));
     let of_tasks = of_tasks.or(request.tasks_per_gpu.map(|_| job.cpus_per_gpu));
+    let is_held_to_tasks = !request.gres_per_task.is_empty()
+        || (request.wants_gpus() && candidate.has(Behaviour::HoldsGpuJobsToTheirTasks));
+    let of_tasks = of_tasks
+        .or(is_held_to_tasks.then(|| job.min_tasks_per_node.saturating_mul(job.cpus_per_task)));
     if of_tasks.is_some_and(|cpus| request.min_cpus_per_node > Some(cpus)) && !job.is_whole_node() {
         return Some(Doubt::MinCpusBeyondTasks);
     }
@@ -56,6 +70,15 @@ fn find(case: &Case, opening: &Survey) -> Option<Doubt> {
         return Some(Doubt::ShardsOfWholeNodes);
     }
     let is_strict = candidate.has(Behaviour::ReconcilesTaskCounts);
+    let has_several_tasks = |each: u64| each.saturating_mul(job.total_gpus()) != 1;
+    if is_strict
+        && !candidate.has(Behaviour::CountsCpusOfTasksPerGpu)
+        && request.tasks.is_none()
+        && job.cpus_per_task > 1
+        && request.tasks_per_gpu.is_some_and(has_several_tasks)
+    {
+        return Some(Doubt::TasksPerGpuNeedCount);
+    }
     if is_strict && (1..job.min_nodes).contains(&job.total_gpus()) {
         return Some(Doubt::MoreNodesThanGpus);
     }
@@ -89,15 +112,12 @@ fn needs_unequal_nodes(candidate: &Candidate, opening: &Survey) -> bool {
         && !sizes.iter().any(fits_from)
 }
 
-/// Slurm may look for the CPUs of a full socket of tasks, even if the job has fewer.
-fn may_underfill_sockets(candidate: &Candidate, opening: &Survey) -> bool {
-    let Candidate { cluster, request, job, .. } = candidate;
+/// Where GPUs and tasks go together, Slurm may look for a full socket of tasks though the job has fewer.
+fn may_underfill_sockets(candidate: &Candidate) -> bool {
+    let Candidate { request, job, .. } = candidate;
     let on_a_node = job.min_tasks_per_node.max(job.tasks / job.min_nodes.max(1));
-    request.tasks_per_socket.filter(|&each| each > on_a_node).is_some_and(|each| {
-        let cpus = each.saturating_mul(job.cpus_per_task);
-        (request.wants_gpus() && candidate.has(Behaviour::FillsSocketsOfGpuJobs))
-            || opening.nodes().all(|node| u64::from(cluster.node(node).cpus_effective) < cpus)
-    })
+    request.tasks_per_socket.is_some_and(|each| each > on_a_node)
+        && (!request.gres_per_task.is_empty() || request.tasks_per_gpu.is_some())
 }
 
 /// Slurm picks nodes by the memory for single cores, and only then charges for whole sockets.
@@ -140,17 +160,23 @@ fn may_overdraw_memory(case: &Case, opening: &Survey) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scheduler::testing::assert_rule;
+    use crate::scheduler::{Gres, testing::assert_rule};
 
     #[test]
     #[rustfmt::skip]
     fn each_is_a_doubt_only_on_the_releases_that_have_it() {
         assert_rule(check, &[
+            ("node a Gres=gpu:2",
+             |job| (job.gres, job.min_cpus_per_node) = (vec![Gres::gpus(None, 1)], Some(4)), "maybe MinCpusBeyondTasks"),
+            ("node a Gres=gpu:2(S:0-1); SelectType = select/linear",
+             |job| job.gres = vec![Gres::gpus(None, 1)], "maybe GpusTiedToSockets"),
             ("", |job| (job.tasks_per_node, job.min_cpus_per_node) = (Some(2), Some(4)), "maybe MinCpusBeyondTasks"),
             ("node a; node b; node c CPUTot=16; partition main MaxNodes=2", |job| job.tasks = Some(24), "maybe NeedsUnequalNodes"),
             ("node a; node b; node c CPUTot=16", |job| job.tasks = Some(24), ""),
-            ("", |job| (job.tasks_per_socket, job.cpus_per_task) = (Some(4), Some(2)), ""),
-            ("", |job| (job.tasks_per_socket, job.cpus_per_task) = (Some(4), Some(3)), "maybe FewerTasksThanPerSocket"),
+            ("node a Gres=gpu:2",
+             |job| (job.tasks_per_socket, job.gres_per_task) = (Some(2), vec![Gres::gpus(None, 1)]), "maybe FewerTasksThanPerSocket"),
+            ("node a Gres=gpu:2; SLURM_VERSION = 24.11.5",
+             |job| (job.gpus, job.tasks_per_gpu, job.cpus_per_task) = (Some(Gres::gpus(None, 1)), Some(2), Some(2)), "maybe TasksPerGpuNeedCount"),
             ("",
              |job| (job.tasks, job.tasks_per_node) = (Some(1), Some(4)), "maybe TaskCountsDisagree"),
             ("SLURM_VERSION = 22.05.8",

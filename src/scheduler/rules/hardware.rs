@@ -69,6 +69,12 @@ mod tests {
     #[rustfmt::skip]
     fn gpus_bring_cpus_and_memory_with_them() {
         assert_rule(check, &[
+            ("node a Sockets=2 CoresPerSocket=4",
+             |job| (job.tasks_per_socket, job.cpus_per_task) = (Some(4), Some(2)), ""),
+            ("node a Sockets=2 CoresPerSocket=4",
+             |job| (job.tasks_per_socket, job.cpus_per_task) = (Some(4), Some(3)), "never Cpus"),
+            ("node a Sockets=2 CoresPerSocket=4 Gres=gpu:1; partition main JobDefaults=DefCpuPerGPU=8",
+             |job| (job.tasks_per_socket, job.gres) = (Some(2), vec![Gres::gpus(None, 1)]), "never Cpus"),
             ("SLURM_VERSION = 22.05.8", |job| job.has_tres_per_task = true, "never TresPerTaskUnsupported"),
             ("node a Gres=gpu:2; partition main MaxCPUsPerNode=6",
              |job| (job.gres, job.cpus_per_gpu) = (vec![Gres::gpus(None, 2)], Some(4)), "never Cpus"),

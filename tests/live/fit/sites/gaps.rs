@@ -269,6 +269,7 @@ const OPTIONS: &[Gap] = &[
 const RESERVATIONS: &[Gap] = &[
     Gap {
         name: "cores-of-a-whole-partition",
+        releases: "23.11"..FUTURE,
         then: "scontrol create reservation=part partition=batch nodes=ALL corecnt=4 flags=part_nodes \
                    users=user2 starttime=now duration=600",
         cases: &[("later", "user1 -t 10")],
