@@ -23,7 +23,6 @@ mod watch;
 use std::{
     env,
     io::{self, Write},
-    mem::ManuallyDrop,
 };
 
 use crate::{
@@ -104,8 +103,7 @@ fn show_view(show: Show, out: &mut impl Write) -> Result<Exit> {
     let is_one = reading.clusters.len() + reading.failures.len() == 1;
     let Reading { clusters, failures } =
         if is_one { Reading::of(vec![reading.only()?]) } else { reading };
-    // The process is about to end, which is quicker than freeing the clusters record by record.
-    let clusters = ManuallyDrop::new(clusters);
+    let clusters = process::memory::keep_until_exit(clusters);
     let mut has_failed = name_failures(failures);
     let Some(first) = clusters.first() else {
         return Ok(Exit::Failed);
@@ -116,7 +114,7 @@ fn show_view(show: Show, out: &mut impl Write) -> Result<Exit> {
     } else if show.format == Format::Hostlist {
         return Err(Error::Usage("--hostlist takes one cluster at a time".to_owned()));
     } else {
-        let (report, failures) = timed("report", || clusters::of_several(&*show.view, &clusters))?;
+        let (report, failures) = timed("report", || clusters::of_several(&*show.view, clusters))?;
         has_failed |= name_failures(failures);
         report
     };

@@ -2,7 +2,6 @@
 
 use std::{
     io::{self, Write},
-    mem::ManuallyDrop,
     path::Path,
     time::Instant,
 };
@@ -13,6 +12,7 @@ use crate::{
     model::{Cluster, Needs},
     process::{
         diagnostics::{self, say, timed, warn},
+        memory::keep_until_exit,
         replace::replace,
     },
     render::{html, nagios, prometheus},
@@ -29,12 +29,12 @@ pub fn run(publish: &Publish, out: &mut dyn Write) -> Result<Exit> {
         Document::Metrics(metrics) => write_metrics(metrics, publish, out),
         Document::Html(status) => {
             let cluster = read_one(publish, status.needs())?;
-            let page = timed("report", || status.page(&cluster))?;
+            let page = timed("report", || status.page(cluster))?;
             page.warnings.iter().for_each(warn);
             deliver(publish.output.as_deref(), out, |out| html::write(out, &page))
         }
         Document::Check(check) => {
-            let health = read_one(publish, check.needs()).and_then(|read| check.health(&read));
+            let health = read_one(publish, check.needs()).and_then(|read| check.health(read));
             let health = health.unwrap_or_else(|error| Health::unknown(&error.to_string()));
             Ok(answer_check(&health, out))
         }
@@ -60,7 +60,7 @@ fn answer_check(health: &Health, out: &mut dyn Write) -> Exit {
 fn write_metrics(metrics: &Metrics, publish: &Publish, out: &mut dyn Write) -> Result<Exit> {
     let start = Instant::now();
     let Reading { clusters, mut failures } = read(publish, metrics.needs())?;
-    let (clusters, took) = (ManuallyDrop::new(clusters), start.elapsed());
+    let (clusters, took) = (keep_until_exit(clusters), start.elapsed());
     let none_is_read = failures.pop_if(|_| clusters.is_empty());
     failures.iter().for_each(|(name, error)| say(format_args!("{name} is left out: {error}")));
     if let Some((_, error)) = none_is_read {
@@ -82,9 +82,8 @@ fn read(publish: &Publish, needs: Needs) -> Result<Reading> {
     Ok(reading)
 }
 
-/// The cluster is never freed, as the process is about to end.
-fn read_one(publish: &Publish, needs: Needs) -> Result<ManuallyDrop<Cluster>> {
-    read(publish, needs)?.only().map(ManuallyDrop::new)
+fn read_one(publish: &Publish, needs: Needs) -> Result<&'static Cluster> {
+    read(publish, needs)?.only().map(keep_until_exit)
 }
 
 fn deliver(

@@ -50,6 +50,10 @@ impl Slurm {
         }
     }
 
+    pub fn release(self) -> &'static str {
+        self.0.layout.release
+    }
+
     pub fn constants(self) -> &'static Constants {
         &self.0.layout.constants
     }

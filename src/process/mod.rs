@@ -3,6 +3,7 @@
 pub mod cleanup;
 pub mod diagnostics;
 pub mod input;
+pub mod memory;
 pub mod printable;
 pub mod replace;
 pub mod stdout;

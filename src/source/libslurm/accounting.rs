@@ -8,6 +8,7 @@ use slurm_sys::{
 };
 
 use super::{
+    config,
     quotas::TresNames,
     request::send,
     values::{Strings, finite},
@@ -40,10 +41,19 @@ pub fn load(slurm: Slurm, names: &[String]) -> Result<Records<Accounting>> {
 }
 
 /// Where usage or users are private, the controller refuses a user whom accounting does not know.
-/// Older releases send an empty message instead.
 fn is_unknown_viewer(slurm: Slurm, code: SlurmCode) -> bool {
-    code == SlurmCode::AccessDenied
-        || code == slurm.constants().ESLURM_PROTOCOL_INCOMPLETE_PACKET.into()
+    /// Slurm's "Unspecified error".
+    const SLURM_ERROR: i32 = -1;
+    let constants = slurm.constants();
+    if slurm.release() >= "24.05" {
+        return code == constants.ESLURM_USER_ID_MISSING.into();
+    }
+    // Older releases send an empty message instead, which libslurm takes for a damaged one.
+    let is_private = |(key, value): (&str, &str)| {
+        key == "PrivateData" && value.split(',').any(|word| matches!(word, "usage" | "users"))
+    };
+    [SLURM_ERROR, constants.ESLURM_PROTOCOL_INCOMPLETE_PACKET].map(SlurmCode::from).contains(&code)
+        && config::local_text(slurm).is_ok_and(|text| config::settings(&text).any(is_private))
 }
 
 fn copy(slurm: Slurm, raw: Record<assoc_mgr_info_msg_t>) -> Result<Accounting, sys::Error> {

@@ -3,7 +3,10 @@
 use std::{
     env,
     ffi::CString,
-    sync::mpsc::{self, Receiver},
+    sync::{
+        OnceLock,
+        mpsc::{self, Receiver},
+    },
     thread,
 };
 
@@ -39,7 +42,8 @@ impl Libslurm {
     /// The inner error says why libslurm cannot be used, and so leaves the fallback open.
     ///
     /// # Safety
-    /// libslurm changes the environment as it starts, so no other thread may be using that. After
+    /// libslurm changes the environment as it starts, so no other thread may be using that, and
+    /// this must be the only call. After
     /// an outer error it may still be starting, and the process must end.
     #[allow(unsafe_code)]
     pub unsafe fn open(
@@ -47,8 +51,9 @@ impl Libslurm {
         cluster: Option<&str>,
         wait: &Wait,
     ) -> Result<Result<Self, String>> {
-        let library: &Library = match timed("open libslurm", Library::find) {
-            Ok(library) => Box::leak(Box::new(library)),
+        static LIBRARY: OnceLock<Library> = OnceLock::new();
+        let library = match timed("open libslurm", Library::find) {
+            Ok(library) => LIBRARY.get_or_init(|| library),
             Err(error) if env::var_os(OVERRIDE).is_some_and(|file| !file.is_empty()) => {
                 let advice = "Point it at a libslurm.so.N, or unset it.";
                 return Err(Error::Read(format!("{OVERRIDE}: {error}\n  {advice}")));

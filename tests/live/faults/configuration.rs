@@ -30,6 +30,18 @@ fn with_no_configuration_our_hint_follows_slurms_words() {
 
 #[test]
 #[ignore = "needs a cluster"]
+fn slow_a_user_unknown_to_private_accounting_is_told_the_same() {
+    let cluster = Cluster::new(&["--accounting", "--bare"]);
+    let limits = || cluster.run("login", "nobody", "cinfo limits --backend libslurm");
+    let public = limits();
+    cluster.configure("PrivateData=usage");
+    let private = limits();
+    assert!(!private.stderr.contains("cannot load"), "{private:#?}");
+    assert_eq!((private.code, private.stdout), (public.code, public.stdout));
+}
+
+#[test]
+#[ignore = "needs a cluster"]
 fn a_faulty_line_can_be_traced_to_its_file() {
     let cluster = Cluster::loaded();
     let cinfo = "echo Nonsense >/tmp/faulty.conf; SLURM_CONF=/tmp/faulty.conf cinfo";

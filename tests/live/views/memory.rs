@@ -24,12 +24,24 @@ fn slow_memory_is_flat_over_a_thousand_refreshes() {
 #[test]
 #[ignore = "needs a cluster"]
 fn slow_valgrind_finds_no_invalid_access_and_no_leak() {
-    let cluster = Cluster::loaded();
+    let more = [FIT, "--all --full-config", "jobs 1", "node c1"];
+    assert_valgrind_is_clean(&Cluster::loaded(), &[&VIEWS[..], &more].concat());
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn slow_valgrind_finds_none_in_the_accounting_calls() {
+    let cluster = Cluster::new(&["--accounting"]);
+    cluster.manage("queue", &[]).text();
+    assert_valgrind_is_clean(&cluster, &["limits", "why $(squeue -h -t pending -o %A | sort -u)"]);
+}
+
+fn assert_valgrind_is_clean(cluster: &Cluster, views: &[&str]) {
     // cinfo does not wait for its threads to end. If valgrind has glibc tidy up while one lives,
     // glibc loses its own resolver settings.
     let valgrind = "valgrind -q --error-exitcode=99 --leak-check=full --run-libc-freeres=no \
         --show-leak-kinds=definite,indirect --errors-for-leak-kinds=definite,indirect";
-    for view in VIEWS.into_iter().chain([FIT, "--all --full-config"]) {
+    for view in views {
         let ran = cluster.user(&format!("{valgrind} cinfo-libslurm {view} --json --timeout 120"));
         assert_eq!((ran.code, ran.stderr.as_str()), (Some(0), ""), "{view}: {}", ran.stderr);
     }
