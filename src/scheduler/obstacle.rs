@@ -268,6 +268,7 @@ pub enum Doubt {
     MinCpusBeyondTasks,
     ShardsOfWholeNodes,
     NeedsUnequalNodes,
+    CpusPerGpuOfTasks,
     TasksPerGpuNeedCount,
     /// `select/linear` wants the GPUs of a job to be near all of the node's cores.
     GpusTiedToSockets,

@@ -34,7 +34,7 @@ pub enum Behaviour {
     TakesQosLists,
     /// A job with fewer tasks than its partition's `MinNodes` is refused.
     CountsTasksAgainstMinNodes,
-    /// `--ntasks-per-gpu` with `--cpus-per-task` is never refused for want of `--ntasks`.
+    /// A job's CPUs are counted rightly where its tasks follow from its GPUs, or the reverse.
     CountsCpusOfTasksPerGpu,
     /// A GPU job may not start if its `--mincpus` is more than its tasks take.
     HoldsGpuJobsToTheirTasks,

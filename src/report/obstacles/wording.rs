@@ -250,6 +250,9 @@ impl Wording<'_> {
             Doubt::TasksPerGpuNeedCount => {
                 "Slurm may refuse --ntasks-per-gpu with -c; give --ntasks too"
             }
+            Doubt::CpusPerGpuOfTasks => {
+                "Slurm may refuse --cpus-per-gpu with --gpus-per-task; use -c"
+            }
             Doubt::TaskCountsDisagree => "--ntasks and --ntasks-per-node disagree",
             Doubt::WidestBreaksLimit => {
                 "on its most nodes it breaks a limit; give an exact --nodes"

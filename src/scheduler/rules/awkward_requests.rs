@@ -79,6 +79,14 @@ fn find(case: &Case, opening: &Survey) -> Option<Doubt> {
     {
         return Some(Doubt::TasksPerGpuNeedCount);
     }
+    if is_strict
+        && !candidate.has(Behaviour::CountsCpusOfTasksPerGpu)
+        && request.cpus_per_gpu.is_some()
+        && !request.gres_per_task.is_empty()
+        && job.tasks > 1
+    {
+        return Some(Doubt::CpusPerGpuOfTasks);
+    }
     if is_strict && (1..job.min_nodes).contains(&job.total_gpus()) {
         return Some(Doubt::MoreNodesThanGpus);
     }
@@ -166,6 +174,8 @@ mod tests {
     #[rustfmt::skip]
     fn each_is_a_doubt_only_on_the_releases_that_have_it() {
         assert_rule(check, &[
+            ("node a Gres=gpu:2; SLURM_VERSION = 24.11.5",
+             |job| (job.gres_per_task, job.tasks, job.cpus_per_gpu) = (vec![Gres::gpus(None, 1)], Some(2), Some(2)), "maybe CpusPerGpuOfTasks"),
             ("node a Gres=gpu:2",
              |job| (job.gres, job.min_cpus_per_node) = (vec![Gres::gpus(None, 1)], Some(4)), "maybe MinCpusBeyondTasks"),
             ("node a Gres=gpu:2(S:0-1); SelectType = select/linear",
