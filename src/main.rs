@@ -10,13 +10,11 @@ mod probe;
 mod process;
 mod publish;
 mod render;
-#[allow(dead_code)]
 mod report;
 mod scheduler;
 mod source;
 #[cfg(test)]
 mod testing;
-#[allow(dead_code)]
 mod totals;
 mod watch;
 
@@ -28,7 +26,6 @@ use std::{
 use crate::{
     cli::{Action, Show, TakeSnapshot},
     error::{Error, Exit, Result},
-    model::Needs,
     process::{
         cleanup,
         diagnostics::{self, say, timed, warn},
@@ -94,7 +91,7 @@ fn run() -> Result<Exit> {
 
 fn show_view(show: Show, out: &mut impl Write) -> Result<Exit> {
     diagnostics::set_verbose(show.verbose);
-    let needs = Needs { all: show.all, ..show.view.needs() };
+    let needs = show.view.needs().or_all(show.all);
     let mut source = Source::open(show.input.clone())?;
     let reading = timed("read, in all", || source.read_all(&needs, true))?;
     if let Some(interval) = show.watch {

@@ -20,8 +20,7 @@ pub struct WhyArgs {
 impl WhyArgs {
     pub fn resolve(self) -> Result<Show> {
         let view = Why { ids: self.ids, layout: self.common.layout()? };
-        // The job may be in a hidden partition, or behind one that is.
-        Ok(Show { all: true, ..self.common.show(view)? })
+        self.common.show(view)
     }
 }
 

@@ -51,6 +51,11 @@ pub enum WhoseRules {
 }
 
 impl Needs {
+    /// With what is hidden too, if `--all` asks for it.
+    pub fn or_all(self, all: bool) -> Self {
+        Self { all: self.all || all, ..self }
+    }
+
     /// Whether the view has what the rule of availability needs.
     pub fn counts_free_gpus(&self) -> bool {
         self.nodes && self.partitions

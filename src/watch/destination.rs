@@ -91,8 +91,7 @@ impl Destination {
             }
             Subject::PendingJob(id) => {
                 let title = format!("why {id}");
-                // The job may wait behind one in a hidden partition.
-                Self::new(&title, Why { ids: vec![id], layout: Layout::usual() }, true)
+                Self::new(&title, Why { ids: vec![id], layout: Layout::usual() }, all)
             }
         })
     }

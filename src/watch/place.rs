@@ -53,7 +53,7 @@ impl Place {
     }
 
     pub fn needs(&self) -> Needs {
-        Needs { all: self.destination.all, ..self.destination.view.needs() }
+        self.destination.view.needs().or_all(self.destination.all)
     }
 
     /// The pause starts when a read ends, so a slow controller is asked less often.

@@ -35,6 +35,8 @@ impl View for Why {
             jobs: Some(JobScope::Everywhere),
             reservations: true,
             policy: true,
+            // The job may be in a hidden partition, or behind one that is.
+            all: true,
             rules: Some(WhoseRules::JobOwners(self.ids.clone())),
             ..Needs::default()
         }
