@@ -100,7 +100,7 @@ impl AccessList {
     }
 
     pub fn admits(&self, name: &str) -> bool {
-        let lists = |names: &NameList| names.iter().any(|own| own.eq_ignore_ascii_case(name));
+        let lists = |names: &NameList| names.iter().any(|listed| listed.eq_ignore_ascii_case(name));
         match self {
             Self::Everyone => true,
             Self::Only(names) => lists(names),

@@ -35,7 +35,7 @@ impl NameList {
     }
 
     pub fn contains(&self, name: &str) -> bool {
-        self.iter().any(|own| own == name)
+        self.iter().any(|listed| listed == name)
     }
 
     pub fn is_empty(&self) -> bool {

@@ -127,7 +127,7 @@ impl<'a> Allocation<'a> {
                     name.split_once(':').map_or((name, None), |(name, kind)| (name, Some(kind)));
                 let is_counted = |gres: &&Gres| {
                     let is_kind = |kind: &str| {
-                        gres.kind.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(kind))
+                        gres.kind.as_ref().is_some_and(|asked| asked.eq_ignore_ascii_case(kind))
                     };
                     gres.name == name && kind.is_none_or(is_kind)
                 };

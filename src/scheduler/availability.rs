@@ -87,7 +87,7 @@ impl Newcomer<'_> {
         let job_shares = theirs.is_some_and(|theirs| jobs_per_cpu(job.sharing, theirs).is_some());
         let has_several_rows = |theirs: &Partition| {
             matches!(theirs.oversubscribe, OverSubscribe::Yes(2..) | OverSubscribe::Force(2..))
-                && self.partition.is_none_or(|own| own.name != theirs.name)
+                && self.partition.is_none_or(|ours| ours.name != theirs.name)
         };
         match job.sharing {
             Sharing::NobodyInBlock => false,

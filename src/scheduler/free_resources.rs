@@ -214,7 +214,7 @@ impl FreeResources<'_> {
         let is_enough = match job.memory {
             // Where memory is not handed out, it only rules out nodes that are too small.
             memory if !job.selection.tracks_memory => {
-                memory.is_none_or(|own| own.mib() <= node.mem_total_mib)
+                memory.is_none_or(|memory| memory.mib() <= node.mem_total_mib)
             }
             None => free == node.mem_effective_mib(),
             Some(Memory::PerGpu(_)) => true,

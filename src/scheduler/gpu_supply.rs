@@ -62,9 +62,10 @@ impl<'a> GpuSupply<'a> {
         let qos = match cluster.settings().preempt_type {
             PreemptType::None => Vec::new(),
             PreemptType::PartitionPriority => vec![None],
-            PreemptType::Qos => {
-                Membership::all_of(cluster, &viewer, None).iter().map(|own| own.qos).collect()
-            }
+            PreemptType::Qos => Membership::all_of(cluster, &viewer, None)
+                .iter()
+                .map(|membership| membership.qos)
+                .collect(),
         };
         Self { cluster, viewer, qos }
     }
@@ -78,8 +79,9 @@ impl<'a> GpuSupply<'a> {
         else {
             return Vec::new();
         };
-        let is_chosen =
-            |name: &&str| through.is_empty() || through.iter().any(|own| own.as_ref() == *name);
+        let is_chosen = |name: &&str| {
+            through.is_empty() || through.iter().any(|chosen| chosen.as_ref() == *name)
+        };
         let partitions =
             node.partitions.iter().filter(is_chosen).filter_map(|name| cluster.partition(name));
         let open = partitions.filter(|way| way.state == PartitionState::Up);
@@ -145,7 +147,9 @@ impl<'a> GpuSupply<'a> {
             uid: viewer.uid,
             partition,
             sharing,
-            shares_cpus: partition.and_then(|own| resolved::jobs_per_cpu(sharing, own)).is_some(),
+            shares_cpus: partition
+                .and_then(|partition| resolved::jobs_per_cpu(sharing, partition))
+                .is_some(),
             mcs_label: availability::mcs_label(cluster, viewer, &membership, sharing, None),
             reservations: Reservations::new(cluster, partition, None),
         }

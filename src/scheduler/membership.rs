@@ -41,7 +41,7 @@ impl<'a> Membership<'a> {
             let association = (membership.account.as_deref())
                 .and_then(|account| association(accounting, user, account, partition));
             membership.ancestry =
-                association.map(|own| accounting.ancestry(own)).unwrap_or_default();
+                association.map(|association| accounting.ancestry(association)).unwrap_or_default();
         }
         membership.qos_name = membership.qos_name.take().or_else(|| membership.default_qos());
         membership.qos = membership.qos_name.as_deref().and_then(|name| accounting.qos(name));

@@ -67,7 +67,7 @@ fn mode(cluster: &Cluster, partition: Option<&Partition>, qos: Option<&Qos>) -> 
         PreemptType::PartitionPriority => partition.and_then(|partition| partition.preempt_mode),
         // For a QOS, Slurm stores "off" and "as the cluster" alike.
         PreemptType::Qos => {
-            qos.and_then(|qos| qos.preempt_mode).filter(|&own| own != PreemptMode::Off)
+            qos.and_then(|qos| qos.preempt_mode).filter(|&mode| mode != PreemptMode::Off)
         }
     };
     own.unwrap_or(config.preempt_mode)

@@ -52,7 +52,10 @@ impl QueueRank {
         let factors = [
             (
                 weights.fair_share,
-                membership.association().and_then(|own| own.fair_share).unwrap_or(0.0),
+                membership
+                    .association()
+                    .and_then(|association| association.fair_share)
+                    .unwrap_or(0.0),
             ),
             (
                 weights.qos,

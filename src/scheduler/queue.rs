@@ -135,7 +135,7 @@ impl Planner<'_> {
         let (request, owner) =
             (Request::of_pending(cluster, waiting.job), Submitter::owner_of(cluster, job));
         let reservation =
-            cluster.reservations.iter().find(|own| Some(&own.name) == job.reservation.as_ref());
+            cluster.reservations.iter().find(|named| Some(&named.name) == job.reservation.as_ref());
         let candidate = |partition| Candidate {
             // It comes after all that are booked so far, its own earlier tasks among them.
             rank: QueueRank::LAST,

@@ -82,6 +82,7 @@ pub struct Gres {
 
 /// In MiB. Zero is all that a node has.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[expect(clippy::enum_variant_names, reason = "they are named as sbatch's options are")]
 pub enum Memory {
     PerNode(u64),
     PerCpu(u64),

@@ -28,9 +28,8 @@ pub fn obstacles(
         let admits = match listed {
             _ if list == AccessList::Everyone => Some(true),
             Listed::Users => named(submitter.name.as_ref()),
-            Listed::Groups => {
-                (submitter.groups.as_ref()).map(|own| own.iter().any(|name| list.admits(name)))
-            }
+            Listed::Groups => (submitter.groups.as_ref())
+                .map(|groups| groups.iter().any(|name| list.admits(name))),
             Listed::Accounts if cluster.settings().enforces_accounts => membership.is_within(&list),
             Listed::Accounts => named(membership.account.as_ref()),
             Listed::Qos => named(membership.qos_name.as_ref()),
@@ -49,7 +48,6 @@ pub fn obstacles(
 }
 
 /// Whether the viewer may use it under some account and QOS; `None` if that cannot be told.
-#[allow(dead_code)]
 pub fn admits_viewer(cluster: &Cluster, reservation: &Reservation) -> Option<bool> {
     let viewer = Submitter::viewer(cluster);
     let gravest = |membership: Membership| {

@@ -15,6 +15,7 @@ mod gpus;
 mod guesses;
 mod harness;
 mod html;
+mod imports;
 mod input;
 mod jobs;
 mod layouts;

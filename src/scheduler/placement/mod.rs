@@ -168,10 +168,15 @@ impl<'a> Placement<'a> {
         let bookings = opening.nodes().flat_map(|node| self.surveyor.bookings_on(node));
         bounds.extend(bookings.map(|booking| (booking.start, TimeBound::Job(booking.job))));
 
-        let own = candidate.reservation.filter(|own| !own.flags.contains(ReservationFlags::FLEX));
-        let own = own.map(|own| (Limit::between(now, own.end), Some(TimeBound::OwnReservation)));
-        let last =
-            own.filter(|own| own.0 < candidate.max_time()).unwrap_or((candidate.max_time(), None));
+        let own = candidate
+            .reservation
+            .filter(|reservation| !reservation.flags.contains(ReservationFlags::FLEX));
+        let own = own.map(|reservation| {
+            (Limit::between(now, reservation.end), Some(TimeBound::OwnReservation))
+        });
+        let last = own
+            .filter(|bound| bound.0 < candidate.max_time())
+            .unwrap_or((candidate.max_time(), None));
         let ahead = bounds.into_iter().filter(|(start, _)| *start > now);
         let mut bounds: Vec<_> =
             ahead.map(|(start, bound)| (Limit::between(now, start), Some(bound))).collect();

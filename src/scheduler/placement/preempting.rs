@@ -42,7 +42,10 @@ pub fn make_room(surveyor: &Surveyor, capable: &Survey) -> Option<Preemption> {
     let mut by_worth = victims.clone();
     by_worth.sort_by_key(|&job| {
         let job = cluster.job(job);
-        std::cmp::Reverse((cluster.partition_of(job).map(|own| own.priority_tier), job.node_count))
+        std::cmp::Reverse((
+            cluster.partition_of(job).map(|partition| partition.priority_tier),
+            job.node_count,
+        ))
     });
     let run = surveyor.run(cluster.now, surveyor.job.time);
     for spared in by_worth.into_iter().take(MAX_SPARED) {

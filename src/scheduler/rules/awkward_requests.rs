@@ -160,7 +160,10 @@ fn may_overdraw_memory(case: &Case, opening: &Survey) -> bool {
     offers.into_iter().filter(|(node, _)| needs_others || job.required.contains(node)).any(
         |(node, offer)| {
             let by_socket = surveyor.offer(node, &run, Departed::None);
-            by_socket.map_or_else(|why| why == NodeRejection::Memory, |own| own.tasks < offer.tasks)
+            by_socket.map_or_else(
+                |why| why == NodeRejection::Memory,
+                |smaller| smaller.tasks < offer.tasks,
+            )
         },
     )
 }

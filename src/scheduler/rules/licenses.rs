@@ -23,7 +23,9 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
         let reserved: u64 =
             others.iter().map(|other| count(&other.reservation.licenses, name)).sum();
         // A job in a reservation that holds the licence may have only the reservation's.
-        let own = reservation.map(|own| count(&own.licenses, name)).filter(|&count| count > 0);
+        let own = reservation
+            .map(|reservation| count(&reservation.licenses, name))
+            .filter(|&count| count > 0);
         let limit = own.unwrap_or(limit);
         let left = free.saturating_sub(reserved).min(limit);
         let cause = Cause::License { name: name.clone(), asked: *asked, used: limit - left, limit };

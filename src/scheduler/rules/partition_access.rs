@@ -38,7 +38,7 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
         listed(
             Listed::Groups,
             &partition.groups,
-            groups.map(|own| own.iter().any(|name| partition.groups.admits(name))),
+            groups.map(|groups| groups.iter().any(|name| partition.groups.admits(name))),
         );
     }
     let by_name = membership.account.as_ref().map(|account| partition.accounts.admits(account));

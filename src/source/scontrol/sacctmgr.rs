@@ -49,8 +49,9 @@ pub fn commands(users: &[String]) -> String {
 }
 
 pub fn is_heading(line: &str) -> bool {
-    let has_all =
-        |columns: &[&str]| columns.iter().all(|name| line.split('|').any(|own| own == *name));
+    let has_all = |columns: &[&str]| {
+        columns.iter().all(|name| line.split('|').any(|heading| heading == *name))
+    };
     line.contains('|') && (has_all(&ASSOCIATION_COLUMNS) || has_all(&QOS_COLUMNS))
 }
 
@@ -78,7 +79,10 @@ impl Tables {
                 return Err(format!("the row {} is cut off", excerpt(line)));
             }
             let cell = |name: &str| {
-                headings.iter().position(|own| *own == name).map_or("", |index| cells[index])
+                headings
+                    .iter()
+                    .position(|heading| *heading == name)
+                    .map_or("", |index| cells[index])
             };
             if headings.contains(&"Def QOS") {
                 let place = ["Cluster", "Account", "User", "Partition"].map(cell).map(Text::from);
