@@ -35,11 +35,6 @@ impl<'a> Subset<'a> {
         counts.retain(|(gpu, _)| is_among(&gpu.kind, self.gpu_types));
         counts
     }
-
-    /// The GPUs of `node` that count.
-    pub fn gpus_of(&self, node: &'a Node) -> impl Iterator<Item = &'a Gpu> {
-        node.gpus.iter().filter(|gpu| is_among(&gpu.kind, self.gpu_types))
-    }
 }
 
 /// Whether `name` is one of `chosen`, in any letter case. An empty choice admits every name.
