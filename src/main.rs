@@ -29,10 +29,9 @@ use crate::{
     process::{
         cleanup,
         diagnostics::{self, say, timed, warn},
-        replace::replace,
         stdout,
     },
-    render::Format,
+    render::{Format, replace::replace},
     report::clusters,
     source::{
         Reading, Source,

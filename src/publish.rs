@@ -13,9 +13,8 @@ use crate::{
     process::{
         diagnostics::{self, say, timed, warn},
         memory::keep_until_exit,
-        replace::replace,
     },
-    render::{html, nagios, prometheus},
+    render::{html, nagios, prometheus, replace::replace},
     report::{
         check::{Health, Severity},
         metrics::{MetricSet, Metrics},

@@ -5,5 +5,4 @@ pub mod diagnostics;
 pub mod input;
 pub mod memory;
 pub mod printable;
-pub mod replace;
 pub mod stdout;

@@ -7,8 +7,10 @@ use std::{
     path::Path,
 };
 
-use super::cleanup::Guard;
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    process::cleanup::Guard,
+};
 
 /// Gives `path` what `write` writes, all at once. If that fails, the old content stays.
 pub fn replace(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> Result<()>) -> Result<()> {
