@@ -15,6 +15,7 @@ pub enum Records<T> {
 
 impl<T> Records<T> {
     /// For a live read, which lacks only what it did not ask for.
+    #[cfg(libslurm)]
     pub fn if_asked(records: Option<T>) -> Self {
         records.map_or(Self::NotAsked, Self::Loaded)
     }
