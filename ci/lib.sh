@@ -38,7 +38,7 @@ lock() {
 
 # wait_for WHAT COMMAND...: polls until the command succeeds.
 wait_for() {
-    local what=$1 deadline=$((SECONDS + 60))
+    local what=$1 deadline=$((SECONDS + 180))
     shift
     until "$@"; do
         ((SECONDS < deadline)) || die "gave up waiting for $what"
