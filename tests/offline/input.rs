@@ -191,6 +191,14 @@ fn a_comment_does_not_hide_a_record_that_lost_its_first_line() {
 }
 
 #[test]
+fn the_banner_about_a_controller_that_is_down_is_scontrols_own() {
+    let config = "\nConfiguration data as of 2026-03-10T09:00:00\nPrivateData = none\n\n\
+                  Slurmctld(backup) at b is DOWN\n*****\n** RESTORE SLURMCTLD DAEMON TO SERVICE **\n*****\n";
+    let ran = from(node("n1", "") + config, "--names");
+    assert_eq!((ran.stdout.as_str(), ran.stderr.as_str()), ("n1\n", ""));
+}
+
+#[test]
 fn a_prompt_is_not_a_cut_line() {
     let short = &LONG_FORM[..LONG_FORM.find("   CurrentWatts").unwrap()];
     assert_eq!(from(format!("{short}\nlogin$ "), "--names").text(), "g1\n");

@@ -282,6 +282,8 @@ fn is_of_config(line: &str) -> bool {
     line.contains(" =")
         || line.ends_with(':')
         || line.starts_with("Slurmctld(")
+        // Root gets a banner of stars if a controller is down.
+        || line.starts_with("**")
         || config::is_heading(line)
 }
 

@@ -11,9 +11,11 @@ use crate::{
 fn a_configless_host_sees_the_same_cluster() {
     let cluster = Cluster::new(&["--bare", "--flat"]);
     cluster.user("salloc --no-shell -p gpu --gres gpu:t4:1").text();
-    let expected = cluster.user("cinfo; cinfo gpus").text();
+    // The table of GPUs counts down to the next free one; CSV gives the time itself.
+    let expected = cluster.user("cinfo; cinfo gpus --csv").text();
     for option in ["", "--full-config", "--backend scontrol"] {
-        let script = format!("export SLURM_CONF_SERVER=ctl; cinfo {option}; cinfo gpus {option}");
+        let script =
+            format!("export SLURM_CONF_SERVER=ctl; cinfo {option}; cinfo gpus --csv {option}");
         assert_eq!(cluster.guest(&script).text(), expected, "{option}");
     }
     let said = cluster.guest("SLURM_CONF_SERVER=ctl cinfo --verbose").stderr;
@@ -22,7 +24,7 @@ fn a_configless_host_sees_the_same_cluster() {
     // Where slurmd or sackd keeps a copy of what it fetched, the shortcut applies again.
     cluster.admin_on("backup", "daemon stop slurmctld");
     cluster.admin("mkdir -p /run/slurm/conf; mv /etc/slurm/slurm.conf /run/slurm/conf");
-    let ran = cluster.user("cinfo --verbose; cinfo gpus");
+    let ran = cluster.user("cinfo --verbose; cinfo gpus --csv");
     assert!(ran.stderr.contains("/run/slurm/conf/slurm.conf without its nodes"), "{ran:#?}");
     assert_eq!(ran.text(), expected);
 }
