@@ -357,7 +357,8 @@ const RESERVATIONS: &[Gap] = &[
     Gap {
         name: "reservation-of-one-gpu",
         releases: "23.11"..FUTURE,
-        then: "scontrol create reservation=one nodes=g1 tres=gres/gpu=1 users=user2 starttime=now duration=600",
+        then: "scontrol create reservation=one nodes=g1 tres=cpu=1,gres/gpu=1 users=user2 \
+                   starttime=now duration=600",
         has_accounting: true,
         cases: &[("now", "user1 -p gpu -w g1 --gres=gpu:3"), ("later", "user1 -p gpu -w g1 --gres=gpu:4")],
         ..PLAIN
