@@ -60,6 +60,7 @@ records! {
     }
 
     job_info_msg_t {
+        last_update: time_t;
         record_count: u32;
         job_array: Array<slurm_job_info_t> [record_count];
     }
@@ -318,6 +319,7 @@ constants! {
     SHOW_LOCAL: u16;
     SHOW_MIXED: u16;
     SLURMDB_ADMIN_OPERATOR: u16;
+    SLURM_NO_CHANGE_IN_DATA: c_int;
 }
 
 functions! {

@@ -6,6 +6,8 @@ use std::{
     ptr::{self, NonNull},
 };
 
+use libc::time_t;
+
 use crate::{
     error::Error,
     layout::{Constants, names::*},
@@ -87,11 +89,13 @@ impl Slurm {
         unsafe { self.request(|reply| load(0, reply), free) }
     }
 
-    pub fn load_jobs(self, show_flags: u16) -> Result<Reply<job_info_msg_t>, Error> {
+    /// Given the `last_update` of an earlier reply, this fails with `SLURM_NO_CHANGE_IN_DATA` if
+    /// that reply still holds. Given 0, it never does.
+    pub fn load_jobs(self, since: time_t, show_flags: u16) -> Result<Reply<job_info_msg_t>, Error> {
         let functions = &self.0.functions;
         let (load, free) = (functions.slurm_load_jobs()?, functions.slurm_free_job_info_msg()?);
         // SAFETY: a load and its partner.
-        unsafe { self.request(|reply| load(0, reply, show_flags), free) }
+        unsafe { self.request(|reply| load(since, reply, show_flags), free) }
     }
 
     /// One job, with the other tasks of an array or components of a heterogeneous job that it leads.

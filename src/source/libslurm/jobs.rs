@@ -1,6 +1,11 @@
 //! `job_info_msg_t` to [`Job`]s.
 
-use slurm_sys::{self as sys, Record, Slurm, slurm_job_info_t};
+use std::{
+    ffi::c_int,
+    sync::{Mutex, PoisonError},
+};
+
+use slurm_sys::{self as sys, Record, Reply, Slurm, job_info_msg_t, slurm_job_info_t};
 
 use super::{
     request::{free_in_background, send, show_flags},
@@ -20,19 +25,44 @@ type RawJob<'r> = Record<'r, slurm_job_info_t>;
 
 pub fn load(slurm: Slurm, scope: JobScope, needs: &Needs) -> Result<Vec<Job>> {
     let flags = show_flags(slurm, needs.all || scope == JobScope::Everywhere);
-    let reply = send("jobs", || {
-        match needs.only_job.map(|number| slurm.load_job(number, flags)) {
-            // All the jobs tell which one may have been meant.
-            Some(Err(sys::Error::Slurm { code, .. }))
-                if code == slurm.constants().ESLURM_INVALID_JOB_ID => {}
-            Some(outcome) => return outcome,
-            None => {}
-        }
-        match scope {
-            JobScope::User(uid) => slurm.load_user_jobs(uid, flags),
-            JobScope::Listed | JobScope::Everywhere => slurm.load_jobs(flags),
-        }
-    })?;
+    let unknown_job = slurm.constants().ESLURM_INVALID_JOB_ID;
+    let one = needs
+        .only_job
+        .map(|number| send("jobs", || unless(unknown_job, slurm.load_job(number, flags))));
+    // If there is no such job, all the jobs tell which one may have been meant.
+    let reply = match (one.transpose()?.flatten(), scope) {
+        (Some(reply), _) => reply,
+        (None, JobScope::Listed) if !needs.nodes => return list(slurm, flags, needs),
+        (None, JobScope::User(uid)) => send("jobs", || slurm.load_user_jobs(uid, flags))?,
+        (None, _) => send("jobs", || slurm.load_jobs(0, flags))?,
+    };
+    let jobs = copy(slurm, &reply, needs);
+    free_in_background(reply);
+    jobs
+}
+
+/// Keeps its reply, so that for `--watch` the controller need only say that nothing has changed,
+/// as it does for `squeue --iterate`. A view that judges what is free always reads afresh.
+fn list(slurm: Slurm, flags: u16, needs: &Needs) -> Result<Vec<Job>> {
+    static LATEST: Mutex<Option<(u16, Reply<job_info_msg_t>)>> = Mutex::new(None);
+    let mut latest = LATEST.lock().unwrap_or_else(PoisonError::into_inner);
+    let kept = latest.take().filter(|&(kept_flags, _)| kept_flags == flags).map(|(_, reply)| reply);
+    let since = kept.as_ref().map_or(0, |reply| reply.record().last_update());
+    let unchanged = slurm.constants().SLURM_NO_CHANGE_IN_DATA;
+    let newer = send("jobs", || unless(unchanged, slurm.load_jobs(since, flags)))?;
+    let reply = newer.or(kept).ok_or(sys::Error::EmptyReply)?;
+    copy(slurm, &latest.insert((flags, reply)).1, needs)
+}
+
+/// `None` for the one error that is `expected`.
+fn unless<T>(expected: c_int, outcome: Result<T, sys::Error>) -> Result<Option<T>, sys::Error> {
+    match outcome {
+        Err(sys::Error::Slurm { code, .. }) if code == expected => Ok(None),
+        outcome => outcome.map(Some),
+    }
+}
+
+fn copy(slurm: Slurm, reply: &Reply<job_info_msg_t>, needs: &Needs) -> Result<Vec<Job>> {
     let mut copier = Copier {
         slurm,
         with_submissions: needs.policy,
@@ -49,7 +79,6 @@ pub fn load(slurm: Slurm, scope: JobScope, needs: &Needs) -> Result<Vec<Job>> {
         }
         Ok(())
     })?;
-    free_in_background(reply);
     Ok(jobs)
 }
 

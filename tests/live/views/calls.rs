@@ -126,3 +126,19 @@ fn slow_parallel_calls_never_collide() {
     assert_eq!(ran.stderr, "");
     assert_eq!(ran.text(), "1000\n", "each line is printed by every run");
 }
+
+/// The controller answers the middle refreshes with "no change", and sends no jobs.
+#[test]
+#[ignore = "needs a cluster"]
+fn a_watch_keeps_unchanged_jobs_and_sees_a_change() {
+    let cluster = Cluster::to_change();
+    let names = cluster.user(
+        "job=$(sbatch --parsable --hold -J before --wrap true); sleep 2
+         cinfo-libslurm jobs --watch=2 --json -o name |
+         { head -n 3; scontrol update job $job Name=after; read -r; head -n 1; }",
+    );
+    let has = |line: &str, name| line.contains(&format!(r#""name":"{name}""#));
+    let seen = names.text();
+    let seen: Vec<_> = seen.lines().map(|line| (has(line, "before"), has(line, "after"))).collect();
+    assert_eq!(seen, [(true, false), (true, false), (true, false), (false, true)]);
+}
