@@ -103,12 +103,12 @@ impl Cluster {
     }
 
     pub fn partition(&self, name: &str) -> Option<&Partition> {
-        self.partitions.iter().find(|partition| *partition.name == *name)
+        self.index.partition(self.partitions.as_slice(), name)
     }
 
     /// The partition that a job runs in; `None` if that is hidden.
     pub fn partition_of(&self, job: &Job) -> Option<&Partition> {
-        self.index.partition(self.partitions.as_slice(), job.partitions.iter().next()?)
+        self.partition(job.partitions.iter().next()?)
     }
 
     /// The partitions that have a record or that a node or job names.

@@ -79,11 +79,10 @@ impl<'a> GpuSupply<'a> {
         else {
             return Vec::new();
         };
-        let is_chosen = |name: &&str| {
-            through.is_empty() || through.iter().any(|chosen| chosen.as_ref() == *name)
-        };
-        let partitions =
-            node.partitions.iter().filter(is_chosen).filter_map(|name| cluster.partition(name));
+        let has_node = |name: &&str| cluster.members(name).binary_search(&position).is_ok();
+        let chosen = through.iter().map(AsRef::as_ref).filter(has_node);
+        let all = through.is_empty().then(|| node.partitions.iter()).into_iter().flatten();
+        let partitions = chosen.chain(all).filter_map(|name| cluster.partition(name));
         let open = partitions.filter(|way| way.state == PartitionState::Up);
         let unrecorded = (!cluster.partitions.is_loaded()).then_some(None);
         let load = NodeLoad::new(cluster, position, Departed::None);

@@ -6,7 +6,7 @@ use super::{
     candidate::Candidate,
     charge::Charge,
     obstacle::{Effect, Obstacle, QuotaLevel},
-    placement::{forecast::first_start, survey::Survey},
+    placement::{shared::RecentSurveys, survey::Survey},
     queue::Queue,
     release_rules::Behaviour,
     request::Request,
@@ -19,11 +19,12 @@ use crate::model::{Cluster, Partition, PartitionState, Reservation, ReservationF
 pub struct Scheduler<'a> {
     pub cluster: &'a Cluster,
     queue: Queue<'a>,
+    surveys: RecentSurveys,
 }
 
 impl<'a> Scheduler<'a> {
     pub fn new(cluster: &'a Cluster) -> Self {
-        Self { cluster, queue: Queue::new(cluster) }
+        Self { cluster, queue: Queue::new(cluster), surveys: RecentSurveys::default() }
     }
 
     pub fn judge(
@@ -52,10 +53,10 @@ impl<'a> Scheduler<'a> {
         let is_tolerated =
             |obstacle: Obstacle| goal > Verdict::Now && obstacle.effect < Effect::Permanent;
         self.candidates(submitter, request, partition).iter().any(|candidate| {
-            let case = Case::new(candidate, &self.queue);
+            let case = Case::sharing(candidate, &self.queue, &self.surveys);
             let is_ready = |opening| !case.placement.needs_boot(opening);
-            RULES.iter().flat_map(|rule| rule(&case)).all(is_tolerated)
-                && (goal > Verdict::Now || case.placement.opening().is_some_and(is_ready))
+            (goal > Verdict::Now || case.placement.opening().is_some_and(is_ready))
+                && RULES.iter().flat_map(|rule| rule(&case)).all(is_tolerated)
         })
     }
 
@@ -114,7 +115,7 @@ impl<'a> Scheduler<'a> {
     }
 
     fn judge_candidate(&self, candidate: &Candidate, asked: &Partition) -> Judgement {
-        let case = Case::new(candidate, &self.queue);
+        let case = Case::sharing(candidate, &self.queue, &self.surveys);
         let obstacles: Vec<Obstacle> = RULES.iter().flat_map(|rule| rule(&case)).collect();
         let verdict = Verdict::of(&obstacles);
         let opening = case.placement.opening().filter(|_| verdict <= Verdict::Maybe);
@@ -169,6 +170,5 @@ fn estimate(case: &Case, obstacles: &[Obstacle]) -> Option<Timestamp> {
     if earliest > now && !placement.victims().is_empty() {
         return Some(earliest);
     }
-    let forecast = first_start(&placement.surveyor, placement.when_empty(), earliest, &mut 0)?;
-    Some(forecast.start).filter(|&start| start > now)
+    placement.first_start(earliest).filter(|&start| start > now)
 }

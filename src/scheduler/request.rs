@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use crate::model::{MemoryLimit, Sharing, constraint::Constraint, hostlist::Hostlist, time::Limit};
 
 /// What is `None` or empty was not asked for, and so follows the defaults.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Request {
     pub nodes: Option<RangeInclusive<u64>>,
     pub tasks: Option<u64>,

@@ -11,7 +11,7 @@ use crate::model::{
     Sharing, time::Limit,
 };
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct ResolvedRequest {
     pub min_nodes: u64,
     pub max_nodes: u64,

@@ -60,7 +60,7 @@ pub fn names(list: &str) -> Vec<String> {
 
 /// Each record is `;`, then a kind and a name, then the words that differ from the usual ones. A
 /// node `a`, a partition `main` and an empty queue are there unless the text has its own.
-fn site(text: &str) -> Cluster {
+pub fn site(text: &str) -> Cluster {
     let records: Vec<&str> =
         text.split(';').map(str::trim).filter(|record| !record.is_empty()).collect();
     let implied = ["node a", "partition main"].into_iter();

@@ -142,7 +142,10 @@ fn gaps(cluster: &Cluster, needs: &Needs) -> Vec<String> {
     if needs.partitions && cluster.partitions.is_loaded() {
         let with_gpus = cluster.nodes.iter().filter(|node| !node.gpus.is_empty());
         let named = with_gpus.flat_map(|node| node.partitions.iter());
-        let missing = natural::distinct(named.filter(|name| cluster.partition(name).is_none()));
+        // Not through the cluster's index, as partitions may yet be left out.
+        let recorded: foldhash::HashSet<&str> =
+            cluster.partitions.iter().map(|it| &*it.name).collect();
+        let missing = natural::distinct(named.filter(|name| !recorded.contains(name)));
         if !missing.is_empty() {
             gaps.push(format!(
                 "no GPU counts as available through {:.200}, for want of a record; \

@@ -2,14 +2,16 @@
 
 pub mod forecast;
 mod preempting;
+pub mod shared;
 pub mod survey;
 
-use std::{cell::OnceCell, collections::BTreeMap};
+use std::{collections::BTreeMap, rc::Rc};
 
 use jiff::Timestamp;
 
 use self::{
     preempting::Preemption,
+    shared::Surveys,
     survey::{Survey, Surveyor},
 };
 use super::{
@@ -26,31 +28,23 @@ use crate::model::{Flags, ReservationFlags, time::Limit};
 pub struct Placement<'a> {
     pub candidate: &'a Candidate<'a>,
     pub surveyor: Surveyor<'a>,
-    empty: OnceCell<Survey>,
-    now: OnceCell<Survey>,
-    preemption: OnceCell<Option<Preemption>>,
+    surveys: Rc<Surveys>,
 }
 
 impl<'a> Placement<'a> {
-    pub fn new(candidate: &'a Candidate<'a>, bookings: &'a Bookings) -> Self {
+    pub fn new(candidate: &'a Candidate<'a>, bookings: &'a Bookings, surveys: Rc<Surveys>) -> Self {
         let surveyor = Surveyor { candidate, job: &candidate.job, bookings };
-        Self {
-            candidate,
-            surveyor,
-            empty: OnceCell::new(),
-            now: OnceCell::new(),
-            preemption: OnceCell::new(),
-        }
+        Self { candidate, surveyor, surveys }
     }
 
     /// The partition with no jobs and every node up.
     pub fn when_empty(&self) -> &Survey {
-        self.empty.get_or_init(|| self.surveyor.when_empty())
+        self.surveys.empty.get_or_init(|| self.surveyor.when_empty())
     }
 
     /// The nodes that suit the job, as they are now.
     pub fn now(&self) -> &Survey {
-        self.now.get_or_init(|| {
+        self.surveys.now.get_or_init(|| {
             self.surveyor.now(self.when_empty(), self.candidate.job.time, Departed::None)
         })
     }
@@ -63,6 +57,15 @@ impl<'a> Placement<'a> {
         }
     }
 
+    /// When the nodes first have room, from `earliest` on.
+    pub fn first_start(&self, earliest: Timestamp) -> Option<Timestamp> {
+        *self.surveys.first_starts.borrow_mut().entry(earliest).or_insert_with(|| {
+            let forecast =
+                forecast::first_start(&self.surveyor, self.when_empty(), earliest, &mut 0);
+            forecast.map(|forecast| forecast.start)
+        })
+    }
+
     /// The positions of the jobs that it would preempt.
     pub fn victims(&self) -> &[usize] {
         self.preemption().map_or(&[], |preemption| &preemption.victims)
@@ -73,7 +76,7 @@ impl<'a> Placement<'a> {
             let is_needed = self.when_empty().fits() && !self.now().fits();
             is_needed.then(|| preempting::make_room(&self.surveyor, self.when_empty()))?
         };
-        self.preemption.get_or_init(make_room).as_ref()
+        self.surveys.preemption.get_or_init(make_room).as_ref()
     }
 
     /// What the job would be given on the fewest of the surveyed nodes.

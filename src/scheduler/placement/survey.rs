@@ -78,6 +78,9 @@ impl<'a> Surveyor<'a> {
     /// The verdict of [`Self::now`], from only as many nodes as it takes.
     pub fn fits_now(&self, capable: &Survey, time: Limit, departed: Departed) -> bool {
         let run = self.run(self.candidate.cluster.now, time);
+        if self.is_shut_out(&run) {
+            return false;
+        }
         let mut tally = OfferTally::new(self.job, []);
         capable.offers.chunks(NODES_BETWEEN_CHECKS).any(|nodes| {
             for &(node, _) in nodes {

@@ -1,6 +1,10 @@
 //! What a rule is given.
 
-use crate::scheduler::{candidate::Candidate, placement::Placement, queue::Queue};
+use crate::scheduler::{
+    candidate::Candidate,
+    placement::{Placement, shared::RecentSurveys},
+    queue::Queue,
+};
 
 pub struct Case<'a> {
     pub candidate: &'a Candidate<'a>,
@@ -10,6 +14,16 @@ pub struct Case<'a> {
 
 impl<'a> Case<'a> {
     pub fn new(candidate: &'a Candidate<'a>, queue: &'a Queue<'a>) -> Self {
-        Self { candidate, placement: Placement::new(candidate, &queue.bookings), queue }
+        Self::sharing(candidate, queue, &RecentSurveys::default())
+    }
+
+    /// `recent` must have been made with the same queue.
+    pub fn sharing(
+        candidate: &'a Candidate<'a>,
+        queue: &'a Queue<'a>,
+        recent: &RecentSurveys,
+    ) -> Self {
+        let placement = Placement::new(candidate, &queue.bookings, recent.of(candidate));
+        Self { candidate, placement, queue }
     }
 }
