@@ -4,6 +4,7 @@ use super::{
     judge::Scheduler,
     membership::Membership,
     obstacle::Cause,
+    release_rules::Behaviour,
     request::{Gate, Gres, Memory, Request},
     submitter::Submitter,
     verdict::{Opening, TimeBound, Verdict},
@@ -97,12 +98,21 @@ impl Adviser<'_> {
 
     /// Whether the job with these changes reaches the goal in this partition alone.
     pub fn works(&self, changes: &[Change], partition: &Partition) -> bool {
-        self.scheduler.reaches(
-            self.goal,
-            self.submitter,
-            &self.in_partition(changes, partition),
-            partition,
-        )
+        let request = self.in_partition(changes, partition);
+        changes.iter().all(|change| self.can_make(change))
+            && self.scheduler.reaches(self.goal, self.submitter, &request, partition)
+    }
+
+    /// A job that is in the queue has to be changed with `scontrol update`.
+    fn can_make(&self, change: &Change) -> bool {
+        let is_plain = match change {
+            Change::GpuType(_) | Change::Memory(Memory::PerGpu(_)) => false,
+            Change::GpuCount(_) => self.request.gres.iter().any(Gres::is_gpu),
+            _ => true,
+        };
+        is_plain
+            || self.request.pending_job.is_none()
+            || Behaviour::UpdatesGpus.holds(self.scheduler.cluster.settings())
     }
 
     fn in_partition(&self, changes: &[Change], partition: &Partition) -> Request {

@@ -265,6 +265,7 @@ pub enum Doubt {
     GpusNeedExactNodes,
     TaskCountsDisagree,
     FewerTasksThanPerSocket,
+    MoreTasksThanSocketsTake,
     MinCpusBeyondTasks,
     ShardsOfWholeNodes,
     NeedsUnequalNodes,

@@ -32,6 +32,11 @@ pub enum Behaviour {
     TakesTresPerTask,
     /// `--qos` takes a list.
     TakesQosLists,
+    /// `scontrol update` can replace a job's GPUs, however they were asked for. Before, it keeps
+    /// the old type beside the new one, and only a count in `--gres` can be changed.
+    UpdatesGpus,
+    /// A GPU job may be refused if its `--ntasks` leave a socket short of `--ntasks-per-socket`.
+    WantsFullSocketsForGpus,
     /// A job with fewer tasks than its partition's `MinNodes` is refused.
     CountsTasksAgainstMinNodes,
     /// A job's CPUs are counted rightly where its tasks follow from its GPUs, or the reverse.
@@ -53,11 +58,13 @@ impl Behaviour {
             | Self::TakesTresPerTask
             | Self::ReconcilesTaskCounts
             | Self::AsksWhetherJobsShare => (23, 2),
-            Self::ForgetsExclusivePartitions => (23, 11),
+            Self::ForgetsExclusivePartitions | Self::UpdatesGpus => (23, 11),
             Self::SharesCpusForMemory
             | Self::CapsUsersFairly
             | Self::KeepsTasksWhole
             | Self::TakesQosLists => (24, 11),
+            // Seen on 26.05 and not on 24.11. It only raises a doubt, so it is assumed between them.
+            Self::WantsFullSocketsForGpus => (25, 5),
             Self::CountsTasksAgainstMinNodes
             | Self::CountsCpusOfTasksPerGpu
             | Self::HoldsGpuJobsToTheirTasks

@@ -58,6 +58,7 @@ const SAMPLE: &[Pending] = &[
 const LIMITS: &[Pending] = &[
     stuck(&["qos_limit"], "gres/gpu:a100", "ask user1 -p gpu --gres=gpu:a100:4"),
     stuck(&["qos_limit"], "gres/gpu:a100", "ask user1 -p gpu --gres=gpu:a100:4 -c 8"),
+    stuck(&["qos_limit"], "gres/gpu:a100", "ask user1 -p gpu --gpus=a100:4 -c 8"),
     stuck(&["qos_limit"], "p_gpu", "ask user1 -p gpu -c 2"),
     waiting(&["qos_limit"], "p_debug", "run user1 -p debug -t 20; ask user1 -p debug"),
     waiting(

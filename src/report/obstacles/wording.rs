@@ -237,7 +237,10 @@ impl Wording<'_> {
             Doubt::MoreNodesThanGpus => "it needs more nodes than it has GPUs",
             Doubt::GpusNeedExactNodes => "--gpus with --ntasks-per-node may need an exact --nodes",
             Doubt::FewerTasksThanPerSocket => {
-                "Slurm may refuse fewer tasks than --ntasks-per-socket; lower that"
+                "Slurm may refuse a socket with fewer tasks than --ntasks-per-socket; lower that"
+            }
+            Doubt::MoreTasksThanSocketsTake => {
+                "Slurm may find too few sockets for its tasks; raise --ntasks-per-socket"
             }
             Doubt::MinCpusBeyondTasks => {
                 "Slurm may refuse --mincpus above the CPUs of its tasks; use -c"

@@ -44,6 +44,16 @@ fn find(case: &Case, opening: &Survey) -> Option<Doubt> {
     if may_underfill_sockets(candidate) {
         return Some(Doubt::FewerTasksThanPerSocket);
     }
+    // Otherwise such tasks fit only as a second thread of a core.
+    let has_sockets = |node, each: u64| {
+        let sockets = u64::from(cluster.node(node).sockets.unwrap_or(1));
+        each.saturating_mul(sockets) >= job.min_tasks_per_node
+    };
+    let lacks_sockets =
+        |each| !case.placement.surveyor.fits_on(opening, |node| has_sockets(node, each));
+    if request.tasks_per_socket.is_some_and(lacks_sockets) {
+        return Some(Doubt::MoreTasksThanSocketsTake);
+    }
     let is_untied = |node| {
         let node = cluster.node(node);
         !node.gres.as_deref().is_some_and(|gres| gres.contains("(S:"))
@@ -124,8 +134,13 @@ fn needs_unequal_nodes(candidate: &Candidate, opening: &Survey) -> bool {
 fn may_underfill_sockets(candidate: &Candidate) -> bool {
     let Candidate { request, job, .. } = candidate;
     let on_a_node = job.min_tasks_per_node.max(job.tasks / job.min_nodes.max(1));
-    request.tasks_per_socket.is_some_and(|each| each > on_a_node)
-        && (!request.gres_per_task.is_empty() || request.tasks_per_gpu.is_some())
+    let Some(each) = request.tasks_per_socket else { return false };
+    let has_gpus_by_task = !request.gres_per_task.is_empty() || request.tasks_per_gpu.is_some();
+    let is_strict = request.tasks.is_some()
+        && request.wants_gpus()
+        && candidate.has(Behaviour::WantsFullSocketsForGpus);
+    let is_uneven = request.nodes.is_some() && !on_a_node.is_multiple_of(each);
+    (each > on_a_node && (has_gpus_by_task || is_strict)) || (is_uneven && is_strict)
 }
 
 /// Slurm picks nodes by the memory for single cores, and only then charges for whole sockets.
@@ -188,6 +203,14 @@ mod tests {
             ("node a; node b; node c CPUTot=16", |job| job.tasks = Some(24), ""),
             ("node a Gres=gpu:2",
              |job| (job.tasks_per_socket, job.gres_per_task) = (Some(2), vec![Gres::gpus(None, 1)]), "maybe FewerTasksThanPerSocket"),
+            ("node a Gres=gpu:2",
+             |job| (job.tasks_per_socket, job.tasks, job.gres) = (Some(2), Some(1), vec![Gres::gpus(None, 1)]), "maybe FewerTasksThanPerSocket"),
+            ("node a Gres=gpu:2; SLURM_VERSION = 24.11.5",
+             |job| (job.tasks_per_socket, job.tasks, job.gres) = (Some(2), Some(1), vec![Gres::gpus(None, 1)]), ""),
+            ("node a Sockets=2 CoresPerSocket=4 Gres=gpu:2",
+             |job| (job.tasks_per_socket, job.tasks, job.nodes, job.gres) = (Some(2), Some(3), Some(1..=1), vec![Gres::gpus(None, 1)]), "maybe FewerTasksThanPerSocket"),
+            ("node a Sockets=2 CoresPerSocket=2 ThreadsPerCore=2",
+             |job| (job.tasks_per_socket, job.tasks, job.nodes) = (Some(1), Some(3), Some(1..=1)), "maybe MoreTasksThanSocketsTake"),
             ("node a Gres=gpu:2; SLURM_VERSION = 24.11.5",
              |job| (job.gpus, job.tasks_per_gpu, job.cpus_per_task) = (Some(Gres::gpus(None, 1)), Some(2), Some(2)), "maybe TasksPerGpuNeedCount"),
             ("",
