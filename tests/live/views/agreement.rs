@@ -34,7 +34,7 @@ fn saved_text_prints_the_same() {
     for view in VIEWS {
         let saved = |form: &str| {
             format!(
-                "for kind in node partition job reservation; do scontrol {form} -d show $kind; done |
+                "for kind in node partition job reservation config; do scontrol {form} -d show $kind; done |
                  cinfo {view} --json --from -"
             )
         };

@@ -68,7 +68,7 @@ fn the_jobs_in_the_way_are_those_that_squeue_shows() {
     let [id, end] = job("memory");
     let stranded = json!([{
         "node": "g2", "type": "a100", "gpus": 4, "out_of": ["memory"], "jobs": [id],
-        "users": ["user2"], "end_time": end,
+        "users": ["user2"], "end_time": end, "cluster": "cinfo",
     }]);
     assert_eq!(view["stranded"], stranded);
     let next_free = |kind| &row(&view["gpus"], "type", kind)["next_free_time"];

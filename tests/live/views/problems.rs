@@ -46,8 +46,10 @@ fn upcoming_maintenance_agrees_with_scontrol() {
 fn closed_partitions_agree_with_sinfo() {
     let cluster = Cluster::loaded();
     let closed = cluster.cells("sinfo -h -o '%R|%a' | grep -v '|up'");
-    let closed: Vec<_> =
-        closed.iter().map(|[name, state]| json!({"name": name, "state": state})).collect();
+    let closed: Vec<_> = closed
+        .iter()
+        .map(|[name, state]| json!({"name": name, "state": state, "cluster": "cinfo"}))
+        .collect();
     assert_eq!(cluster.view("problems")["closed_partitions"], json!(closed));
 }
 
