@@ -40,7 +40,7 @@ impl FreeResources<'_> {
         let on_a_socket = request.tasks_per_socket.filter(|_| request.tasks_per_node.is_none());
         let least_cpus =
             (job.min_tasks_per_node.max(on_a_socket.unwrap_or(0)).saturating_mul(per_task_cpus))
-                .max(job.min_cpus_per_node)
+                .max(self.min_cpus())
                 .max(least_gpus.saturating_mul(job.cpus_per_gpu));
         let (free, cap) = (self.cpus(least_gpus), self.cpu_cap());
         let usable = self.usable_cpus(free);
@@ -89,9 +89,21 @@ impl FreeResources<'_> {
 
     fn cpus_per_task(&self) -> u64 {
         let (threads, cpus) = (self.usable_threads(), self.job.cpus_per_task);
-        let has_own_cores = self.job.selection.one_task_per_core
-            || self.candidate.request.tasks_per_core == Some(1);
-        if has_own_cores { cpus.div_ceil(threads).saturating_mul(threads) } else { cpus }
+        if self.has_own_cores() { cpus.div_ceil(threads).saturating_mul(threads) } else { cpus }
+    }
+
+    /// Of a core that runs one task, only that task's CPUs count towards the job's least.
+    fn min_cpus(&self) -> u64 {
+        let (job, threads) = (self.job, self.usable_threads());
+        let gpus_lift_it = job.selection.one_task_per_core && job.cpus_per_gpu > 0;
+        match self.has_own_cores() && job.cpus_per_task < threads && !gpus_lift_it {
+            true => job.min_cpus_per_node.div_ceil(job.cpus_per_task).saturating_mul(threads),
+            false => job.min_cpus_per_node,
+        }
+    }
+
+    fn has_own_cores(&self) -> bool {
+        self.job.selection.one_task_per_core || self.candidate.request.tasks_per_core == Some(1)
     }
 
     /// How many of a core's threads the job uses.

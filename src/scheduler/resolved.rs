@@ -156,14 +156,14 @@ impl ResolvedRequest {
         self.min_cpus_per_node = cpus;
         match (request.tasks_per_node, request.tasks) {
             (Some(each), _) => self.cpus_per_task = cpus.div_ceil(each),
+            _ if !Behaviour::SharesCpusForMemory.holds(cluster.settings()) => {}
             (None, None) => self.cpus_per_task = cpus,
             // This may even lower `--cpus-per-task`, and packs the tasks onto the fewest nodes.
-            (None, Some(tasks)) if Behaviour::SharesCpusForMemory.holds(cluster.settings()) => {
+            (None, Some(tasks)) => {
                 let nodes = *self.asked_nodes.start();
                 self.cpus_per_task = cpus.saturating_mul(nodes).div_ceil(tasks);
                 self.min_cpus_per_node = self.cpus_per_task.saturating_mul(tasks) / nodes.max(1);
             }
-            (None, Some(_)) => {}
         }
     }
 

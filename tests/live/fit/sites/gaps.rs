@@ -114,6 +114,27 @@ const SHARING: &[Gap] = &[
         ..PLAIN
     },
     Gap {
+        name: "one-task-per-core",
+        settings: "SelectTypeParameters=CR_Core_Memory,CR_ONE_TASK_PER_CORE",
+        cases: &[
+            ("now", "user1 -w ht1 --mincpus=8"),
+            ("never", "user1 -w ht1 --mincpus=10"),
+            ("now", "user1 -w ht1 --mincpus=10 -c 2"),
+        ],
+        ..PLAIN
+    },
+    Gap {
+        name: "one-task-per-core-and-cpus-for-memory",
+        releases: "22.05".."24.11",
+        settings: "PartitionName=lean Nodes=ht1 MaxMemPerCPU=3072",
+        cases: &[
+            ("now", "user1 -p lean --ntasks-per-core=1 --mem=24G"),
+            ("never", "user1 -p lean --ntasks-per-core=1 --mem=30G"),
+            ("now", "user1 -p lean --mem=30G"),
+        ],
+        ..PLAIN
+    },
+    Gap {
         name: "suspended-gpu-job",
         settings: "SelectTypeParameters=CR_Core",
         then: "queue user2 paused -p gpu -w g1 --gres=gpu:1 -t 200; trial settle
