@@ -58,33 +58,38 @@ impl<'a> Allocation<'a> {
         let asked = (tasks.saturating_mul(job.cpus_per_task))
             .max(count.saturating_mul(job.min_cpus_per_node))
             .max(if job.is_whole_node() { 0 } else { gpus.saturating_mul(job.cpus_per_gpu) });
-        let all_threads = records().next().map_or(1, threads_per_core);
-        let threads = request.threads_per_core.map_or(all_threads, |asked| asked.min(all_threads));
-        let cores = match job.selection.one_task_per_core || request.tasks_per_core == Some(1) {
-            true => tasks
-                .saturating_mul(job.cpus_per_task.div_ceil(threads))
-                .max(asked.div_ceil(threads)),
-            false => asked.div_ceil(threads).max(count),
-        };
-        allocation.cpus = match job.selection.unit {
-            _ if job.is_whole_node() => {
-                asked.max(records().map(|node| u64::from(node.cpus_effective)).sum())
-            }
-            AllocationUnit::Cpu | AllocationUnit::Node => asked,
-            AllocationUnit::Core => cores.saturating_mul(all_threads),
-            AllocationUnit::Socket => {
-                let socket = u64::from(
-                    records().next().and_then(|node| node.cores_per_socket).unwrap_or(1).max(1),
-                );
-                cores.div_ceil(socket).max(count).saturating_mul(socket * all_threads)
-            }
-        };
+        let on_whole_nodes = records().map(|node| u64::from(node.cpus_effective)).sum();
+        // The job is taken to be spread evenly, so unlike nodes cost the mean of what each would.
+        let (mut cpus, mut usable_cpus) = (0_u64, 0_u64);
+        let samples = records().map(Some).chain(nodes.is_empty().then_some(None));
+        for node in samples {
+            let all_threads = node.map_or(1, threads_per_core);
+            let threads = request.threads_per_core.map_or(all_threads, |it| it.min(all_threads));
+            let cores = match job.selection.one_task_per_core || request.tasks_per_core == Some(1) {
+                true => tasks
+                    .saturating_mul(job.cpus_per_task.div_ceil(threads))
+                    .max(asked.div_ceil(threads)),
+                false => asked.div_ceil(threads).max(count),
+            };
+            let given = match job.selection.unit {
+                _ if job.is_whole_node() => asked.max(on_whole_nodes),
+                AllocationUnit::Cpu | AllocationUnit::Node => asked,
+                AllocationUnit::Core => cores.saturating_mul(all_threads),
+                AllocationUnit::Socket => {
+                    let socket = node.and_then(|node| node.cores_per_socket).unwrap_or(1).max(1);
+                    let sockets = cores.div_ceil(socket.into()).max(count);
+                    sockets.saturating_mul(u64::from(socket) * all_threads)
+                }
+            };
+            cpus = cpus.saturating_add(given);
+            usable_cpus = usable_cpus.saturating_add(given.saturating_mul(threads) / all_threads);
+        }
+        let mean = |sum: u64| sum / nodes.len().max(1) as u64;
+        allocation.cpus = mean(cpus);
         allocation.mem_mib = match job.memory {
             None => records().map(|node| node.mem_effective_mib()).fold(0, u64::saturating_add),
             Some(Memory::PerNode(mib)) => mib.saturating_mul(count),
-            Some(Memory::PerCpu(mib)) => {
-                mib.saturating_mul(allocation.cpus.saturating_mul(threads) / all_threads)
-            }
+            Some(Memory::PerCpu(mib)) => mib.saturating_mul(mean(usable_cpus)),
             Some(Memory::PerGpu(mib)) => mib.saturating_mul(gpus),
         };
         allocation
@@ -110,8 +115,11 @@ impl<'a> Allocation<'a> {
     /// How much of a TRES it has. GPUs count under their type only if the job named it, or
     /// has whole nodes.
     pub fn of(&self, tres: &str) -> u64 {
+        let tracks_memory = self.candidate.job.selection.tracks_memory;
         match tres.split_once('/').unwrap_or((tres, "")) {
             ("cpu", _) => self.cpus,
+            // Where memory is not handed out, only sbatch's own check counts any.
+            ("mem", _) if !tracks_memory && !self.candidate.is_denied_on_limit() => 0,
             ("mem", _) => self.mem_mib,
             ("node", _) => self.nodes,
             ("billing", _) => self.billing(),

@@ -1,5 +1,7 @@
 //! One way that a job could run: in one partition, under one QOS, and in at most one reservation.
 
+use std::cmp::Reverse;
+
 use super::{
     availability::{self, Newcomer},
     membership::Membership,
@@ -13,7 +15,8 @@ use super::{
     submitter::Submitter,
 };
 use crate::model::{
-    Cluster, Config, Measure, Partition, PreemptType, QosFlags, Reservation, time::Limit,
+    Cluster, Config, Measure, Partition, PartitionState, PreemptType, QosFlags, Reservation,
+    time::Limit,
 };
 
 pub struct Candidate<'a> {
@@ -27,6 +30,8 @@ pub struct Candidate<'a> {
     pub quotas: Vec<AppliedQuota<'a>>,
     /// The walltime that the job asks for, or is given. `--time-min` lets it start with less.
     pub full_time: Limit,
+    /// Neither the job, its partition nor a limit names a walltime, so it has the partition's most.
+    pub lacks_time: bool,
     pub job: ResolvedRequest,
     pub newcomer: Newcomer<'a>,
     pub rank: QueueRank,
@@ -51,8 +56,8 @@ impl<'a> Candidate<'a> {
 
         let max_wall = quotas.iter().find(|quota| *quota.measure == Measure::WallMinutes);
         let max_wall = max_wall.map(|quota| Limit::Seconds(quota.limit.saturating_mul(60)));
-        let full_time =
-            request.time.or(first.default_time).or(max_wall).unwrap_or(partition.max_time);
+        let named_time = request.time.or(first.default_time).or(max_wall);
+        let full_time = named_time.unwrap_or(partition.max_time);
         let time =
             request.time_min.filter(|_| config.backfill.is_on).unwrap_or(full_time).min(full_time);
         let job = ResolvedRequest::new(cluster, request, partition, membership.qos, time);
@@ -95,6 +100,7 @@ impl<'a> Candidate<'a> {
             membership,
             quotas,
             full_time,
+            lacks_time: named_time.is_none(),
             job,
             newcomer,
             rank,
@@ -118,6 +124,12 @@ impl<'a> Candidate<'a> {
 
     pub fn qos_has(&self, flag: QosFlags) -> bool {
         self.membership.qos.is_some_and(|qos| qos.has(flag))
+    }
+
+    /// Whether sbatch holds it against its limits, and not only the scheduler.
+    pub fn is_denied_on_limit(&self) -> bool {
+        let Membership { qos, partition_qos, .. } = self.membership;
+        [qos, partition_qos].into_iter().flatten().any(|qos| qos.has(QosFlags::DenyOnLimit))
     }
 
     /// The partition's limit, unless the job's QOS lifts it.
@@ -150,13 +162,20 @@ impl<'a> Candidate<'a> {
     }
 }
 
-/// Of a list of partitions, the first in the highest tier gives the job its defaults.
+/// The first of a list of partitions gives the job its defaults, unless it takes no jobs.
 pub fn first_partition<'a>(
     cluster: &'a Cluster,
     request: &Request,
     only: &'a Partition,
 ) -> &'a Partition {
-    let listed = request.partitions.iter().rev().filter_map(|name| cluster.partition(name));
-    let first = listed.max_by_key(|partition| partition.priority_tier);
+    let listed = || request.partitions.iter().filter_map(|name| cluster.partition(name));
+    let takes_jobs =
+        |it: &&Partition| matches!(it.state, PartitionState::Up | PartitionState::Down);
+    let is_reordered = !listed().all(|it| takes_jobs(&it))
+        && Behaviour::SortsShortenedPartitionLists.holds(cluster.settings());
+    let first = match is_reordered {
+        true => listed().filter(takes_jobs).min_by_key(|it| Reverse(it.priority_tier)),
+        false => listed().find(takes_jobs),
+    };
     first.filter(|_| request.partitions.len() > 1).unwrap_or(only)
 }

@@ -13,8 +13,14 @@ pub struct Charge<'a> {
 
 impl Charge<'_> {
     pub fn against(&self, quota: &AppliedQuota) -> u64 {
-        // `--time-min` does not get a job under a limit.
-        let minutes = match self.candidate.full_time {
+        let Candidate { full_time, lacks_time, .. } = *self.candidate;
+        // The partition's `MaxTime` is filled in only after the limits have been checked.
+        let is_endless = lacks_time && quota.is_on_tres_minutes();
+        self.against_for(quota, if is_endless { Limit::Unlimited } else { full_time })
+    }
+
+    pub fn against_for(&self, quota: &AppliedQuota, time: Limit) -> u64 {
+        let minutes = match time {
             Limit::Seconds(seconds) => (seconds as f64 / 60.0 * self.usage_factor()) as u64,
             Limit::Unlimited => UNLIMITED_MINUTES,
         };

@@ -42,11 +42,12 @@ impl FreeResources<'_> {
             (job.min_tasks_per_node.max(on_a_socket.unwrap_or(0)).saturating_mul(per_task_cpus))
                 .max(self.min_cpus())
                 .max(least_gpus.saturating_mul(job.cpus_per_gpu));
-        let (free, cap) = (self.cpus(least_gpus), self.cpu_cap());
+        let (free, cap) = (self.cpus(least_gpus), self.load.cpus_left_to(self.candidate.partition));
         let usable = self.usable_cpus(free);
         let is_partial = free.min(cap) < self.cpus_without_gpu_cores(least_gpus);
         if usable < least_cpus
             || cap < job.cpus_per_node().max(least_gpus.saturating_mul(job.cpus_per_gpu))
+            || cap < on_a_socket.unwrap_or(0).saturating_mul(job.cpus_per_task)
             || (job.is_whole_node() && is_partial)
         {
             return Err(self.cpu_rejection(least_cpus));
@@ -161,30 +162,6 @@ impl FreeResources<'_> {
     fn others_cpus(&self, counts: impl Fn(&Job) -> bool) -> u64 {
         let jobs = self.load.staying().filter(|job| counts(job));
         jobs.map(|job| share(job, |held| held.cpus)).fold(0, u64::saturating_add)
-    }
-
-    /// What the partition's limits on a node leave, once its other jobs there are counted.
-    fn cpu_cap(&self) -> u64 {
-        let (node, partition) = (self.load.node, self.candidate.partition);
-        let on_sockets = |each: u32| each.saturating_mul(node.sockets.unwrap_or(1));
-        let caps = [partition.max_cpus_per_node, partition.max_cpus_per_socket.map(on_sockets)];
-        let Some(cap) = caps.into_iter().flatten().min().filter(|&cap| cap < node.cpus_effective)
-        else {
-            return u64::MAX;
-        };
-        let in_use = self.load.cpus();
-        // A job's record gives only its total, of which each of its other nodes has at least one.
-        let at_most = |job: &Job| {
-            let total = job.allocated.as_ref().and_then(|held| held.cpus);
-            total.map_or(in_use, |total| total.saturating_sub(job.nodes.len() - 1))
-        };
-        let fellows = self.load.staying().filter(|job| self.is_fellow(job));
-        let counted = fellows.map(at_most).fold(0, u64::saturating_add).min(in_use);
-        u64::from(cap).saturating_sub(if self.load.cluster.all_jobs().is_some() {
-            counted
-        } else {
-            in_use
-        })
     }
 
     /// The part of a node that is handed out at once, in the threads that the job uses.

@@ -132,7 +132,8 @@ impl<'a> GpuSupply<'a> {
         let newcomer = self.newcomer(partition);
         let in_the_way = newcomer.reservations.in_the_way(self.cluster.now, SHORTEST_JOB);
         let left = newcomer.admission(load, &in_the_way, true).ok()?;
-        let has_a_cpu = left.cpus + left.cpus_elsewhere > load.cpus();
+        let has_a_cpu = left.cpus + left.cpus_elsewhere > load.cpus()
+            && partition.is_none_or(|partition| load.cpus_left_to(partition) > 0);
         has_a_cpu.then_some(left.withheld_gpus)
     }
 

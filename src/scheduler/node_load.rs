@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::preemption;
-use crate::model::{Cluster, Job, JobState, Node, PreemptMode, Resources};
+use crate::model::{Cluster, Job, JobState, Node, Partition, PreemptMode, Resources};
 
 /// How long a job that is ending, or is over its limit, is expected to linger.
 const CLEAN_UP: SignedDuration = SignedDuration::from_mins(1);
@@ -55,6 +55,33 @@ impl<'a> NodeLoad<'a> {
 
     pub fn cpus(&self) -> u64 {
         self.remaining(self.node.cpus_alloc.into(), |job| share(job, |held| held.cpus))
+    }
+
+    /// What the partition's limits on a node leave, once its other jobs there are counted.
+    pub fn cpus_left_to(&self, partition: &Partition) -> u64 {
+        let node = self.node;
+        let on_sockets = |each: u32| each.saturating_mul(node.sockets.unwrap_or(1));
+        let caps = [partition.max_cpus_per_node, partition.max_cpus_per_socket.map(on_sockets)];
+        let Some(cap) = caps.into_iter().flatten().min().filter(|&cap| cap < node.cpus_effective)
+        else {
+            return u64::MAX;
+        };
+        let in_use = self.cpus();
+        // A job's record gives only its total, of which each of its other nodes has at least one.
+        // Slurm counts whole cores here, even where it hands out single CPUs.
+        let threads = threads_per_core(node);
+        let at_most = |job: &Job| {
+            let total = job.allocated.as_ref().and_then(|held| held.cpus);
+            let here = total.map_or(in_use, |total| total.saturating_sub(job.nodes.len() - 1));
+            here.div_ceil(threads).saturating_mul(threads)
+        };
+        let fellows = self.staying().filter(|job| job.partitions.contains(&partition.name));
+        let counted = fellows.map(at_most).fold(0, u64::saturating_add).min(in_use);
+        u64::from(cap).saturating_sub(if self.cluster.all_jobs().is_some() {
+            counted
+        } else {
+            in_use
+        })
     }
 
     /// What remains of an amount that is in use `now`, and that a suspended job keeps.

@@ -275,6 +275,10 @@ pub enum Doubt {
     GpusTiedToSockets,
     /// Slurm gives the job as many nodes as it can, which might break a limit.
     WidestBreaksLimit,
+    /// It is over a limit on minutes, but Slurm may shorten it to fit.
+    TimeMayBeCut,
+    /// Among jobs that share CPUs, Slurm may fail to pick any to preempt.
+    PreemptsSharingJobs,
 }
 
 impl Obstacle {

@@ -1,6 +1,9 @@
 //! Whether some choice among a set of nodes holds a whole job, and which choice.
 
-use std::{cmp::Reverse, collections::BTreeMap};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
+};
 
 use super::{obstacle::Shortfall, resolved::ResolvedRequest};
 
@@ -101,6 +104,20 @@ pub fn choose(
 /// run out of nodes.
 pub fn choose_smallest(job: &ResolvedRequest, offers: &[(usize, Offer)]) -> Option<Vec<usize>> {
     let (chosen, is_enough) = take_in_order(job, offers, |_, offer| offer);
+    is_enough.then_some(chosen)
+}
+
+/// The nodes that the job gets if Slurm begins with `first`, and makes up the rest from `others`.
+pub fn choose_from(
+    job: &ResolvedRequest,
+    first: &[(usize, Offer)],
+    others: &[(usize, Offer)],
+) -> Option<Vec<usize>> {
+    let preferred: BTreeSet<usize> = first.iter().map(|&(node, _)| node).collect();
+    let others = others.iter().filter(|(node, _)| !preferred.contains(node));
+    let offers = Vec::from_iter(first.iter().chain(others).copied());
+    let (chosen, is_enough) =
+        take_in_order(job, &offers, |node, offer| (!preferred.contains(&node), Reverse(offer)));
     is_enough.then_some(chosen)
 }
 

@@ -117,6 +117,10 @@ impl AppliedQuota<'_> {
         matches!(self.measure, Measure::Tres(name) if &**name == "node")
     }
 
+    pub fn is_on_tres_minutes(&self) -> bool {
+        matches!(self.measure, Measure::TresMinutes(_) | Measure::TresRunMinutes(_))
+    }
+
     /// Whether another job counts against it.
     pub fn covers(
         &self,

@@ -24,9 +24,11 @@ pub enum Behaviour {
     ForgetsExclusivePartitions,
     /// The CPUs that `--mem` costs under `MaxMemPerCPU` are shared out among the job's tasks.
     SharesCpusForMemory,
+    /// A list that loses a partition, because that takes no jobs, is put in order of tier.
+    SortsShortenedPartitionLists,
     /// `--exclusive=user` is told from `--exclusive` under `MaxCPUsPerNode`.
     CapsUsersFairly,
-    /// A task's CPUs stay on one node even when the job has whole nodes.
+    /// A task's CPUs stay on one node even when the job has whole nodes or sockets.
     KeepsTasksWhole,
     /// sbatch has `--tres-per-task`.
     TakesTresPerTask,
@@ -41,8 +43,6 @@ pub enum Behaviour {
     CountsTasksAgainstMinNodes,
     /// A job's CPUs are counted rightly where its tasks follow from its GPUs, or the reverse.
     CountsCpusOfTasksPerGpu,
-    /// A GPU job may not start if its `--mincpus` is more than its tasks take.
-    HoldsGpuJobsToTheirTasks,
     /// A socket is handed out even if some of its cores are kept for the system.
     SparesSpecialisedSockets,
 }
@@ -60,6 +60,7 @@ impl Behaviour {
             | Self::AsksWhetherJobsShare => (23, 2),
             Self::ForgetsExclusivePartitions | Self::UpdatesGpus => (23, 11),
             Self::SharesCpusForMemory
+            | Self::SortsShortenedPartitionLists
             | Self::CapsUsersFairly
             | Self::KeepsTasksWhole
             | Self::TakesQosLists => (24, 11),
@@ -67,7 +68,6 @@ impl Behaviour {
             Self::WantsFullSocketsForGpus => (25, 5),
             Self::CountsTasksAgainstMinNodes
             | Self::CountsCpusOfTasksPerGpu
-            | Self::HoldsGpuJobsToTheirTasks
             | Self::SparesSpecialisedSockets => (26, 5),
         }
     }

@@ -257,6 +257,12 @@ impl Wording<'_> {
                 "Slurm may refuse --cpus-per-gpu with --gpus-per-task; use -c"
             }
             Doubt::TaskCountsDisagree => "--ntasks and --ntasks-per-node disagree",
+            Doubt::TimeMayBeCut => {
+                "it is over a limit on minutes unless Slurm cuts its time; give a shorter --time"
+            }
+            Doubt::PreemptsSharingJobs => {
+                "Slurm may fail to preempt jobs that share CPUs; name a node with --nodelist"
+            }
             Doubt::WidestBreaksLimit => {
                 "on its most nodes it breaks a limit; give an exact --nodes"
             }

@@ -19,7 +19,7 @@ use super::{
     bookings::Bookings,
     candidate::Candidate,
     node_load::Departed,
-    offers::{self, Offer, OfferTally},
+    offers::{self, Offer},
     reservation_windows::next_window,
     verdict::TimeBound,
 };
@@ -87,12 +87,14 @@ impl<'a> Placement<'a> {
         Allocation::new(self.candidate, &nodes)
     }
 
-    /// What the job would be given on each kind of node that could hold it. Slurm's choice among
+    /// What the job would be given on each kind of node that it could have. Slurm's choice among
     /// nodes of one weight cannot be foretold.
     pub fn allocations(&self, survey: &Survey) -> Vec<Allocation<'a>> {
         let Candidate { cluster, job, .. } = self.candidate;
         let weight = |node| cluster.node(node).weight;
-        let heaviest = offers::choose(job, &survey.offers, weight).into_iter().map(weight).max();
+        let fewest = offers::choose(job, &survey.offers, weight);
+        let heaviest = fewest.iter().copied().map(weight).max();
+        let fewest_offers = Vec::from_iter(fewest.iter().filter_map(|&node| survey.offer_of(node)));
         let mut kinds: BTreeMap<_, Vec<(usize, Offer)>> = BTreeMap::new();
         let (required, optional): (Vec<_>, Vec<_>) = survey
             .offers
@@ -111,16 +113,11 @@ impl<'a> Placement<'a> {
             );
             kinds.entry(kind).or_insert_with(|| required.clone()).push((position, offer));
         }
-        let enough = kinds
-            .values()
-            .filter(|offers| OfferTally::new(job, offers.iter().copied()).holds_job());
-        let on_one_kind = enough.map(|offers| offers::choose(job, offers, weight));
+        let on_each_kind =
+            kinds.values().filter_map(|kind| offers::choose_from(job, kind, &fewest_offers));
         let widest = offers::choose_smallest(job, &survey.offers)
             .filter(|nodes| nodes.len() as u64 > job.min_nodes);
-        let choices = [offers::choose(job, &survey.offers, weight)]
-            .into_iter()
-            .chain(on_one_kind)
-            .chain(widest);
+        let choices = [fewest].into_iter().chain(on_each_kind).chain(widest);
         let layouts = |nodes: Vec<usize>| {
             [
                 Some(Allocation::new(self.candidate, &nodes)),

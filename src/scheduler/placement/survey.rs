@@ -32,6 +32,11 @@ impl Survey {
         self.offers.iter().map(|&(node, _)| node)
     }
 
+    pub fn offer_of(&self, node: usize) -> Option<(usize, Offer)> {
+        let at = self.offers.binary_search_by_key(&node, |&(other, _)| other).ok()?;
+        Some(self.offers[at])
+    }
+
     pub fn fits(&self) -> bool {
         self.shortfall.is_none()
     }

@@ -2,7 +2,7 @@
 
 use super::{Case, holders};
 use crate::{
-    model::{Measure, QuotaScope},
+    model::{QuotaScope, time::Limit},
     scheduler::{
         allocation::Allocation,
         candidate::Candidate,
@@ -30,15 +30,15 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
         if adds_no_node(case, quota) {
             return None;
         }
-        // Slurm keeps to a limit on nodes while it chooses them.
-        let fewest = now.iter().map(|charge| charge.allocation.nodes).min();
+        // Slurm chooses no more nodes than the limit, but takes no account of those in use.
+        let most = now.iter().map(|charge| charge.allocation.nodes).min().max(Some(quota.limit));
         let now = Vec::from_iter(
-            now.iter().filter(|it| !quota.is_on_nodes() || Some(it.allocation.nodes) == fewest),
+            now.iter().filter(|it| !quota.is_on_nodes() || Some(it.allocation.nodes) <= most),
         );
         // The nodes that are free now may cost more than others would.
         let breaches: Vec<_> = now.iter().filter_map(|charge| breach(charge, quota)).collect();
-        let effect =
-            if breaches.len() == now.len() { Effect::Temporary } else { Effect::Uncertain };
+        let sure = breaches.iter().filter(|it| it.effect != Effect::Uncertain).count();
+        let effect = if sure == now.len() { Effect::Temporary } else { Effect::Uncertain };
         breaches.into_iter().next().map(|breach| Obstacle { effect, ..breach })
     };
     let mut obstacles: Vec<Obstacle> = candidate.quotas.iter().filter_map(obstacle).collect();
@@ -64,28 +64,26 @@ fn adds_no_node(case: &Case, quota: &AppliedQuota) -> bool {
 }
 
 fn breach(charge: &Charge, quota: &AppliedQuota) -> Option<Obstacle> {
-    let Candidate { cluster, config, submitter, membership, request, partition, .. } =
-        charge.candidate;
+    let Candidate { cluster, config, submitter, membership, .. } = charge.candidate;
     let (asked, used, limit) = (charge.against(quota), quota.used(), quota.limit);
     let (level, measure) = (quota.level.clone(), quota.measure.clone());
     let cause =
         Cause::Quota(QuotaBreach { level, scope: quota.scope, measure, asked, used, limit });
-    // A job with no walltime of its own is given one that keeps within such a limit.
-    let is_time_fitted = request.time.or(partition.default_time).is_none()
-        && matches!(quota.measure, Measure::TresMinutes(_) | Measure::TresRunMinutes(_));
 
     let (is_hopeless, needed) = match (quota.scope, charge.committed(quota)) {
         (QuotaScope::JobMinimum, _) => (asked < limit, 0),
         _ if asked == 0 => (false, 0),
         // A spent budget comes back only when usage decays or an admin resets it.
-        (_, Some(_)) if !config.enforces_safe_limits || is_time_fitted => (used? >= limit, 0),
+        (_, Some(_)) if !config.enforces_safe_limits => (used? >= limit, 0),
         (_, Some(committed)) => (
             asked.saturating_add(used?) > limit,
             asked.saturating_add(used?).saturating_add(committed),
         ),
-        _ if is_time_fitted => (false, asked.min(limit).saturating_add(used.unwrap_or(0))),
         _ => (asked > limit, asked.saturating_add(used.unwrap_or(0))),
     };
+    if (is_hopeless || needed > limit) && may_be_shortened(charge, quota) {
+        return Some(Obstacle::doubt(Doubt::TimeMayBeCut));
+    }
     if is_hopeless {
         return Some(Obstacle::permanent(cause));
     }
@@ -94,6 +92,19 @@ fn breach(charge: &Charge, quota: &AppliedQuota) -> Option<Obstacle> {
         let is_covered = quota.covers(cluster, submitter, membership, job);
         if is_covered { held_by(job, quota.measure, minutes) } else { 0 }
     }))
+}
+
+/// Whether Slurm may get the job under a limit by giving it less time: sbatch does so for a job
+/// that names none, and backfill for one with `--time-min`.
+fn may_be_shortened(charge: &Charge, quota: &AppliedQuota) -> bool {
+    let Candidate { request, partition, job, .. } = charge.candidate;
+    let shortest = match request.time.or(partition.default_time) {
+        None if charge.candidate.is_denied_on_limit() => Limit::Seconds(60),
+        _ if request.time_min.is_some() => job.time,
+        _ => return false,
+    };
+    let needed = charge.against_for(quota, shortest).saturating_add(quota.used().unwrap_or(0));
+    quota.is_on_tres_minutes() && needed <= quota.limit
 }
 
 /// For a range of nodes, Slurm takes as many as it can and only then checks the limits.
@@ -115,8 +126,8 @@ mod tests {
     use super::*;
     use crate::model::Sharing;
     use crate::scheduler::Gres;
-    use crate::scheduler::JobArray;
     use crate::scheduler::testing::{NOTHING, assert_rule};
+    use crate::scheduler::{JobArray, Memory};
 
     #[test]
     #[rustfmt::skip]
@@ -135,6 +146,10 @@ mod tests {
             ("accounts user MaxWallPJ=59", NOTHING, "never User 60+0/59"),
             ("accounts normal MinTRESPJ=gres/gpu=1", NOTHING, "never Qos 0+0/1"),
             ("accounts lab GrpTRESRunMins=cpu=100(50)", NOTHING, "later Account 60+50/100"),
+            ("accounts lab GrpTRESRunMins=cpu=9000(0); partition main DefaultTime=NONE",
+             NOTHING, "never Account 4294967295+0/9000"),
+            ("accounts lab GrpTRESRunMins=cpu=100(50)",
+             |job| job.time_min = crate::scheduler::testing::minutes(10), "maybe TimeMayBeCut"),
             ("accounts lab GrpTRESMins=cpu=100(99)", NOTHING, ""),
             ("accounts lab GrpTRESMins=cpu=100(100)", NOTHING, "never Account 60+100/100"),
             ("accounts normal GrpSubmitJobs=3(2)",
@@ -162,6 +177,12 @@ mod tests {
              NOTHING, ""),
             ("partition main TRESBillingWeights=CPU=2,Mem=3G; accounts normal MaxTRESPJ=billing=9",
              |job| job.cpus_per_task = Some(2), "never Qos 10+0/9"),
+            ("accounts normal MaxTRESPJ=mem=1024; SelectTypeParameters = CR_CORE",
+             |job| job.memory = Some(Memory::PerNode(2048)), ""),
+            ("node a; node b; node c CPUTot=16 Sockets=2 CoresPerSocket=4 ThreadsPerCore=2; accounts normal MaxTRESPN=cpu=8",
+             |job| (job.nodes, job.cpus_per_task, job.threads_per_core) = (Some(2..=2), Some(8), Some(1)), "maybe Qos 12+0/8"),
+            ("node a Gres=gpu:2; node b Gres=gpu:1; node c Gres=gpu:1; accounts normal GrpTRES=node=2(1)",
+             |job| job.gpus = Some(Gres::gpus(None, 2)), "maybe Qos 2+1/2"),
             ("partition main QoS=extra; accounts extra MaxWallPJ=30",
              NOTHING, "never PartitionQos 60+0/30"),
         ]);

@@ -69,8 +69,7 @@ fn find(case: &Case, opening: &Survey) -> Option<Doubt> {
     }
     let of_tasks = request.tasks_per_node.map(|tasks| tasks.saturating_mul(job.cpus_per_task));
     let of_tasks = of_tasks.or(request.tasks_per_gpu.map(|_| job.cpus_per_gpu));
-    let is_held_to_tasks = !request.gres_per_task.is_empty()
-        || (request.wants_gpus() && candidate.has(Behaviour::HoldsGpuJobsToTheirTasks));
+    let is_held_to_tasks = !request.gres_per_task.is_empty() || request.wants_gpus();
     let of_tasks = of_tasks
         .or(is_held_to_tasks.then(|| job.min_tasks_per_node.saturating_mul(job.cpus_per_task)));
     if of_tasks.is_some_and(|cpus| request.min_cpus_per_node > Some(cpus)) && !job.is_whole_node() {

@@ -45,7 +45,8 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
 fn may_crowd_tasks(case: &Case) -> bool {
     let job = &case.candidate.job;
     let is_per_cpu = matches!(job.memory, Some(Memory::PerCpu(_)));
-    if !job.is_whole_node() || is_per_cpu || case.candidate.has(Behaviour::KeepsTasksWhole) {
+    let has_spare_cpus = job.is_whole_node() || job.selection.unit == AllocationUnit::Socket;
+    if !has_spare_cpus || is_per_cpu || case.candidate.has(Behaviour::KeepsTasksWhole) {
         return false;
     }
     let cpus = |tasks: u64| tasks.saturating_mul(job.cpus_per_task);
@@ -119,6 +120,10 @@ mod tests {
              |job| (job.tasks_per_core, job.memory) = (Some(1), Some(Memory::PerNode(5120))), "never Cpus"),
             ("node a Sockets=2 CoresPerSocket=2 ThreadsPerCore=2; partition main MaxMemPerCPU=1024",
              |job| (job.tasks_per_core, job.memory) = (Some(1), Some(Memory::PerNode(5120))), ""),
+            ("node a; node b; SelectTypeParameters = CR_SOCKET_MEMORY; SLURM_VERSION = 22.05.8",
+             |job| (job.tasks, job.cpus_per_task, job.memory) = (Some(5), Some(3), Some(Memory::PerNode(1))), "maybe MayCrowdTasks"),
+            ("node a Sockets=2 CoresPerSocket=4; partition main MaxCPUsPerNode=6",
+             |job| (job.tasks_per_socket, job.cpus_per_task) = (Some(2), Some(4)), "never Cpus"),
             ("node a TmpDisk=100", |job| job.tmp_disk_mib = 101, "never TmpDisk"),
             ("node a State=IDLE+EXTERNAL", NOTHING, "never Excluded"),
         ]);

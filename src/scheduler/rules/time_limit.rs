@@ -47,6 +47,10 @@ mod tests {
             ("partition main DefaultTime=0", NOTHING, "never TimeRequired"),
             ("partition main MaxTime=30; partition long DefaultTime=120",
              |job| job.partitions = names("long,main"), "never TimeLimit"),
+            ("partition main MaxTime=30 DefaultTime=10 PriorityTier=2; partition long DefaultTime=120",
+             |job| job.partitions = names("long,main"), "never TimeLimit"),
+            ("partition main MaxTime=30 DefaultTime=10; partition long DefaultTime=120 State=DRAIN",
+             |job| job.partitions = names("long,main"), ""),
         ]);
     }
 }

@@ -24,12 +24,16 @@ pub struct Case {
     pub suggestions: Vec<(Request, Submission)>,
 }
 
+/// The row that answers the request: the best of its partitions, or the one sbatch would use.
+pub fn row_for<'a>(request: &Request, answer: &'a Value) -> Option<&'a Value> {
+    let rows = rows(answer.get("fit")?);
+    let default = rows.iter().find(|row| row["default"] == true);
+    if request.names_a_partition() { rows.first() } else { default }
+}
+
 impl Case {
-    /// The row that answers the request: the best of its partitions, or the one sbatch would use.
     pub fn row(&self) -> Option<&Value> {
-        let rows = rows(self.answer.get("fit")?);
-        let default = rows.iter().find(|row| row["default"] == true);
-        if self.request.names_a_partition() { rows.first() } else { default }
+        row_for(&self.request, &self.answer)
     }
 
     pub fn verdict(&self) -> &str {

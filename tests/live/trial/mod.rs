@@ -14,6 +14,7 @@ use std::{collections::BTreeMap, fs, path::PathBuf};
 
 use serde_json::Value;
 
+use self::slurm::Method;
 pub use self::{
     case::Case,
     random::{Random, number_from, seed},
@@ -108,11 +109,19 @@ impl Trial {
             .zip(&answers)
             .map(|((request, _), answer)| suggestions(request, answer))
             .collect();
-        let jobs = batch.iter().zip(&suggested);
-        let jobs: Vec<_> =
-            jobs.flat_map(|(&(request, _), others)| [request].into_iter().chain(others)).collect();
+        let method = |should_start| match should_start {
+            _ if self.always_sbatch => Method::Patient,
+            true => Method::Insistent,
+            false => Method::Quick,
+        };
+        let mut jobs = Vec::new();
+        for ((&(request, _), answer), suggested) in batch.iter().zip(&answers).zip(&suggested) {
+            let row = case::row_for(request, answer);
+            jobs.push((request, method(row.is_some_and(|row| row["verdict"] == "now"))));
+            jobs.extend(suggested.iter().map(|suggestion| (suggestion, method(true))));
+        }
 
-        let mut submissions = slurm::submit(cluster, &jobs, self.always_sbatch).into_iter();
+        let mut submissions = slurm::submit(cluster, &jobs).into_iter();
         for (((request, backend), answer), suggested) in
             batch.iter().zip(answers).zip(suggested.clone())
         {
@@ -144,8 +153,9 @@ impl Trial {
             cluster.admin(&create.fold("trial empty".to_owned(), |script, it| script + "\n" + it));
             // A script is one argument of docker, and the size of that is limited.
             for cases in cases.chunks_mut(250) {
-                let requests: Vec<_> = cases.iter().map(|case| &case.request).collect();
-                let submissions = slurm::submit(cluster, &requests, false);
+                let requests: Vec<_> =
+                    cases.iter().map(|case| (&case.request, Method::Quick)).collect();
+                let submissions = slurm::submit(cluster, &requests);
                 assert_eq!(submissions.len(), cases.len());
                 for (case, submission) in cases.iter_mut().zip(submissions) {
                     case.when_empty = Some(submission);

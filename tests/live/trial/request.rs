@@ -42,9 +42,13 @@ impl Request {
     }
 
     /// Whether salloc lacks one of its options, or Slurm applies one only in a scheduler's pass.
+    /// salloc also gives up on a list at the first partition that refuses it.
     pub fn needs_sbatch(&self) -> bool {
         let options = ["--array", "--time-min", "--prefer"];
-        !self.variables.is_empty() || options.iter().any(|option| self.options.contains(option))
+        let is_list = |word: &String| word.starts_with("--partition=") && word.contains(',');
+        !self.variables.is_empty()
+            || self.words().iter().any(is_list)
+            || options.iter().any(|option| self.options.contains(option))
     }
 }
 

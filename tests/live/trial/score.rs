@@ -63,7 +63,9 @@ impl Score {
     pub fn assert_sound(&self) {
         println!("{self}");
         assert_eq!((self.falsely("now"), self.falsely("never")), (0, 0), "false now, never");
-        assert_eq!(self.falsely("usage error") + self.falsely("no row"), 0, "no answer");
+        // Slurm hides a default partition from a user whose groups may not use it.
+        let unanswered = self.count(|case| case.verdict() == "no row" && case.truth() != "never");
+        assert_eq!(self.falsely("usage error") + unanswered, 0, "no answer");
         assert_eq!(self.failed_suggestions(), 0, "suggestions that did not start");
         assert_eq!(self.free_gpus.refused, 0, "false free GPUs");
     }
@@ -128,7 +130,7 @@ impl fmt::Display for Score {
         )?;
         writeln!(
             out,
-            "free GPUs: {granted} granted, {refused} refused, {beyond_limits} beyond the user's limits"
+            "free GPUs: {granted} granted, {refused} refused, {beyond_limits} beyond the user's limits or access"
         )?;
         writeln!(
             out,

@@ -36,10 +36,22 @@ impl Submission {
     }
 }
 
+/// How a job is put to Slurm. `ci/bin/trial` explains each.
+#[derive(Clone, Copy)]
+pub enum Method {
+    Quick,
+    Insistent,
+    Patient,
+}
+
 /// Submits the requests one by one, and removes each again. Stops early if the other jobs change.
-pub fn submit(cluster: &Cluster, requests: &[&Request], always_sbatch: bool) -> Vec<Submission> {
-    let line = |request: &&Request| {
-        let method = if always_sbatch || request.needs_sbatch() { "patient" } else { "quick" };
+pub fn submit(cluster: &Cluster, requests: &[(&Request, Method)]) -> Vec<Submission> {
+    let line = |&(request, method): &(&Request, Method)| {
+        let method = match method {
+            Method::Quick if !request.needs_sbatch() => "quick",
+            Method::Insistent if !request.needs_sbatch() => "insistent",
+            _ => "patient",
+        };
         let Request { user, variables, options } = request;
         format!("trial try {method} {user} {variables} -- {options}\n")
     };
@@ -58,7 +70,7 @@ pub struct Grant {
     #[serde(rename = "type")]
     pub gpu_type: String,
     pub granted: u64,
-    /// The node's other GPUs, if it was a limit of the user's that refused one more.
+    /// The node's other GPUs, if the user's limits or a partition's lists refused one more.
     pub beyond_limits: u64,
 }
 
