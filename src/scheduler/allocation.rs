@@ -95,8 +95,16 @@ impl<'a> Allocation<'a> {
         allocation
     }
 
+    /// Each way in which Slurm may lay the job out on these nodes.
+    pub fn layouts(
+        candidate: &'a Candidate<'a>,
+        nodes: &[usize],
+    ) -> impl Iterator<Item = Self> + use<'a> {
+        [Self::new(candidate, nodes)].into_iter().chain(Self::on_idle_sockets(candidate, nodes))
+    }
+
     /// Where jobs take whole sockets, one of several CPUs may be dealt out over all that are idle.
-    pub fn on_idle_sockets(candidate: &'a Candidate<'a>, nodes: &[usize]) -> Option<Self> {
+    fn on_idle_sockets(candidate: &'a Candidate<'a>, nodes: &[usize]) -> Option<Self> {
         let Candidate { cluster, job, .. } = candidate;
         let has_several = job.cpus_per_node().max(job.tasks).max(job.cpus_per_gpu) > 1;
         if job.selection.unit != AllocationUnit::Socket || !has_several {

@@ -261,6 +261,8 @@ pub enum Doubt {
     ExclusiveUserUnderCap,
     SpecialisedSockets,
     MemoryForWholeSockets,
+    /// Where it picks the least loaded nodes, Slurm refuses to deal tasks out over whole sockets.
+    TasksOverSockets,
     MoreNodesThanGpus,
     GpusNeedExactNodes,
     TaskCountsDisagree,

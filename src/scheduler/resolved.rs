@@ -26,6 +26,9 @@ pub struct ResolvedRequest {
     pub min_cpus_per_node: u64,
     /// `None` is all that a node has.
     pub memory: Option<Memory>,
+    /// What Slurm holds against `max_memory`: never an amount for each GPU, but the default that
+    /// the job would otherwise have.
+    pub limited_memory: Option<Memory>,
     /// What a node must have free for each GPU. A default counts here even beside `--mem`.
     pub free_mib_per_gpu: u64,
     /// In all, spread over any of its nodes.
@@ -61,7 +64,9 @@ impl ResolvedRequest {
         let listed = cluster.node_positions(&request.nodelist);
         let (tasks, gpus) = tasks_and_gpus(request);
         let nodes = node_counts(request, tasks, gpus.as_ref(), listed.len() as u64);
-        let own_memory = request.memory.or(partition.default_memory.map(Memory::from));
+        let per_gpu = request.memory.filter(|memory| matches!(memory, Memory::PerGpu(_)));
+        let own_memory = request.memory.filter(|_| per_gpu.is_none());
+        let own_memory = own_memory.or(partition.default_memory.map(Memory::from));
         let memory = own_memory.or(config.default_memory.map(Memory::from));
         let is_unmetered = own_memory.is_none() && memory == Some(Memory::PerCpu(0));
         let mut resolved = Self {
@@ -74,6 +79,7 @@ impl ResolvedRequest {
             cpus_per_gpu: 0,
             min_cpus_per_node: request.min_cpus_per_node.unwrap_or(1),
             memory: memory.filter(|memory| memory.mib() > 0),
+            limited_memory: None,
             free_mib_per_gpu: 0,
             gpus,
             time,
@@ -90,6 +96,10 @@ impl ResolvedRequest {
         resolved.apply_nodelist(cluster);
         resolved.apply_node_limits(partition, qos);
         resolved.apply_memory_limit(cluster, request, partition);
+        resolved.limited_memory = resolved.memory;
+        if let Some(per_gpu) = per_gpu {
+            resolved.memory = Some(per_gpu).filter(|memory| memory.mib() > 0);
+        }
         if request.wants_gpus() {
             resolved.apply_amounts_per_gpu(cluster, request, partition);
         }

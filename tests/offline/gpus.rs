@@ -44,6 +44,16 @@ fn every_gpu_is_in_one_count() {
 }
 
 #[test]
+fn no_gpu_is_free_once_its_only_partition_has_all_the_cpus_that_it_may() {
+    let used = "Gres=gpu:a40:4 GresUsed=gpu:a40:1 CPUAlloc=4 AllocMem=1024 State=MIXED";
+    let free = |cap| {
+        let text = node("a", used) + &partition("main", &format!("MaxCPUsPerNode={cap}"));
+        from(text, "gpus --json").json()["gpus"][0]["free"].clone()
+    };
+    assert_eq!([free(4), free(5)], [0, 3]);
+}
+
+#[test]
 fn strudel_counts_one_partition_by_the_same_rule() {
     assert_eq!(from(cluster(), "-strudel").json(), json!({"a40": {"available": 3, "in_use": 5}}));
     assert_eq!(

@@ -231,6 +231,9 @@ impl Wording<'_> {
             Doubt::MpsShares => "MPS shares of a GPU are not followed",
             Doubt::ExclusiveUserUnderCap => "--exclusive=user may be refused under MaxCPUsPerNode",
             Doubt::SpecialisedSockets => "sockets with specialised cores may be unusable",
+            Doubt::TasksOverSockets => {
+                "Slurm may refuse to deal its tasks out over whole sockets; give --ntasks-per-node"
+            }
             Doubt::MemoryForWholeSockets => {
                 "Slurm may pick a node that lacks the memory for whole sockets; give --mem"
             }

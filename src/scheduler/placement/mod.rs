@@ -118,13 +118,7 @@ impl<'a> Placement<'a> {
         let widest = offers::choose_smallest(job, &survey.offers)
             .filter(|nodes| nodes.len() as u64 > job.min_nodes);
         let choices = [fewest].into_iter().chain(on_each_kind).chain(widest);
-        let layouts = |nodes: Vec<usize>| {
-            [
-                Some(Allocation::new(self.candidate, &nodes)),
-                Allocation::on_idle_sockets(self.candidate, &nodes),
-            ]
-        };
-        choices.flat_map(layouts).flatten().collect()
+        choices.flat_map(|nodes| Allocation::layouts(self.candidate, &nodes)).collect()
     }
 
     /// Slurm adds nodes beyond `--nodelist` only when the listed ones cannot hold the job.

@@ -1,5 +1,7 @@
 //! The limits of associations and QOS. One that the job alone breaks is permanent.
 
+use std::cmp::Reverse;
+
 use super::{Case, holders};
 use crate::{
     model::{QuotaScope, time::Limit},
@@ -115,10 +117,16 @@ fn widest_breaks_a_limit(case: &Case) -> bool {
     let Some(opening) = case.placement.opening().filter(|_| is_range) else {
         return false;
     };
-    let most = candidate.most_nodes();
-    let nodes: Vec<usize> = opening.nodes().take(most.try_into().unwrap_or(usize::MAX)).collect();
-    let widest = Charge { candidate, allocation: Allocation::new(candidate, &nodes) };
-    candidate.quotas.iter().any(|quota| breach(&widest, quota).is_some())
+    let mut nodes = Vec::from_iter(opening.nodes());
+    nodes.sort_by_key(|node| {
+        let is_required = candidate.job.required.binary_search(node).is_ok();
+        Reverse((is_required, candidate.cluster.node(*node).cpus_effective))
+    });
+    nodes.truncate(candidate.most_nodes().try_into().unwrap_or(usize::MAX));
+    Allocation::layouts(candidate, &nodes).any(|allocation| {
+        let widest = Charge { candidate, allocation };
+        candidate.quotas.iter().any(|quota| breach(&widest, quota).is_some())
+    })
 }
 
 #[cfg(test)]
@@ -183,6 +191,8 @@ mod tests {
              |job| (job.nodes, job.cpus_per_task, job.threads_per_core) = (Some(2..=2), Some(8), Some(1)), "maybe Qos 12+0/8"),
             ("node a Gres=gpu:2; node b Gres=gpu:1; node c Gres=gpu:1; accounts normal GrpTRES=node=2(1)",
              |job| job.gpus = Some(Gres::gpus(None, 2)), "maybe Qos 2+1/2"),
+            ("node a; node b; node c CPUTot=16; accounts normal MaxTRESPJ=cpu=16",
+             |job| (job.nodes, job.sharing) = (Some(1..=2), Sharing::Nobody), "maybe WidestBreaksLimit"),
             ("partition main QoS=extra; accounts extra MaxWallPJ=30",
              NOTHING, "never PartitionQos 60+0/30"),
         ]);

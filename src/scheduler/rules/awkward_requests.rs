@@ -38,6 +38,12 @@ fn find(case: &Case, opening: &Survey) -> Option<Doubt> {
     {
         return Some(Doubt::SpecialisedSockets);
     }
+    if job.selection.unit == AllocationUnit::Socket
+        && (2..job.tasks).contains(&job.min_nodes)
+        && request.tasks_per_node.is_none()
+    {
+        return Some(Doubt::TasksOverSockets);
+    }
     if may_overdraw_memory(case, opening) {
         return Some(Doubt::MemoryForWholeSockets);
     }
@@ -199,6 +205,8 @@ mod tests {
              |job| job.gres = vec![Gres::gpus(None, 1)], "maybe GpusTiedToSockets"),
             ("", |job| (job.tasks_per_node, job.min_cpus_per_node) = (Some(2), Some(4)), "maybe MinCpusBeyondTasks"),
             ("node a; node b; node c CPUTot=16; partition main MaxNodes=2", |job| job.tasks = Some(24), "maybe NeedsUnequalNodes"),
+            ("node a; node b; SelectTypeParameters = CR_SOCKET",
+             |job| (job.nodes, job.tasks) = (Some(2..=2), Some(3)), "maybe TasksOverSockets"),
             ("node a; node b; node c CPUTot=16", |job| job.tasks = Some(24), ""),
             ("node a Gres=gpu:2",
              |job| (job.tasks_per_socket, job.gres_per_task) = (Some(2), vec![Gres::gpus(None, 1)]), "maybe FewerTasksThanPerSocket"),

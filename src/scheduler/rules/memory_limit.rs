@@ -22,17 +22,14 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     let cause = match (job.max_memory, job.cpus_before_memory) {
         (Some(MemoryLimit::PerNode(limit @ 1..)), _) => {
             let spread = job.tasks.div_ceil(job.max_nodes.max(1)).saturating_mul(job.cpus_per_task);
-            let asked = match job.memory.unwrap_or_else(|| all_memory(cluster, partition)) {
-                Memory::PerNode(mib) => mib,
+            let asked = match job.limited_memory.unwrap_or_else(|| all_memory(cluster, partition)) {
+                Memory::PerNode(mib) | Memory::PerGpu(mib) => mib,
                 Memory::PerCpu(mib)
                     if job.is_whole_node() && job.selection.unit != AllocationUnit::Node =>
                 {
                     mib.saturating_mul(cpus().max().unwrap_or(0))
                 }
                 Memory::PerCpu(mib) => mib.saturating_mul(job.cpus_per_node().max(spread)),
-                Memory::PerGpu(_) => {
-                    case.placement.allocation(case.placement.when_empty()).per_node().mem_mib
-                }
             };
             (asked > limit).then_some(Cause::MemoryLimit { asked, limit })
         }
@@ -49,7 +46,7 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scheduler::testing::assert_rule;
+    use crate::scheduler::{Gres, testing::assert_rule};
 
     #[test]
     #[rustfmt::skip]
@@ -62,6 +59,10 @@ mod tests {
              |job| job.memory = Some(Memory::PerNode(4097)), "never MemoryLimit"),
             ("partition main MaxMemPerNode=4096",
              |job| job.cpus_per_task = Some(5), "never MemoryLimit"),
+            ("node a Gres=gpu:2; partition main MaxMemPerNode=4096",
+             |job| (job.gres, job.memory) = (vec![Gres::gpus(None, 2)], Some(Memory::PerGpu(4096))), ""),
+            ("node a Gres=gpu:2; partition main MaxMemPerNode=4096 DefMemPerNode=8192",
+             |job| (job.gres, job.memory) = (vec![Gres::gpus(None, 1)], Some(Memory::PerGpu(1))), "never MemoryLimit"),
             ("partition main MaxMemPerCPU=1024",
              |job| job.memory = Some(Memory::PerNode(8192)), ""),
         ]);

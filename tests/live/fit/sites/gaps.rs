@@ -18,6 +18,8 @@ struct Gap {
     /// A text in the nodes or in those two partitions, and what replaces it.
     edit: (&'static str, &'static str),
     has_accounting: bool,
+    /// As `Site::limits`.
+    limits: &'static str,
     jobs: &'static str,
     then: &'static str,
     /// The name of a reservation, and the options that create it apart from its name and start.
@@ -36,6 +38,7 @@ const PLAIN: Gap = Gap {
     settings: "",
     edit: ("", ""),
     has_accounting: false,
+    limits: "",
     jobs: "",
     then: "",
     reservation: None,
@@ -201,6 +204,59 @@ const PARTITION_RULES: &[Gap] = &[
         settings: "PartitionName=long Nodes=c1 DefaultTime=600\nPartitionName=short Nodes=c2 MaxTime=30",
         jobs: "run user2 full -w c1 --exclusive -t 200",
         cases: &[("later", "user1 -p long,short")],
+        ..PLAIN
+    },
+    Gap {
+        name: "default-time-whatever-the-tier",
+        settings: "PartitionName=long Nodes=c1 DefaultTime=600
+                   PartitionName=short Nodes=c2 MaxTime=30 DefaultTime=10 PriorityTier=9",
+        jobs: "run user2 full -w c1 --exclusive -t 200",
+        cases: &[
+            ("later", "user1 --partition=long,short"),
+            ("now", "user1 --partition=short,long"),
+        ],
+        ..PLAIN
+    },
+    Gap {
+        name: "list-that-begins-badly",
+        settings: "PartitionName=off Nodes=c1 State=DOWN\nPartitionName=short Nodes=c2 MaxTime=30",
+        cases: &[
+            ("now", "user1 --partition=off,batch -t 60"),
+            ("now", "user1 --partition=short,batch -t 60"),
+        ],
+        ..PLAIN
+    },
+    Gap {
+        name: "minutes-of-a-job-with-no-time",
+        has_accounting: true,
+        settings: "PartitionName=bare Nodes=c1 MaxTime=45",
+        limits: "modify qos normal set GrpTRESRunMins=cpu=30000",
+        cases: &[("never", "user1 -p bare"), ("now", "user1 -p bare -t 45")],
+        ..PLAIN
+    },
+    Gap {
+        name: "limit-on-memory-that-is-not-counted",
+        has_accounting: true,
+        settings: "SelectTypeParameters=CR_Core",
+        limits: "modify qos normal set MaxTRESPerJob=mem=10G",
+        cases: &[("now", "user1 --mem=20G")],
+        ..PLAIN
+    },
+    Gap {
+        name: "gpus-beyond-the-cap-on-cpus",
+        edit: ("Nodes=g[1-4]", "Nodes=g[1-4] MaxCPUsPerNode=6"),
+        jobs: "run user2 capped -p gpu -w g1 -c 6 -t 200",
+        cases: &[("later", "user1 -p gpu -w g1 --gres=gpu:1")],
+        ..PLAIN
+    },
+    Gap {
+        name: "memory-for-gpus-escapes-the-limit",
+        settings: "PartitionName=lean Nodes=g1 MaxMemPerNode=24576
+                   PartitionName=all Nodes=g2 MaxMemPerNode=24576 DefMemPerNode=30000",
+        cases: &[
+            ("now", "user1 -p lean --gres=gpu:4 --mem-per-gpu=8G -t 10"),
+            ("never", "user1 -p all --gres=gpu:1 --mem-per-gpu=8G -t 10"),
+        ],
         ..PLAIN
     },
     Gap {
@@ -401,8 +457,8 @@ impl Gap {
         if self.has_accounting {
             settings += &format!("{ACCOUNTING}\nAccountingStorageEnforce=associations,limits,qos");
         }
-        let mut site =
-            Site { settings, jobs: self.jobs.into(), then: self.then.into(), ..Site::default() };
+        let [limits, jobs, then] = [self.limits, self.jobs, self.then].map(String::from);
+        let mut site = Site { settings, limits, jobs, then, ..Site::default() };
         if let Some((name, options)) = self.reservation {
             let create =
                 format!("scontrol create reservation={name} {options} starttime=now duration=600");
