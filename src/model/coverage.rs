@@ -18,6 +18,8 @@ pub enum Touches {
     AnyJob,
     GpuJobs,
     MultiNodeJobs,
+    /// Those that leave it to Slurm how many tasks or GPUs go on each of a bounded number of nodes.
+    UnevenJobs,
     PreemptingJobs,
     /// So many sites have it that it earns a note, and leaves the verdict alone.
     NoteOnly,
@@ -83,10 +85,10 @@ pub const PARTITION_SETTINGS: Coverage = Coverage {
         "State", "TotalCPUs", "TotalNodes", "TRESBillingWeights",
     ],
     irrelevant: &[
-        "CpuBind", "GraceTime", "LLN", "NodeSets", "OverTimeLimit", "PowerDownOnIdle",
-        "ResumeTimeout", "SuspendTime", "SuspendTimeout", "TRES",
+        "CpuBind", "GraceTime", "NodeSets", "OverTimeLimit", "PowerDownOnIdle", "ResumeTimeout",
+        "SuspendTime", "SuspendTimeout", "TRES",
     ],
-    not_modelled: &[("Topology", Touches::MultiNodeJobs)],
+    not_modelled: &[("LLN", Touches::UnevenJobs), ("Topology", Touches::MultiNodeJobs)],
 };
 
 #[rustfmt::skip]
@@ -128,10 +130,11 @@ pub const SELECT_PARAMETERS: Coverage = Coverage {
     ],
     // Sharing several GPUs only lets more jobs start.
     irrelevant: &[
-        "(null)", "CR_CORE_DEFAULT_DIST_BLOCK", "CR_LLN", "CR_NO_DIST_TOPO_BLOCK", "CR_PACK_NODES",
+        "(null)", "CR_CORE_DEFAULT_DIST_BLOCK", "CR_NO_DIST_TOPO_BLOCK", "CR_PACK_NODES",
         "LL_SHARED_GRES", "MULTIPLE_SHARING_GRES_PJ", "NONE", "OTHER_CONS_RES", "OTHER_CONS_TRES",
     ],
     not_modelled: &[
+        ("CR_LLN", Touches::UnevenJobs),
         ("ENFORCE_BINDING_GRES", Touches::GpuJobs),
         ("ONE_TASK_PER_SHARING_GRES", Touches::GpuJobs),
     ],

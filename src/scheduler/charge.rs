@@ -13,10 +13,13 @@ pub struct Charge<'a> {
 
 impl Charge<'_> {
     pub fn against(&self, quota: &AppliedQuota) -> u64 {
-        let Candidate { full_time, lacks_time, .. } = *self.candidate;
+        let Candidate { full_time, lacks_time, partition, .. } = *self.candidate;
         // The partition's `MaxTime` is filled in only after the limits have been checked.
-        let is_endless = lacks_time && quota.is_on_tres_minutes();
-        self.against_for(quota, if is_endless { Limit::Unlimited } else { full_time })
+        let time = match lacks_time && quota.is_on_tres_minutes() {
+            true => partition.default_time.unwrap_or(Limit::Unlimited),
+            false => full_time,
+        };
+        self.against_for(quota, time)
     }
 
     pub fn against_for(&self, quota: &AppliedQuota, time: Limit) -> u64 {

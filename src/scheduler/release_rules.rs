@@ -28,7 +28,7 @@ pub enum Behaviour {
     SortsShortenedPartitionLists,
     /// `--exclusive=user` is told from `--exclusive` under `MaxCPUsPerNode`.
     CapsUsersFairly,
-    /// A task's CPUs stay on one node even when the job has whole nodes or sockets.
+    /// A task's CPUs always stay on one node.
     KeepsTasksWhole,
     /// sbatch has `--tres-per-task`.
     TakesTresPerTask,
@@ -37,8 +37,8 @@ pub enum Behaviour {
     /// `scontrol update` can replace a job's GPUs, however they were asked for. Before, it keeps
     /// the old type beside the new one, and only a count in `--gres` can be changed.
     UpdatesGpus,
-    /// A GPU job may be refused if its `--ntasks` leave a socket short of `--ntasks-per-socket`.
-    WantsFullSocketsForGpus,
+    /// A node with too few GPUs may use up one of the nodes that a job is allowed.
+    SettlesForTooFewGpus,
     /// A job with fewer tasks than its partition's `MinNodes` is refused.
     CountsTasksAgainstMinNodes,
     /// A job's CPUs are counted rightly where its tasks follow from its GPUs, or the reverse.
@@ -65,7 +65,7 @@ impl Behaviour {
             | Self::KeepsTasksWhole
             | Self::TakesQosLists => (24, 11),
             // Seen on 26.05 and not on 24.11. It only raises a doubt, so it is assumed between them.
-            Self::WantsFullSocketsForGpus => (25, 5),
+            Self::SettlesForTooFewGpus => (25, 5),
             Self::CountsTasksAgainstMinNodes
             | Self::CountsCpusOfTasksPerGpu
             | Self::SparesSpecialisedSockets => (26, 5),

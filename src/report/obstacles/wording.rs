@@ -231,16 +231,16 @@ impl Wording<'_> {
             Doubt::MpsShares => "MPS shares of a GPU are not followed",
             Doubt::ExclusiveUserUnderCap => "--exclusive=user may be refused under MaxCPUsPerNode",
             Doubt::SpecialisedSockets => "sockets with specialised cores may be unusable",
-            Doubt::TasksOverSockets => {
-                "Slurm may refuse to deal its tasks out over whole sockets; give --ntasks-per-node"
+            Doubt::MayGetTooFewGpus => {
+                "Slurm may stop at a node with too few GPUs; give --nodes and --gpus-per-node"
             }
             Doubt::MemoryForWholeSockets => {
                 "Slurm may pick a node that lacks the memory for whole sockets; give --mem"
             }
             Doubt::MoreNodesThanGpus => "it needs more nodes than it has GPUs",
             Doubt::GpusNeedExactNodes => "--gpus with --ntasks-per-node may need an exact --nodes",
-            Doubt::FewerTasksThanPerSocket => {
-                "Slurm may refuse a socket with fewer tasks than --ntasks-per-socket; lower that"
+            Doubt::TasksPerSocketWithGpus => {
+                "Slurm may refuse --ntasks-per-socket with GPUs; use --ntasks-per-node"
             }
             Doubt::MoreTasksThanSocketsTake => {
                 "Slurm may find too few sockets for its tasks; raise --ntasks-per-socket"

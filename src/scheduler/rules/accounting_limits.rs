@@ -87,7 +87,12 @@ fn breach(charge: &Charge, quota: &AppliedQuota) -> Option<Obstacle> {
         return Some(Obstacle::doubt(Doubt::TimeMayBeCut));
     }
     if is_hopeless {
-        return Some(Obstacle::permanent(cause));
+        // Slurm goes by the mean for a node, which falls if it spreads the job more widely.
+        let Candidate { job, .. } = charge.candidate;
+        let most_nodes = job.max_nodes.min(job.tasks.max(job.total_gpus()));
+        let may_spread = quota.scope == QuotaScope::Node && most_nodes > charge.allocation.nodes;
+        let effect = if may_spread { Effect::Uncertain } else { Effect::Permanent };
+        return Some(Obstacle::new(effect, cause));
     }
     let excess = needed.checked_sub(limit).filter(|&excess| excess > 0)?;
     Some(holders::obstacle(cluster, cause, excess, |job, minutes| {
@@ -158,6 +163,8 @@ mod tests {
              NOTHING, "never Account 4294967295+0/9000"),
             ("accounts lab GrpTRESRunMins=cpu=100(50)",
              |job| job.time_min = crate::scheduler::testing::minutes(10), "maybe TimeMayBeCut"),
+            ("accounts lab GrpTRESRunMins=cpu=9000(0); partition open DefaultTime=NONE",
+             |job| job.partitions = crate::scheduler::testing::names("open,main"), ""),
             ("accounts lab GrpTRESMins=cpu=100(99)", NOTHING, ""),
             ("accounts lab GrpTRESMins=cpu=100(100)", NOTHING, "never Account 60+100/100"),
             ("accounts normal GrpSubmitJobs=3(2)",
@@ -193,6 +200,8 @@ mod tests {
              |job| job.gpus = Some(Gres::gpus(None, 2)), "maybe Qos 2+1/2"),
             ("node a; node b; node c CPUTot=16; accounts normal MaxTRESPJ=cpu=16",
              |job| (job.nodes, job.sharing) = (Some(1..=2), Sharing::Nobody), "maybe WidestBreaksLimit"),
+            ("node a; node b; accounts normal MaxTRESPN=cpu=4", |job| job.tasks = Some(6), "maybe Qos 6+0/4"),
+            ("node a; node b; accounts normal MaxTRESPN=cpu=4", |job| job.cpus_per_task = Some(6), "never Qos 6+0/4"),
             ("partition main QoS=extra; accounts extra MaxWallPJ=30",
              NOTHING, "never PartitionQos 60+0/30"),
         ]);

@@ -38,17 +38,11 @@ fn find(case: &Case, opening: &Survey) -> Option<Doubt> {
     {
         return Some(Doubt::SpecialisedSockets);
     }
-    if job.selection.unit == AllocationUnit::Socket
-        && (2..job.tasks).contains(&job.min_nodes)
-        && request.tasks_per_node.is_none()
-    {
-        return Some(Doubt::TasksOverSockets);
-    }
     if may_overdraw_memory(case, opening) {
         return Some(Doubt::MemoryForWholeSockets);
     }
-    if may_underfill_sockets(candidate) {
-        return Some(Doubt::FewerTasksThanPerSocket);
+    if request.tasks_per_socket.is_some() && request.wants_gpus() {
+        return Some(Doubt::TasksPerSocketWithGpus);
     }
     // Otherwise such tasks fit only as a second thread of a core.
     let has_sockets = |node, each: u64| {
@@ -72,6 +66,10 @@ fn find(case: &Case, opening: &Survey) -> Option<Doubt> {
     }
     if needs_unequal_nodes(candidate, opening) {
         return Some(Doubt::NeedsUnequalNodes);
+    }
+    if candidate.has(Behaviour::SettlesForTooFewGpus) && may_settle_for_too_few_gpus(case, opening)
+    {
+        return Some(Doubt::MayGetTooFewGpus);
     }
     let of_tasks = request.tasks_per_node.map(|tasks| tasks.saturating_mul(job.cpus_per_task));
     let of_tasks = of_tasks.or(request.tasks_per_gpu.map(|_| job.cpus_per_gpu));
@@ -135,17 +133,26 @@ fn needs_unequal_nodes(candidate: &Candidate, opening: &Survey) -> bool {
         && !sizes.iter().any(fits_from)
 }
 
-/// Where GPUs and tasks go together, Slurm may look for a full socket of tasks though the job has fewer.
-fn may_underfill_sockets(candidate: &Candidate) -> bool {
-    let Candidate { request, job, .. } = candidate;
-    let on_a_node = job.min_tasks_per_node.max(job.tasks / job.min_nodes.max(1));
-    let Some(each) = request.tasks_per_socket else { return false };
-    let has_gpus_by_task = !request.gres_per_task.is_empty() || request.tasks_per_gpu.is_some();
-    let is_strict = request.tasks.is_some()
-        && request.wants_gpus()
-        && candidate.has(Behaviour::WantsFullSocketsForGpus);
-    let is_uneven = request.nodes.is_some() && !on_a_node.is_multiple_of(each);
-    (each > on_a_node && (has_gpus_by_task || is_strict)) || (is_uneven && is_strict)
+/// After a failed try, Slurm drops the nodes with the fewest free CPUs and GPUs. Those may be the
+/// only ones with enough GPUs.
+fn may_settle_for_too_few_gpus(case: &Case, opening: &Survey) -> bool {
+    let Candidate { cluster, request, job, .. } = case.candidate;
+    let is_squeezed = request.nodes.is_none() && job.max_nodes < *job.asked_nodes.end();
+    if is_squeezed && (job.gpus.is_some() || !request.gres_per_task.is_empty()) {
+        return offers::choose_smallest(job, &opening.offers).is_none();
+    }
+    let free = |node| {
+        let node = cluster.node(node);
+        let gpus = node.gpus_total().saturating_sub(node.gpus_used().unwrap_or(0));
+        u64::from(node.cpus_effective.saturating_sub(node.cpus_alloc)) + gpus
+    };
+    let is_short =
+        |(_, offer): &&(usize, Offer)| offer.gpus.saturating_mul(job.max_nodes) < job.total_gpus();
+    let freest_short = opening.offers.iter().filter(is_short).map(|&(node, _)| free(node)).max();
+    freest_short.is_some_and(|most| {
+        let is_kept = |node| free(node) > most || job.required.binary_search(&node).is_ok();
+        !case.placement.surveyor.fits_on(opening, is_kept)
+    })
 }
 
 /// Slurm picks nodes by the memory for single cores, and only then charges for whole sockets.
@@ -205,17 +212,17 @@ mod tests {
              |job| job.gres = vec![Gres::gpus(None, 1)], "maybe GpusTiedToSockets"),
             ("", |job| (job.tasks_per_node, job.min_cpus_per_node) = (Some(2), Some(4)), "maybe MinCpusBeyondTasks"),
             ("node a; node b; node c CPUTot=16; partition main MaxNodes=2", |job| job.tasks = Some(24), "maybe NeedsUnequalNodes"),
-            ("node a; node b; SelectTypeParameters = CR_SOCKET",
-             |job| (job.nodes, job.tasks) = (Some(2..=2), Some(3)), "maybe TasksOverSockets"),
             ("node a; node b; node c CPUTot=16", |job| job.tasks = Some(24), ""),
             ("node a Gres=gpu:2",
-             |job| (job.tasks_per_socket, job.gres_per_task) = (Some(2), vec![Gres::gpus(None, 1)]), "maybe FewerTasksThanPerSocket"),
-            ("node a Gres=gpu:2",
-             |job| (job.tasks_per_socket, job.tasks, job.gres) = (Some(2), Some(1), vec![Gres::gpus(None, 1)]), "maybe FewerTasksThanPerSocket"),
-            ("node a Gres=gpu:2; SLURM_VERSION = 24.11.5",
-             |job| (job.tasks_per_socket, job.tasks, job.gres) = (Some(2), Some(1), vec![Gres::gpus(None, 1)]), ""),
-            ("node a Sockets=2 CoresPerSocket=4 Gres=gpu:2",
-             |job| (job.tasks_per_socket, job.tasks, job.nodes, job.gres) = (Some(2), Some(3), Some(1..=1), vec![Gres::gpus(None, 1)]), "maybe FewerTasksThanPerSocket"),
+             |job| (job.tasks_per_socket, job.gres) = (Some(2), vec![Gres::gpus(None, 1)]), "maybe TasksPerSocketWithGpus"),
+            ("node a Gres=gpu:2; node b Gres=gpu:1 CPUTot=16",
+             |job| (job.gpus, job.nodes) = (Some(Gres::gpus(None, 2)), Some(1..=1)), "maybe MayGetTooFewGpus"),
+            ("node a Gres=gpu:2; node b Gres=gpu:1 CPUTot=16; SLURM_VERSION = 24.11.5",
+             |job| (job.gpus, job.nodes) = (Some(Gres::gpus(None, 2)), Some(1..=1)), ""),
+            ("node a Gres=gpu:2; node b Gres=gpu:1",
+             |job| (job.gpus, job.nodes) = (Some(Gres::gpus(None, 2)), Some(1..=1)), ""),
+            ("node a Gres=gpu:2; node b Gres=gpu:1; partition main MaxNodes=1",
+             |job| job.gpus = Some(Gres::gpus(None, 2)), "maybe MayGetTooFewGpus"),
             ("node a Sockets=2 CoresPerSocket=2 ThreadsPerCore=2",
              |job| (job.tasks_per_socket, job.tasks, job.nodes) = (Some(1), Some(3), Some(1..=1)), "maybe MoreTasksThanSocketsTake"),
             ("node a Gres=gpu:2; SLURM_VERSION = 24.11.5",

@@ -45,8 +45,7 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
 fn may_crowd_tasks(case: &Case) -> bool {
     let job = &case.candidate.job;
     let is_per_cpu = matches!(job.memory, Some(Memory::PerCpu(_)));
-    let has_spare_cpus = job.is_whole_node() || job.selection.unit == AllocationUnit::Socket;
-    if !has_spare_cpus || is_per_cpu || case.candidate.has(Behaviour::KeepsTasksWhole) {
+    if is_per_cpu || case.candidate.has(Behaviour::KeepsTasksWhole) {
         return false;
     }
     let cpus = |tasks: u64| tasks.saturating_mul(job.cpus_per_task);
@@ -121,6 +120,8 @@ mod tests {
             ("node a Sockets=2 CoresPerSocket=2 ThreadsPerCore=2; partition main MaxMemPerCPU=1024",
              |job| (job.tasks_per_core, job.memory) = (Some(1), Some(Memory::PerNode(5120))), ""),
             ("node a; node b; SelectTypeParameters = CR_SOCKET_MEMORY; SLURM_VERSION = 22.05.8",
+             |job| (job.tasks, job.cpus_per_task, job.memory) = (Some(5), Some(3), Some(Memory::PerNode(1))), "maybe MayCrowdTasks"),
+            ("node a; node b; SLURM_VERSION = 22.05.8",
              |job| (job.tasks, job.cpus_per_task, job.memory) = (Some(5), Some(3), Some(Memory::PerNode(1))), "maybe MayCrowdTasks"),
             ("node a Sockets=2 CoresPerSocket=4; partition main MaxCPUsPerNode=6",
              |job| (job.tasks_per_socket, job.cpus_per_task) = (Some(2), Some(4)), "never Cpus"),

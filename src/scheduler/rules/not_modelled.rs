@@ -42,6 +42,11 @@ pub fn check_site(case: &Case) -> Vec<Obstacle> {
         Touches::MultiNodeJobs => {
             case.placement.allocation(opening).nodes > 1 || job.is_whole_node()
         }
+        Touches::UnevenJobs => {
+            *job.asked_nodes.end() > 1
+                && job.tasks.max(job.total_gpus()) > job.max_nodes
+                && request.tasks_per_node.is_none()
+        }
         Touches::PreemptingJobs => !case.placement.victims().is_empty(),
         Touches::NoteOnly => false,
     };
@@ -88,6 +93,9 @@ mod tests {
             ("reservation r StartTime=@11:00 Flags=NEW_FLAG", NOTHING, "maybe NotModelled"),
             ("node a State=IDLE+NEW_FLAG", NOTHING, "maybe NotModelled"),
             ("node a State=IDLE+NEW_FLAG; node b", NOTHING, ""),
+            ("node a; node b; partition main LLN=YES", |job| job.tasks = Some(3), ""),
+            ("node a; node b; partition main LLN=YES",
+             |job| (job.nodes, job.tasks) = (Some(2..=2), Some(3)), "maybe NotModelled"),
             ("node b; TopologyPlugin = topology/block", NOTHING, ""),
             ("node b; TopologyPlugin = topology/block",
              |job| job.nodes = Some(2..=2), "maybe NotModelled"),

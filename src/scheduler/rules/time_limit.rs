@@ -2,9 +2,9 @@
 
 use super::Case;
 use crate::{
-    model::{QosFlags, time::Limit},
+    model::{EnforcePartLimits, QosFlags, time::Limit},
     scheduler::{
-        candidate::first_partition,
+        candidate::{Candidate, first_partition},
         obstacle::{Cause, Effect, Obstacle},
     },
 };
@@ -20,6 +20,7 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     let (asked, limit) = match candidate.request.time_min.zip(first.default_time) {
         // The default takes the place of `--time`, which must not be below `--time-min`.
         Some((least, default)) if takes_default && least > default => (least, default),
+        _ if is_refused_at_full_time(candidate) => (candidate.full_time, candidate.max_time()),
         _ => (candidate.job.time, candidate.max_time()),
     };
     // The flag that would lift the limit may be among those that the input lacks.
@@ -28,6 +29,18 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     Vec::from_iter(
         (asked > limit).then(|| Obstacle::new(effect, Cause::TimeLimit { asked, limit })),
     )
+}
+
+/// With `EnforcePartLimits`, sbatch takes no account of `--time-min`.
+fn is_refused_at_full_time(candidate: &Candidate) -> bool {
+    let Candidate { cluster, config, request, full_time, .. } = candidate;
+    let mut listed = request.partitions.iter().filter_map(|name| cluster.partition(name));
+    candidate.is_new()
+        && match config.partition_limits {
+            EnforcePartLimits::No => false,
+            EnforcePartLimits::Any => !listed.any(|other| other.max_time >= *full_time),
+            EnforcePartLimits::All => true,
+        }
 }
 
 #[cfg(test)]
@@ -43,6 +56,8 @@ mod tests {
             ("", |job| job.time = minutes(1440), ""),
             ("", |job| job.time = minutes(1441), "never TimeLimit"),
             ("", |job| (job.time, job.time_min) = (minutes(1441), minutes(60)), ""),
+            ("EnforcePartLimits = ANY",
+             |job| (job.time, job.time_min) = (minutes(1441), minutes(60)), "never TimeLimit"),
             ("accounts", |job| (job.time, job.qos) = (minutes(1441), names("long")), ""),
             ("partition main DefaultTime=0", NOTHING, "never TimeRequired"),
             ("partition main MaxTime=30; partition long DefaultTime=120",

@@ -183,7 +183,9 @@ choice! { EnforcePartLimits for model::EnforcePartLimits { No, Any, All, } }
 choice! { PreemptType for model::PreemptType { None, PartitionPriority, Qos, } }
 choice! { PreemptMode for model::PreemptMode { Off, Cancel, Requeue, Suspend, } }
 choice! {
-    Touches for coverage::Touches { AnyJob, GpuJobs, MultiNodeJobs, PreemptingJobs, NoteOnly, }
+    Touches for coverage::Touches {
+        AnyJob, GpuJobs, MultiNodeJobs, UnevenJobs, PreemptingJobs, NoteOnly,
+    }
 }
 
 object! {
