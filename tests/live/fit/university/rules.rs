@@ -132,16 +132,20 @@ fn slow_private_usage_is_unknown_and_not_unlimited() {
     assert_eq!(limit(&view, "mllab", "gres/gpu"), None);
     assert_has(limit(&view, "normal", "gres/gpu:a100").unwrap(), json!({"limit": 2}));
     for backend in BACKENDS {
-        for view in ["limits", "fit -p gpu -G 1"] {
+        for view in ["limits", "fit -p debug -G 1"] {
             let ran = cluster.user(&format!("cinfo {view} --backend {backend} 2>&1"));
             assert_eq!(ran.text().matches("PrivateData").count(), 1, "{view} by {backend}");
         }
+        let row = |gpus: &str| {
+            let fit = format!("cinfo fit -p gpu -G {gpus} --json --backend {backend}");
+            cluster.user(&format!("{fit} || (($? == 3))")).json()["fit"][0].take()
+        };
+        // The partition's DenyAccounts might name one of the hidden accounts above the user's.
+        let verdict = if Cluster::runs_at_least("23.02") { "maybe" } else { "now" };
+        assert_eq!(row("1")["verdict"], verdict);
         // The user's own limits still show.
-        let fit = format!("cinfo fit -p gpu -G a100:4 --json --backend {backend} || (($? == 3))");
-        let row = &cluster.user(&fit).json()["fit"][0];
-        assert_eq!(
-            (row["verdict"].as_str(), column(&row["obstacles"], "kind")[0]),
-            (Some("never"), "qos_limit")
-        );
+        let row = row("a100:4");
+        assert_eq!(row["verdict"], "never");
+        assert!(column(&row["obstacles"], "kind").contains(&"qos_limit"), "{row}");
     }
 }
