@@ -3,7 +3,9 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::preemption;
-use crate::model::{Cluster, Job, JobState, Node, Partition, PreemptMode, Resources};
+use crate::model::{
+    AllocationUnit, Cluster, Job, JobState, Node, Partition, PreemptMode, Resources,
+};
 
 /// How long a job that is ending, or is over its limit, is expected to linger.
 const CLEAN_UP: SignedDuration = SignedDuration::from_mins(1);
@@ -62,8 +64,10 @@ impl<'a> NodeLoad<'a> {
         let node = self.node;
         let on_sockets = |each: u32| each.saturating_mul(node.sockets.unwrap_or(1));
         let caps = [partition.max_cpus_per_node, partition.max_cpus_per_socket.map(on_sockets)];
-        let Some(cap) = caps.into_iter().flatten().min().filter(|&cap| cap < node.cpus_effective)
-        else {
+        // `select/linear` does not cap a node.
+        let is_linear = self.cluster.settings().selection.unit == AllocationUnit::Node;
+        let cap = caps.into_iter().flatten().min().filter(|_| !is_linear);
+        let Some(cap) = cap.filter(|&cap| cap < node.cpus_effective) else {
             return u64::MAX;
         };
         let in_use = self.cpus();
@@ -135,7 +139,9 @@ pub fn end_of(cluster: &Cluster, job: &Job) -> Option<Timestamp> {
 
 /// The earliest that anything which is not free now can be.
 pub fn soon(cluster: &Cluster) -> Timestamp {
-    cluster.now.checked_add(CLEAN_UP).unwrap_or(Timestamp::MAX)
+    // Slurm's own times are whole seconds.
+    let now = Timestamp::from_second(cluster.now.as_second());
+    now.and_then(|now| now.checked_add(CLEAN_UP)).unwrap_or(Timestamp::MAX)
 }
 
 /// Some sites count a whole core as one CPU, whatever its threads.

@@ -272,7 +272,9 @@ pub enum Doubt {
     NeedsUnequalNodes,
     CpusPerGpuOfTasks,
     TasksPerGpuNeedCount,
-    /// `select/linear` wants the GPUs of a job to be near all of the node's cores.
+    CpusPerGpuOnFewerThreads,
+    TasksBeyondCpusPerGpu,
+    CpusBeyondCaps,
     GpusTiedToSockets,
     /// Slurm gives the job as many nodes as it can, which might break a limit.
     WidestBreaksLimit,

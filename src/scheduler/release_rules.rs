@@ -30,6 +30,8 @@ pub enum Behaviour {
     CapsUsersFairly,
     /// A task's CPUs always stay on one node.
     KeepsTasksWhole,
+    /// The CPUs that come with GPUs can be had on cores that the job uses only some threads of.
+    FitsCpusPerGpuToThreads,
     /// sbatch has `--tres-per-task`.
     TakesTresPerTask,
     /// `--qos` takes a list.
@@ -63,6 +65,7 @@ impl Behaviour {
             | Self::SortsShortenedPartitionLists
             | Self::CapsUsersFairly
             | Self::KeepsTasksWhole
+            | Self::FitsCpusPerGpuToThreads
             | Self::TakesQosLists => (24, 11),
             // Seen on 26.05 and not on 24.11. It only raises a doubt, so it is assumed between them.
             Self::SettlesForTooFewGpus => (25, 5),

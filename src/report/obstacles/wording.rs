@@ -240,7 +240,7 @@ impl Wording<'_> {
             Doubt::MoreNodesThanGpus => "it needs more nodes than it has GPUs",
             Doubt::GpusNeedExactNodes => "--gpus with --ntasks-per-node may need an exact --nodes",
             Doubt::TasksPerSocketWithGpus => {
-                "Slurm may refuse --ntasks-per-socket with GPUs; use --ntasks-per-node"
+                "Slurm may refuse --ntasks-per-socket with GPUs; leave it out"
             }
             Doubt::MoreTasksThanSocketsTake => {
                 "Slurm may find too few sockets for its tasks; raise --ntasks-per-socket"
@@ -259,6 +259,13 @@ impl Wording<'_> {
             Doubt::CpusPerGpuOfTasks => {
                 "Slurm may refuse --cpus-per-gpu with --gpus-per-task; use -c"
             }
+            Doubt::CpusPerGpuOnFewerThreads => {
+                "Slurm may hold a job with CPUs for each GPU and fewer threads per core; use -c"
+            }
+            Doubt::TasksBeyondCpusPerGpu => {
+                "it has more tasks than its GPUs bring CPUs; give --nodes"
+            }
+            Doubt::CpusBeyondCaps => "its CPUs exceed MaxCPUsPerNode on all the partition's nodes",
             Doubt::TaskCountsDisagree => "--ntasks and --ntasks-per-node disagree",
             Doubt::TimeMayBeCut => {
                 "it is over a limit on minutes unless Slurm cuts its time; give a shorter --time"

@@ -1,6 +1,6 @@
 //! The limits of associations and QOS. One that the job alone breaks is permanent.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, collections::BTreeSet};
 
 use super::{Case, holders};
 use crate::{
@@ -29,7 +29,8 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
         let mildest = mildest.min_by_key(|breach| breach.as_ref().map(|it| it.effect)).flatten();
         let is_permanent = mildest.as_ref().is_some_and(|it| it.effect == Effect::Permanent);
         let Some(now) = now.as_ref().filter(|_| !is_permanent) else { return mildest };
-        if adds_no_node(case, quota) {
+        let counted = counted_nodes_that_suffice(case, quota);
+        if counted.as_ref().is_some_and(|counted| are_preferred(case, counted)) {
             return None;
         }
         // Slurm chooses no more nodes than the limit, but takes no account of those in use.
@@ -40,7 +41,8 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
         // The nodes that are free now may cost more than others would.
         let breaches: Vec<_> = now.iter().filter_map(|charge| breach(charge, quota)).collect();
         let sure = breaches.iter().filter(|it| it.effect != Effect::Uncertain).count();
-        let effect = if sure == now.len() { Effect::Temporary } else { Effect::Uncertain };
+        let is_sure = sure == now.len() && counted.is_none();
+        let effect = if is_sure { Effect::Temporary } else { Effect::Uncertain };
         breaches.into_iter().next().map(|breach| Obstacle { effect, ..breach })
     };
     let mut obstacles: Vec<Obstacle> = candidate.quotas.iter().filter_map(obstacle).collect();
@@ -50,19 +52,29 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     obstacles
 }
 
-/// A limit on nodes counts each once, and Slurm prefers those that it has counted already.
-fn adds_no_node(case: &Case, quota: &AppliedQuota) -> bool {
+/// A limit on nodes counts each once, so a job adds nothing on those that it has counted already.
+fn counted_nodes_that_suffice(case: &Case, quota: &AppliedQuota) -> Option<Vec<usize>> {
     let Candidate { cluster, submitter, membership, .. } = case.candidate;
+    let is_kept = quota.is_on_nodes() && quota.used().is_some_and(|used| used <= quota.limit);
+    let opening = case.placement.opening().filter(|_| is_kept)?;
     let is_counted = |node| {
         let mut jobs = cluster.jobs_on(node).iter().map(|&job| cluster.job(job));
         jobs.any(|job| quota.covers(cluster, submitter, membership, job))
     };
-    quota.is_on_nodes()
-        && quota.used().is_some_and(|used| used <= quota.limit)
-        && case
-            .placement
-            .opening()
-            .is_some_and(|opening| case.placement.surveyor.fits_on(opening, is_counted))
+    let suffice = case.placement.surveyor.fits_on(opening, is_counted);
+    suffice.then(|| opening.nodes().filter(|&node| is_counted(node)).collect())
+}
+
+/// Slurm prefers counted nodes only to others that are configured like them.
+fn are_preferred(case: &Case, counted: &[usize]) -> bool {
+    let kind = |node: usize| {
+        let node = case.candidate.cluster.node(node);
+        let features = node.available_features.as_str();
+        (node.cpus_total, node.mem_total_mib, node.weight, features, node.gres.as_deref())
+    };
+    let kinds: BTreeSet<_> = counted.iter().copied().map(kind).collect();
+    let others = case.placement.opening().map(|it| case.placement.nodes_it_may_get(it));
+    others.into_iter().flatten().all(|node| kinds.contains(&kind(node)))
 }
 
 fn breach(charge: &Charge, quota: &AppliedQuota) -> Option<Obstacle> {
@@ -190,6 +202,10 @@ mod tests {
              |job| job.sharing = Sharing::Nobody, "maybe Qos 2+0/1"),
             ("node a CPUAlloc=2 State=MIXED; running 1 UserId=user1(2001) QOS=normal; accounts normal MaxTRESPU=node=1(1)",
              NOTHING, ""),
+            ("node a CPUAlloc=2 State=MIXED; node b; running 1 UserId=user1(2001) QOS=normal; accounts normal MaxTRESPU=node=1(1)",
+             NOTHING, ""),
+            ("node a CPUAlloc=2 State=MIXED; node b CPUTot=16; running 1 UserId=user1(2001) QOS=normal; accounts normal MaxTRESPU=node=1(1)",
+             NOTHING, "maybe Qos 1+1/1"),
             ("partition main TRESBillingWeights=CPU=2,Mem=3G; accounts normal MaxTRESPJ=billing=9",
              |job| job.cpus_per_task = Some(2), "never Qos 10+0/9"),
             ("accounts normal MaxTRESPJ=mem=1024; SelectTypeParameters = CR_CORE",

@@ -125,6 +125,7 @@ mod tests {
              |job| (job.tasks, job.cpus_per_task, job.memory) = (Some(5), Some(3), Some(Memory::PerNode(1))), "maybe MayCrowdTasks"),
             ("node a Sockets=2 CoresPerSocket=4; partition main MaxCPUsPerNode=6",
              |job| (job.tasks_per_socket, job.cpus_per_task) = (Some(2), Some(4)), "never Cpus"),
+            ("partition main MaxCPUsPerNode=6; SelectType = select/linear", NOTHING, ""),
             ("node a TmpDisk=100", |job| job.tmp_disk_mib = 101, "never TmpDisk"),
             ("node a State=IDLE+EXTERNAL", NOTHING, "never Excluded"),
         ]);

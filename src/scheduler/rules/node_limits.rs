@@ -21,7 +21,7 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
         causes.push(Cause::NodelistTooLong);
     }
     // Slurm holds a range against the limit even when its lower end would do.
-    let asked = if request.nodes.is_some() { widest } else { fewest };
+    let asked = if request.nodes.is_some() { widest } else { fewest.max(least) };
     if asked > most {
         causes.push(Cause::MaxNodes { asked, limit: most });
     }
@@ -51,6 +51,7 @@ mod tests {
             ("partition main MaxNodes=2", |job| job.nodes = Some(1..=2), ""),
             ("partition main MaxNodes=2", |job| job.nodes = Some(1..=3), "never MaxNodes"),
             ("partition main MinNodes=2", NOTHING, ""),
+            ("partition main MinNodes=2 MaxNodes=1", NOTHING, "never MaxNodes"),
             ("partition main MinNodes=2", |job| job.nodes = Some(1..=1), "never MinNodes"),
             ("partition main MinNodes=2", |job| job.tasks = Some(1), "never MinNodes"),
             ("partition main MinNodes=2; SLURM_VERSION = 24.11.5", |job| job.tasks = Some(1), ""),

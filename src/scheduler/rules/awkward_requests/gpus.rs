@@ -1,0 +1,148 @@
+//! GPUs that are spread over nodes, or that bring CPUs or tasks with them.
+
+use super::{Case, Quirk};
+use crate::{
+    model::AllocationUnit,
+    scheduler::{
+        candidate::Candidate,
+        node_load::threads_per_core,
+        obstacle::Doubt,
+        offers::{self, OfferTally},
+        placement::survey::Survey,
+        release_rules::Behaviour,
+        resolved::ResolvedRequest,
+    },
+};
+
+pub const QUIRKS: &[Quirk] = &[
+    (Doubt::GpusTiedToSockets, needs_tied_gpus),
+    (Doubt::MayGetTooFewGpus, may_settle_for_too_few),
+    (Doubt::ShardsOfWholeNodes, wants_shards_of_whole_nodes),
+    (Doubt::TasksPerGpuNeedCount, has_tasks_per_gpu_but_no_count),
+    (Doubt::CpusPerGpuOfTasks, has_cpus_per_gpu_of_tasks),
+    (Doubt::CpusPerGpuOnFewerThreads, has_cpus_per_gpu_on_fewer_threads),
+    (Doubt::TasksBeyondCpusPerGpu, has_tasks_beyond_cpus_per_gpu),
+    (Doubt::MoreNodesThanGpus, has_more_nodes_than_gpus),
+    (Doubt::GpusNeedExactNodes, must_spread_without_a_count),
+];
+
+/// `select/linear` wants the GPUs of a job to be near all of the node's cores.
+fn needs_tied_gpus(case: &Case, opening: &Survey) -> bool {
+    let Candidate { cluster, request, job, .. } = case.candidate;
+    let is_untied = |node| {
+        let node = cluster.node(node);
+        !node.gres.as_deref().is_some_and(|gres| gres.contains("(S:"))
+            || request.gres_per_node().all(|gres| !gres.is_gpu() || gres.count >= node.gpus_total())
+    };
+    job.selection.unit == AllocationUnit::Node
+        && !case.placement.surveyor.fits_on(opening, is_untied)
+}
+
+/// Slurm may spend the job's count of nodes on some with too few GPUs, and give up before it has
+/// tried the others.
+fn may_settle_for_too_few(case: &Case, opening: &Survey) -> bool {
+    let Candidate { request, job, .. } = case.candidate;
+    let is_narrowed = request.nodes.is_none() && job.max_nodes < *job.asked_nodes.end();
+    let has_short_node = (opening.offers.iter())
+        .any(|(_, offer)| offer.gpus.saturating_mul(job.max_nodes) < job.total_gpus());
+    case.candidate.has(Behaviour::SettlesForTooFewGpus)
+        && (has_short_node || (is_narrowed && !request.gres_per_task.is_empty()))
+        && offers::choose_smallest(job, &opening.offers).is_none()
+}
+
+fn wants_shards_of_whole_nodes(case: &Case, _: &Survey) -> bool {
+    let Candidate { request, job, .. } = case.candidate;
+    job.is_whole_node() && request.all_gres().any(|gres| gres.name == "shard")
+}
+
+fn miscounts_cpus_of_tasks(candidate: &Candidate) -> bool {
+    candidate.has(Behaviour::ReconcilesTaskCounts)
+        && !candidate.has(Behaviour::CountsCpusOfTasksPerGpu)
+}
+
+fn has_tasks_per_gpu_but_no_count(case: &Case, _: &Survey) -> bool {
+    let Candidate { request, job, .. } = case.candidate;
+    miscounts_cpus_of_tasks(case.candidate)
+        && request.tasks.is_none()
+        && job.cpus_per_task > 1
+        && request.tasks_per_gpu.is_some_and(|each| each.saturating_mul(job.total_gpus()) != 1)
+}
+
+fn has_cpus_per_gpu_of_tasks(case: &Case, _: &Survey) -> bool {
+    let Candidate { request, job, .. } = case.candidate;
+    miscounts_cpus_of_tasks(case.candidate)
+        && request.cpus_per_gpu.is_some()
+        && !request.gres_per_task.is_empty()
+        && job.tasks > 1
+}
+
+/// Slurm holds such a job if it has exactly one task on each node.
+fn has_cpus_per_gpu_on_fewer_threads(case: &Case, opening: &Survey) -> bool {
+    let Candidate { cluster, request, job, .. } = case.candidate;
+    let Some(threads) = request.threads_per_core else { return false };
+    let is_counted = request.nodes.is_some() || request.tasks.or(request.tasks_per_node).is_some();
+    !case.candidate.has(Behaviour::FitsCpusPerGpuToThreads)
+        && is_counted
+        && job.tasks.max(job.min_tasks_per_node) <= job.min_nodes
+        && job.cpus_per_gpu > job.cpus_per_task
+        && !job.is_whole_node()
+        && opening.nodes().any(|node| threads_per_core(cluster.node(node)) > threads)
+}
+
+/// Without `--nodes`, Slurm may give a node no more tasks than its GPUs bring CPUs.
+fn has_tasks_beyond_cpus_per_gpu(case: &Case, opening: &Survey) -> bool {
+    let Candidate { request, job, .. } = case.candidate;
+    let per_node = request.gres_per_node().find(|gres| gres.is_gpu()).map(|gpus| gpus.count);
+    let cpus = per_node.unwrap_or(job.total_gpus()).saturating_mul(job.cpus_per_gpu);
+    case.candidate.has(Behaviour::ReconcilesTaskCounts)
+        && request.nodes.is_none()
+        && (1..job.tasks).contains(&cpus)
+        && (per_node.is_none() || job.tasks.div_ceil(cpus) > opening.offers.len() as u64)
+}
+
+fn has_more_nodes_than_gpus(case: &Case, _: &Survey) -> bool {
+    let job = &case.candidate.job;
+    case.candidate.has(Behaviour::ReconcilesTaskCounts)
+        && (1..job.min_nodes).contains(&job.total_gpus())
+}
+
+fn must_spread_without_a_count(case: &Case, opening: &Survey) -> bool {
+    let Candidate { request, job, .. } = case.candidate;
+    let fewest = ResolvedRequest { max_nodes: job.min_nodes, ..job.clone() };
+    request.tasks_per_node.is_some()
+        && request.tasks.is_none()
+        && !OfferTally::new(&fewest, opening.offers.iter().copied()).holds_job()
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::scheduler::{Gres, rules::awkward_requests::check, testing::assert_rule};
+
+    #[test]
+    #[rustfmt::skip]
+    fn each_is_a_doubt_only_on_the_releases_that_have_it() {
+        assert_rule(check, &[
+            ("node a Gres=gpu:2; SLURM_VERSION = 24.11.5",
+             |job| (job.gres_per_task, job.tasks, job.cpus_per_gpu) = (vec![Gres::gpus(None, 1)], Some(2), Some(2)), "maybe CpusPerGpuOfTasks"),
+            ("node a Gres=gpu:2(S:0-1); SelectType = select/linear",
+             |job| job.gres = vec![Gres::gpus(None, 1)], "maybe GpusTiedToSockets"),
+            ("node a Gres=gpu:2; node b Gres=gpu:1",
+             |job| (job.gpus, job.nodes) = (Some(Gres::gpus(None, 2)), Some(1..=1)), "maybe MayGetTooFewGpus"),
+            ("node a Gres=gpu:2; node b Gres=gpu:1; SLURM_VERSION = 24.11.5",
+             |job| (job.gpus, job.nodes) = (Some(Gres::gpus(None, 2)), Some(1..=1)), ""),
+            ("node a Gres=gpu:2; node b Gres=gpu:1", |job| job.gpus = Some(Gres::gpus(None, 2)), ""),
+            ("node a Gres=gpu:2; node b Gres=gpu:1; partition main MaxNodes=1",
+             |job| job.gpus = Some(Gres::gpus(None, 2)), "maybe MayGetTooFewGpus"),
+            ("node a Gres=gpu:2; SLURM_VERSION = 24.11.5",
+             |job| (job.gpus, job.tasks_per_gpu, job.cpus_per_task) = (Some(Gres::gpus(None, 1)), Some(2), Some(2)), "maybe TasksPerGpuNeedCount"),
+            ("node a Gres=gpu:1 Sockets=2 CoresPerSocket=2 ThreadsPerCore=2; JobDefaults = DefCpuPerGPU=2; SLURM_VERSION = 22.05.8",
+             |job| (job.gres, job.threads_per_core, job.tasks) = (vec![Gres::gpus(None, 1)], Some(1), Some(1)), "maybe CpusPerGpuOnFewerThreads"),
+            ("node a Gres=gpu:1 Sockets=2 CoresPerSocket=2 ThreadsPerCore=2; JobDefaults = DefCpuPerGPU=2",
+             |job| (job.gres, job.threads_per_core, job.tasks) = (vec![Gres::gpus(None, 1)], Some(1), Some(1)), ""),
+            ("node a Gres=gpu:1",
+             |job| (job.gres, job.cpus_per_gpu, job.tasks) = (vec![Gres::gpus(None, 1)], Some(2), Some(4)), "maybe TasksBeyondCpusPerGpu"),
+            ("node a Gres=gpu:1; node b Gres=gpu:1",
+             |job| (job.gres, job.cpus_per_gpu, job.tasks) = (vec![Gres::gpus(None, 1)], Some(2), Some(4)), ""),
+        ]);
+    }
+}

@@ -1,0 +1,21 @@
+//! Requests that fit, but that some releases of Slurm may refuse or leave waiting all the same.
+
+mod gpus;
+mod sockets;
+mod tasks;
+
+use super::Case;
+use crate::scheduler::{
+    obstacle::{Doubt, Obstacle},
+    placement::survey::Survey,
+};
+
+/// A doubt, and whether it applies to a job that could start on the surveyed nodes.
+type Quirk = (Doubt, fn(&Case, &Survey) -> bool);
+
+pub fn check(case: &Case) -> Vec<Obstacle> {
+    let Some(opening) = case.placement.opening() else { return Vec::new() };
+    let mut quirks = [sockets::QUIRKS, gpus::QUIRKS, tasks::QUIRKS].into_iter().flatten();
+    let found = quirks.find(|(_, applies)| applies(case, opening));
+    Vec::from_iter(found.map(|(doubt, _)| Obstacle::doubt(doubt.clone())))
+}

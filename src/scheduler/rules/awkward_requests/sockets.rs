@@ -1,0 +1,113 @@
+//! Jobs that take whole sockets, or count their tasks by the socket.
+
+use super::{Case, Quirk};
+use crate::{
+    model::{AllocationUnit, Selection},
+    scheduler::{
+        Memory,
+        candidate::Candidate,
+        node_load::Departed,
+        obstacle::{Doubt, NodeRejection},
+        placement::survey::{Survey, Surveyor},
+        release_rules::Behaviour,
+        resolved::ResolvedRequest,
+    },
+};
+
+pub const QUIRKS: &[Quirk] = &[
+    (Doubt::SpecialisedSockets, needs_specialised_sockets),
+    (Doubt::MemoryForWholeSockets, may_overdraw_memory),
+    (Doubt::TasksPerSocketWithGpus, may_underfill_sockets),
+    (Doubt::MoreTasksThanSocketsTake, lacks_sockets),
+];
+
+fn needs_specialised_sockets(case: &Case, opening: &Survey) -> bool {
+    let Candidate { cluster, job, .. } = case.candidate;
+    let is_plain = |node| cluster.node(node).cpus_effective == cluster.node(node).cpus_total;
+    job.selection.unit == AllocationUnit::Socket
+        && !case.candidate.has(Behaviour::SparesSpecialisedSockets)
+        && !case.placement.surveyor.fits_on(opening, is_plain)
+}
+
+/// Slurm picks nodes by the memory for single cores, and only then charges for whole sockets.
+/// If that is too much, the job waits though another node would do.
+fn may_overdraw_memory(case: &Case, opening: &Survey) -> bool {
+    let (job, surveyor) = (&case.candidate.job, case.placement.surveyor);
+    let Selection { unit, tracks_memory, .. } = job.selection;
+    if !(unit == AllocationUnit::Socket
+        && tracks_memory
+        && matches!(job.memory, Some(Memory::PerCpu(_))))
+    {
+        return false;
+    }
+    // Several tasks are dealt out over all the idle sockets.
+    let lacks_memory = |node| {
+        let node = case.candidate.cluster.node(node);
+        let idle = u64::from(node.cpus_effective.saturating_sub(node.cpus_alloc));
+        let needed = idle.saturating_mul(job.memory.map_or(0, Memory::mib));
+        needed > node.mem_effective_mib().saturating_sub(node.mem_alloc_mib)
+    };
+    if job.max_tasks_per_node > 1 && opening.nodes().any(lacks_memory) {
+        return true;
+    }
+    let by_core = ResolvedRequest {
+        selection: Selection { unit: AllocationUnit::Core, ..job.selection },
+        ..job.clone()
+    };
+    let by_core = Surveyor { job: &by_core, ..surveyor };
+    let offers = by_core.now(&by_core.when_empty(), job.time, Departed::None).offers;
+    let needs_others = case.placement.nodes_it_may_get(opening) != job.required;
+    let run = surveyor.run(case.candidate.cluster.now, job.time);
+    offers.into_iter().filter(|(node, _)| needs_others || job.required.contains(node)).any(
+        |(node, offer)| {
+            let by_socket = surveyor.offer(node, &run, Departed::None);
+            by_socket.map_or_else(
+                |why| why == NodeRejection::Memory,
+                |smaller| smaller.tasks < offer.tasks,
+            )
+        },
+    )
+}
+
+/// For a GPU job, Slurm may look for full sockets of tasks though the job has fewer.
+fn may_underfill_sockets(case: &Case, _: &Survey) -> bool {
+    let Candidate { request, job, .. } = case.candidate;
+    let Some(each) = request.tasks_per_socket else { return false };
+    let has_gpus_by_task = !request.gres_per_task.is_empty() || request.tasks_per_gpu.is_some();
+    let is_uneven = case.candidate.has(Behaviour::ReconcilesTaskCounts)
+        && request.tasks.or(request.tasks_per_node).is_some_and(|it| !it.is_multiple_of(each));
+    request.wants_gpus() && (job.min_nodes > 1 || has_gpus_by_task || is_uneven)
+}
+
+/// Such tasks fit only as a second thread of a core.
+fn lacks_sockets(case: &Case, opening: &Survey) -> bool {
+    let Candidate { cluster, request, job, .. } = case.candidate;
+    request.tasks_per_socket.is_some_and(|each| {
+        !case.placement.surveyor.fits_on(opening, |node| {
+            let sockets = u64::from(cluster.node(node).sockets.unwrap_or(1));
+            each.saturating_mul(sockets) >= job.min_tasks_per_node
+        })
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::scheduler::{Gres, rules::awkward_requests::check, testing::assert_rule};
+
+    #[test]
+    #[rustfmt::skip]
+    fn each_is_a_doubt_only_on_the_releases_that_have_it() {
+        assert_rule(check, &[
+            ("node a Gres=gpu:2",
+             |job| (job.tasks_per_socket, job.gres) = (Some(2), vec![Gres::gpus(None, 1)]), ""),
+            ("node a Gres=gpu:2",
+             |job| (job.tasks_per_socket, job.gres_per_task) = (Some(2), vec![Gres::gpus(None, 1)]), "maybe TasksPerSocketWithGpus"),
+            ("node a Gres=gpu:2",
+             |job| (job.tasks_per_socket, job.tasks, job.gres) = (Some(2), Some(1), vec![Gres::gpus(None, 1)]), "maybe TasksPerSocketWithGpus"),
+            ("node a Gres=gpu:2; SLURM_VERSION = 22.05.8",
+             |job| (job.tasks_per_socket, job.tasks, job.gres) = (Some(2), Some(1), vec![Gres::gpus(None, 1)]), ""),
+            ("node a Sockets=2 CoresPerSocket=2 ThreadsPerCore=2",
+             |job| (job.tasks_per_socket, job.tasks, job.nodes) = (Some(1), Some(3), Some(1..=1)), "maybe MoreTasksThanSocketsTake"),
+        ]);
+    }
+}
