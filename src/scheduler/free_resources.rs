@@ -30,6 +30,7 @@ impl FreeResources<'_> {
         if job.gpus.as_ref().is_some_and(|wanted| self.gres(wanted) == 0)
             || request.gres_per_node().any(|wanted| is_short(wanted, 1))
             || per_task().any(|wanted| is_short(wanted, job.min_tasks_per_node))
+            || self.lacks_gpus_of_whole_node()
         {
             return Err(NodeRejection::Gres);
         }
@@ -72,6 +73,13 @@ impl FreeResources<'_> {
             gpus: job.gpus.as_ref().map_or(0, |wanted| usable_gres(wanted).min(wanted.count)),
             tasks: tasks.min().unwrap_or(0),
         })
+    }
+
+    /// Jobs may share the CPUs of a node that one of them has whole, but never its GPUs.
+    fn lacks_gpus_of_whole_node(&self) -> bool {
+        self.job.is_whole_node()
+            && !self.load.is_empty()
+            && self.gpus(&Gres::gpus(None, 1)) < self.load.node.gpus_total()
     }
 
     /// The fewest GPUs that the job takes of the node. A whole node brings all of them.

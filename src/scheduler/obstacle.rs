@@ -275,6 +275,8 @@ pub enum Doubt {
     CpusPerGpuOnFewerThreads,
     TasksBeyondCpusPerGpu,
     CpusBeyondCaps,
+    CpusOfTiedGpus,
+    SocketsUnderCap,
     GpusTiedToSockets,
     /// Slurm gives the job as many nodes as it can, which might break a limit.
     WidestBreaksLimit,

@@ -260,12 +260,12 @@ impl Wording<'_> {
                 "Slurm may refuse --cpus-per-gpu with --gpus-per-task; use -c"
             }
             Doubt::CpusPerGpuOnFewerThreads => {
-                "Slurm may hold a job with CPUs for each GPU and fewer threads per core; use -c"
+                "Slurm may miscount CPUs for each GPU on cores with idle threads; use -c"
             }
-            Doubt::TasksBeyondCpusPerGpu => {
-                "it has more tasks than its GPUs bring CPUs; give --nodes"
-            }
+            Doubt::TasksBeyondCpusPerGpu => "it has more tasks than its GPUs bring CPUs; use -c",
             Doubt::CpusBeyondCaps => "its CPUs exceed MaxCPUsPerNode on all the partition's nodes",
+            Doubt::CpusOfTiedGpus => "the free CPUs may be on another socket than its GPUs; use -c",
+            Doubt::SocketsUnderCap => "whole sockets may take it past MaxCPUsPerNode",
             Doubt::TaskCountsDisagree => "--ntasks and --ntasks-per-node disagree",
             Doubt::TimeMayBeCut => {
                 "it is over a limit on minutes unless Slurm cuts its time; give a shorter --time"

@@ -6,7 +6,7 @@ use crate::{
     scheduler::{
         Memory,
         candidate::Candidate,
-        obstacle::{Cause, Doubt, Obstacle},
+        obstacle::{Cause, Doubt, Effect, Obstacle},
         placement::survey::Surveyor,
         release_rules::Behaviour,
         resolved::ResolvedRequest,
@@ -33,6 +33,9 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     let total = partition.total_nodes.map_or(visible, |total| total as usize);
     vec![if may_crowd_tasks(case) {
         Obstacle::doubt(Doubt::MayCrowdTasks(shortage))
+    } else if request.tasks_per_socket.is_some() && candidate.job.cpus_before_memory.is_some() {
+        // Slurm may not hold the CPUs that memory costs to `--ntasks-per-socket`.
+        Obstacle::new(Effect::Uncertain, Cause::Hardware(shortage))
     } else if visible < total && !candidate.has(Behaviour::ShowsCloudNodes) {
         Obstacle::doubt(Doubt::HiddenCloudNodes { visible, total })
     } else {
@@ -126,6 +129,8 @@ mod tests {
             ("node a Sockets=2 CoresPerSocket=4; partition main MaxCPUsPerNode=6",
              |job| (job.tasks_per_socket, job.cpus_per_task) = (Some(2), Some(4)), "never Cpus"),
             ("partition main MaxCPUsPerNode=6; SelectType = select/linear", NOTHING, ""),
+            ("node a Sockets=2 CoresPerSocket=4; partition main MaxMemPerCPU=1024; SLURM_VERSION = 22.05.8",
+             |job| (job.tasks_per_socket, job.memory) = (Some(2), Some(Memory::PerNode(6144))), "maybe Cpus"),
             ("node a TmpDisk=100", |job| job.tmp_disk_mib = 101, "never TmpDisk"),
             ("node a State=IDLE+EXTERNAL", NOTHING, "never Excluded"),
         ]);

@@ -1,16 +1,19 @@
 //! A partition's `MaxNodes` and `MinNodes`, and a `--nodelist` longer than `--nodes`.
 
 use super::Case;
-use crate::scheduler::{
-    candidate::Candidate,
-    obstacle::{Cause, Obstacle},
-    release_rules::Behaviour,
-    resolved::node_limits,
+use crate::{
+    model::EnforcePartLimits,
+    scheduler::{
+        candidate::Candidate,
+        obstacle::{Cause, Obstacle},
+        release_rules::Behaviour,
+        resolved::node_limits,
+    },
 };
 
 pub fn check(case: &Case) -> Vec<Obstacle> {
     let candidate = case.candidate;
-    let Candidate { cluster, request, partition, membership, job, .. } = candidate;
+    let Candidate { cluster, config, request, partition, membership, job, .. } = candidate;
     let (least, most) = node_limits(partition, membership.qos).into_inner();
     let (&fewest, &widest) = (job.asked_nodes.start(), job.asked_nodes.end());
     let listed = cluster.node_positions(&request.nodelist).len() as u64;
@@ -26,15 +29,17 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
         causes.push(Cause::MaxNodes { asked, limit: most });
     }
     let implied = request.tasks_per_node.map(|each| each.saturating_mul(fewest));
-    let widest = match request.nodes {
+    let is_enforced = candidate.is_new()
+        && config.partition_limits != EnforcePartLimits::No
+        && (request.nodes.is_some() || candidate.has(Behaviour::ReconcilesTaskCounts));
+    let asked = match request.nodes {
+        _ if is_enforced => Some(fewest),
         Some(_) => Some(widest),
-        None => request
-            .tasks
-            .or(implied)
-            .filter(|_| candidate.has(Behaviour::CountsTasksAgainstMinNodes)),
+        None if candidate.has(Behaviour::CountsTasksAgainstMinNodes) => request.tasks.or(implied),
+        None => None,
     };
     causes.extend(
-        widest.filter(|&asked| asked < least).map(|asked| Cause::MinNodes { asked, limit: least }),
+        asked.filter(|&asked| asked < least).map(|asked| Cause::MinNodes { asked, limit: least }),
     );
     causes.into_iter().map(Obstacle::permanent).collect()
 }
@@ -51,6 +56,7 @@ mod tests {
             ("partition main MaxNodes=2", |job| job.nodes = Some(1..=2), ""),
             ("partition main MaxNodes=2", |job| job.nodes = Some(1..=3), "never MaxNodes"),
             ("partition main MinNodes=2", NOTHING, ""),
+            ("partition main MinNodes=2; EnforcePartLimits = ALL", NOTHING, "never MinNodes"),
             ("partition main MinNodes=2 MaxNodes=1", NOTHING, "never MaxNodes"),
             ("partition main MinNodes=2", |job| job.nodes = Some(1..=1), "never MinNodes"),
             ("partition main MinNodes=2", |job| job.tasks = Some(1), "never MinNodes"),

@@ -1,6 +1,6 @@
 //! With `EnforcePartLimits`, one of a job's partitions can make sbatch refuse it in all of them.
 
-use super::{Case, node_limits, partition_access, time_limit};
+use super::{Case, hardware, node_limits, partition_access, time_limit};
 use crate::{
     model::{EnforcePartLimits, PartitionState},
     scheduler::{
@@ -21,7 +21,7 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     let refusals = others.filter_map(|other| {
         let there = candidate.in_partition(other);
         let there = Case::new(&there, case.queue);
-        let rules = [partition_access::check, time_limit::check, node_limits::check];
+        let rules = [partition_access::check, time_limit::check, node_limits::check, outsider];
         let mut obstacles = rules.iter().flat_map(|rule| rule(&there));
         let refusal = obstacles.find(|obstacle| {
             let is_denial = matches!(
@@ -36,6 +36,14 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
         Some(Cause::OtherPartition { name: other.name.clone(), cause: Box::new(refusal.cause) })
     });
     refusals.map(Obstacle::permanent).collect()
+}
+
+/// A node of `--nodelist` that the partition lacks.
+fn outsider(case: &Case) -> Vec<Obstacle> {
+    let Candidate { cluster, partition, job, .. } = case.candidate;
+    let members = cluster.members(&partition.name);
+    let lacks_one = job.required.iter().any(|node| members.binary_search(node).is_err());
+    if lacks_one { hardware::check(case) } else { Vec::new() }
 }
 
 #[cfg(test)]
@@ -53,6 +61,8 @@ mod tests {
              |job| (job.partitions, job.time) = (names("main,short"), minutes(60)), ""),
             ("partition short MaxTime=30; EnforcePartLimits = ALL",
              |job| (job.partitions, job.time) = (names("main,short"), minutes(60)), "never OtherPartition"),
+            ("node a; node b Partitions=short; partition short; EnforcePartLimits = ALL",
+             |job| (job.partitions, job.nodelist) = (names("main,short"), "a".parse().unwrap()), "never OtherPartition"),
             ("partition short ReqResv=YES; EnforcePartLimits = ANY",
              |job| (job.partitions, job.time) = (names("main,short"), minutes(60)), "never OtherPartition"),
         ]);

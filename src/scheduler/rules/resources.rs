@@ -123,6 +123,8 @@ mod tests {
              NOTHING, ""),
             ("node a CPUAlloc=2 AllocMem=1024 State=MIXED MCS_label=user2; MCSPlugin = mcs/user; MCSParameters = enforced,select",
              NOTHING, "later InUse"),
+            ("node a Gres=gpu:2 GresUsed=gpu:1 CPUAlloc=2 AllocMem=1024 State=MIXED; running 1; partition main OverSubscribe=FORCE:2",
+             |job| job.sharing = Sharing::Nobody, "later Gres"),
             ("node a Gres=gpu:2 GresUsed=gpu:1",
              |job| job.sharing = Sharing::Nobody, "later InUse"),
         ]);

@@ -2,7 +2,7 @@
 
 use super::{Case, Quirk};
 use crate::{
-    model::AllocationUnit,
+    model::{AllocationUnit, Node},
     scheduler::{
         candidate::Candidate,
         node_load::threads_per_core,
@@ -16,26 +16,45 @@ use crate::{
 
 pub const QUIRKS: &[Quirk] = &[
     (Doubt::GpusTiedToSockets, needs_tied_gpus),
+    (Doubt::CpusOfTiedGpus, needs_cpus_beside_tied_gpus),
     (Doubt::MayGetTooFewGpus, may_settle_for_too_few),
     (Doubt::ShardsOfWholeNodes, wants_shards_of_whole_nodes),
     (Doubt::TasksPerGpuNeedCount, has_tasks_per_gpu_but_no_count),
     (Doubt::CpusPerGpuOfTasks, has_cpus_per_gpu_of_tasks),
     (Doubt::CpusPerGpuOnFewerThreads, has_cpus_per_gpu_on_fewer_threads),
+    (Doubt::CpusPerGpuOnFewerThreads, has_cpus_per_gpu_on_own_cores),
     (Doubt::TasksBeyondCpusPerGpu, has_tasks_beyond_cpus_per_gpu),
     (Doubt::MoreNodesThanGpus, has_more_nodes_than_gpus),
     (Doubt::GpusNeedExactNodes, must_spread_without_a_count),
 ];
+
+fn ties_gpus_to_sockets(node: &Node) -> bool {
+    node.gres.as_deref().is_some_and(|gres| gres.contains("(S:"))
+}
 
 /// `select/linear` wants the GPUs of a job to be near all of the node's cores.
 fn needs_tied_gpus(case: &Case, opening: &Survey) -> bool {
     let Candidate { cluster, request, job, .. } = case.candidate;
     let is_untied = |node| {
         let node = cluster.node(node);
-        !node.gres.as_deref().is_some_and(|gres| gres.contains("(S:"))
+        !ties_gpus_to_sockets(node)
             || request.gres_per_node().all(|gres| !gres.is_gpu() || gres.count >= node.gpus_total())
     };
     job.selection.unit == AllocationUnit::Node
         && !case.placement.surveyor.fits_on(opening, is_untied)
+}
+
+/// Each such task wants its CPUs on its GPU's socket, and Slurm does not show which are free.
+fn needs_cpus_beside_tied_gpus(case: &Case, opening: &Survey) -> bool {
+    let Candidate { cluster, request, job, .. } = case.candidate;
+    let is_safe = |node| {
+        let node = cluster.node(node);
+        !ties_gpus_to_sockets(node) || node.cpus_alloc == 0
+    };
+    !request.gres_per_task.is_empty()
+        && job.cpus_per_gpu > 0
+        && job.tasks > 1
+        && !case.placement.surveyor.fits_on(opening, is_safe)
 }
 
 /// Slurm may spend the job's count of nodes on some with too few GPUs, and give up before it has
@@ -89,15 +108,25 @@ fn has_cpus_per_gpu_on_fewer_threads(case: &Case, opening: &Survey) -> bool {
         && opening.nodes().any(|node| threads_per_core(cluster.node(node)) > threads)
 }
 
-/// Without `--nodes`, Slurm may give a node no more tasks than its GPUs bring CPUs.
+/// With one task on a core, the CPUs that come with GPUs cost a core each.
+fn has_cpus_per_gpu_on_own_cores(case: &Case, opening: &Survey) -> bool {
+    let Candidate { cluster, request, job, .. } = case.candidate;
+    let has_no_threads = |node| threads_per_core(cluster.node(node)) == 1;
+    request.tasks_per_core == Some(1)
+        && job.cpus_per_gpu > job.cpus_per_task
+        && !case.placement.surveyor.fits_on(opening, has_no_threads)
+}
+
+/// Slurm may give a node no more tasks than its GPUs bring CPUs.
 fn has_tasks_beyond_cpus_per_gpu(case: &Case, opening: &Survey) -> bool {
     let Candidate { request, job, .. } = case.candidate;
     let per_node = request.gres_per_node().find(|gres| gres.is_gpu()).map(|gpus| gpus.count);
     let cpus = per_node.unwrap_or(job.total_gpus()).saturating_mul(job.cpus_per_gpu);
-    case.candidate.has(Behaviour::ReconcilesTaskCounts)
-        && request.nodes.is_none()
-        && (1..job.tasks).contains(&cpus)
-        && (per_node.is_none() || job.tasks.div_ceil(cpus) > opening.offers.len() as u64)
+    let is_spread = case.candidate.has(Behaviour::ReconcilesTaskCounts) && request.nodes.is_none();
+    let lacks_nodes =
+        || per_node.is_none() || job.tasks.div_ceil(cpus) > opening.offers.len() as u64;
+    (1..job.tasks).contains(&cpus)
+        && (request.threads_per_core.is_some() || (is_spread && lacks_nodes()))
 }
 
 fn has_more_nodes_than_gpus(case: &Case, _: &Survey) -> bool {
@@ -116,12 +145,16 @@ fn must_spread_without_a_count(case: &Case, opening: &Survey) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use crate::scheduler::{Gres, rules::awkward_requests::check, testing::assert_rule};
+    use crate::scheduler::{Gres, Memory, rules::awkward_requests::check, testing::assert_rule};
 
     #[test]
     #[rustfmt::skip]
     fn each_is_a_doubt_only_on_the_releases_that_have_it() {
         assert_rule(check, &[
+            ("node a Gres=gpu:2(S:0-1) GresUsed=gpu:0 CPUAlloc=2 AllocMem=1024 State=MIXED; running 1; JobDefaults = DefCpuPerGPU=2",
+             |job| (job.gres_per_task, job.tasks, job.memory) = (vec![Gres::gpus(None, 1)], Some(2), Some(Memory::PerNode(1))), "maybe CpusOfTiedGpus"),
+            ("node a Gres=gpu:1 Sockets=2 CoresPerSocket=2 ThreadsPerCore=2",
+             |job| (job.gres, job.tasks_per_core, job.cpus_per_gpu) = (vec![Gres::gpus(None, 1)], Some(1), Some(8)), "maybe CpusPerGpuOnFewerThreads"),
             ("node a Gres=gpu:2; SLURM_VERSION = 24.11.5",
              |job| (job.gres_per_task, job.tasks, job.cpus_per_gpu) = (vec![Gres::gpus(None, 1)], Some(2), Some(2)), "maybe CpusPerGpuOfTasks"),
             ("node a Gres=gpu:2(S:0-1); SelectType = select/linear",

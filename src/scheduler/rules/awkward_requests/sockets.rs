@@ -16,6 +16,7 @@ use crate::{
 
 pub const QUIRKS: &[Quirk] = &[
     (Doubt::SpecialisedSockets, needs_specialised_sockets),
+    (Doubt::SocketsUnderCap, takes_sockets_under_cap),
     (Doubt::MemoryForWholeSockets, may_overdraw_memory),
     (Doubt::TasksPerSocketWithGpus, may_underfill_sockets),
     (Doubt::MoreTasksThanSocketsTake, lacks_sockets),
@@ -27,6 +28,13 @@ fn needs_specialised_sockets(case: &Case, opening: &Survey) -> bool {
     job.selection.unit == AllocationUnit::Socket
         && !case.candidate.has(Behaviour::SparesSpecialisedSockets)
         && !case.placement.surveyor.fits_on(opening, is_plain)
+}
+
+fn takes_sockets_under_cap(case: &Case, _: &Survey) -> bool {
+    let Candidate { partition, job, .. } = case.candidate;
+    job.selection.unit == AllocationUnit::Socket
+        && partition.max_cpus_per_node.is_some()
+        && job.cpus_per_node().max(job.tasks) > 1
 }
 
 /// Slurm picks nodes by the memory for single cores, and only then charges for whole sockets.
@@ -98,6 +106,8 @@ mod tests {
     #[rustfmt::skip]
     fn each_is_a_doubt_only_on_the_releases_that_have_it() {
         assert_rule(check, &[
+            ("partition main MaxCPUsPerNode=6; SelectTypeParameters = CR_SOCKET",
+             |job| job.tasks = Some(2), "maybe SocketsUnderCap"),
             ("node a Gres=gpu:2",
              |job| (job.tasks_per_socket, job.gres) = (Some(2), vec![Gres::gpus(None, 1)]), ""),
             ("node a Gres=gpu:2",
