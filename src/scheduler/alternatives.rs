@@ -106,6 +106,12 @@ impl Adviser<'_> {
     /// A job that is in the queue has to be changed with `scontrol update`.
     fn can_make(&self, change: &Change) -> bool {
         let is_plain = match change {
+            // sbatch would add the new GPUs to those of `--tres-per-task`.
+            Change::GpuType(_) | Change::GpuCount(_)
+                if self.request.has_tres_per_task && !self.request.gres_per_task.is_empty() =>
+            {
+                return false;
+            }
             Change::GpuType(_) | Change::Memory(Memory::PerGpu(_)) => false,
             Change::GpuCount(_) => self.request.gres.iter().any(Gres::is_gpu),
             _ => true,

@@ -12,6 +12,8 @@ pub enum Behaviour {
     QosListsNeedNoDatabase,
     /// The job may run on any of the nodes of a `--nodelist` that is longer than it needs.
     PicksFromNodelist,
+    /// With `EnforcePartLimits=ANY`, a job may list a partition that its user's groups may not use.
+    PassesOverClosedPartitions,
     /// Users are shown cloud nodes that are powered down.
     ShowsCloudNodes,
     /// Counts of tasks, nodes and GPUs that disagree may be refused, and one whole node may run
@@ -43,7 +45,7 @@ pub enum Behaviour {
     SettlesForTooFewGpus,
     /// A job with fewer tasks than its partition's `MinNodes` is refused.
     CountsTasksAgainstMinNodes,
-    /// A job's CPUs are counted rightly where its tasks follow from its GPUs, or the reverse.
+    /// A job's CPUs are counted rightly where its tasks follow from its GPUs.
     CountsCpusOfTasksPerGpu,
     /// A socket is handed out even if some of its cores are kept for the system.
     SparesSpecialisedSockets,
@@ -56,6 +58,7 @@ impl Behaviour {
             Self::AccountListsFollowTheTree
             | Self::QosListsNeedNoDatabase
             | Self::PicksFromNodelist
+            | Self::PassesOverClosedPartitions
             | Self::ShowsCloudNodes
             | Self::TakesTresPerTask
             | Self::ReconcilesTaskCounts

@@ -330,6 +330,8 @@ fn every_suggestion_starts_now() {
             "-p short -c 32 --mem-per-cpu 9G -t 3:00:00",
             json!(["with 8G of memory a CPU", "as it is"]),
         ),
+        ("-N 2 -n 4 --gpus-per-task a100:1 -t 8:00:00", json!(["for 4h55m", "with a40 GPUs"])),
+        ("-N 2 -n 4 --tres-per-task gres/gpu:a100:1 -t 8:00:00", json!(["for 4h55m"])),
         ("-p gpu -G h100:1 -t 20-0", json!([])),
         ("-p desktop -G a40:1 -t 10:00:00 -c 32", json!(["for 8h"])),
         // Job 4147 is ahead, and will take these nodes in nine hours.

@@ -56,7 +56,9 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
 fn counted_nodes_that_suffice(case: &Case, quota: &AppliedQuota) -> Option<Vec<usize>> {
     let Candidate { cluster, submitter, membership, .. } = case.candidate;
     let is_kept = quota.is_on_nodes() && quota.used().is_some_and(|used| used <= quota.limit);
-    let opening = case.placement.opening().filter(|_| is_kept)?;
+    // A node that is cleared by preempting may no longer be counted.
+    let opening =
+        case.placement.opening().filter(|_| is_kept && case.placement.victims().is_empty())?;
     let is_counted = |node| {
         let mut jobs = cluster.jobs_on(node).iter().map(|&job| cluster.job(job));
         jobs.any(|job| quota.covers(cluster, submitter, membership, job))

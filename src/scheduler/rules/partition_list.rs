@@ -5,7 +5,8 @@ use crate::{
     model::{EnforcePartLimits, PartitionState},
     scheduler::{
         candidate::Candidate,
-        obstacle::{Cause, Effect, Obstacle, Restriction},
+        obstacle::{Cause, Effect, Listed, Obstacle, Restriction},
+        release_rules::Behaviour,
     },
 };
 
@@ -24,12 +25,15 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
         let rules = [partition_access::check, time_limit::check, node_limits::check, outsider];
         let mut obstacles = rules.iter().flat_map(|rule| rule(&there));
         let refusal = obstacles.find(|obstacle| {
-            let is_denial = matches!(
-                obstacle.cause,
+            let is_denial = match obstacle.cause {
                 Cause::Access(
-                    Restriction::NeedsReservation | Restriction::RootOnly | Restriction::NotForRoot
-                )
-            );
+                    Restriction::NeedsReservation | Restriction::RootOnly | Restriction::NotForRoot,
+                ) => true,
+                Cause::Access(Restriction::Partition(Listed::Groups, _)) => {
+                    !candidate.has(Behaviour::PassesOverClosedPartitions)
+                }
+                _ => false,
+            };
             obstacle.effect == Effect::Permanent
                 && (is_denial || config.partition_limits == EnforcePartLimits::All)
         })?;
@@ -63,6 +67,10 @@ mod tests {
              |job| (job.partitions, job.time) = (names("main,short"), minutes(60)), "never OtherPartition"),
             ("node a; node b Partitions=short; partition short; EnforcePartLimits = ALL",
              |job| (job.partitions, job.nodelist) = (names("main,short"), "a".parse().unwrap()), "never OtherPartition"),
+            ("partition short AllowGroups=others; EnforcePartLimits = ANY",
+             |job| job.partitions = names("main,short"), ""),
+            ("partition short AllowGroups=others; EnforcePartLimits = ANY; SLURM_VERSION = 22.05.8",
+             |job| job.partitions = names("main,short"), "never OtherPartition"),
             ("partition short ReqResv=YES; EnforcePartLimits = ANY",
              |job| (job.partitions, job.time) = (names("main,short"), minutes(60)), "never OtherPartition"),
         ]);

@@ -74,14 +74,10 @@ fn wants_shards_of_whole_nodes(case: &Case, _: &Survey) -> bool {
     job.is_whole_node() && request.all_gres().any(|gres| gres.name == "shard")
 }
 
-fn miscounts_cpus_of_tasks(candidate: &Candidate) -> bool {
-    candidate.has(Behaviour::ReconcilesTaskCounts)
-        && !candidate.has(Behaviour::CountsCpusOfTasksPerGpu)
-}
-
 fn has_tasks_per_gpu_but_no_count(case: &Case, _: &Survey) -> bool {
     let Candidate { request, job, .. } = case.candidate;
-    miscounts_cpus_of_tasks(case.candidate)
+    case.candidate.has(Behaviour::ReconcilesTaskCounts)
+        && !case.candidate.has(Behaviour::CountsCpusOfTasksPerGpu)
         && request.tasks.is_none()
         && job.cpus_per_task > 1
         && request.tasks_per_gpu.is_some_and(|each| each.saturating_mul(job.total_gpus()) != 1)
@@ -89,7 +85,7 @@ fn has_tasks_per_gpu_but_no_count(case: &Case, _: &Survey) -> bool {
 
 fn has_cpus_per_gpu_of_tasks(case: &Case, _: &Survey) -> bool {
     let Candidate { request, job, .. } = case.candidate;
-    miscounts_cpus_of_tasks(case.candidate)
+    case.candidate.has(Behaviour::ReconcilesTaskCounts)
         && request.cpus_per_gpu.is_some()
         && !request.gres_per_task.is_empty()
         && job.tasks > 1
@@ -155,7 +151,7 @@ mod tests {
              |job| (job.gres_per_task, job.tasks, job.memory) = (vec![Gres::gpus(None, 1)], Some(2), Some(Memory::PerNode(1))), "maybe CpusOfTiedGpus"),
             ("node a Gres=gpu:1 Sockets=2 CoresPerSocket=2 ThreadsPerCore=2",
              |job| (job.gres, job.tasks_per_core, job.cpus_per_gpu) = (vec![Gres::gpus(None, 1)], Some(1), Some(8)), "maybe CpusPerGpuOnFewerThreads"),
-            ("node a Gres=gpu:2; SLURM_VERSION = 24.11.5",
+            ("node a Gres=gpu:2",
              |job| (job.gres_per_task, job.tasks, job.cpus_per_gpu) = (vec![Gres::gpus(None, 1)], Some(2), Some(2)), "maybe CpusPerGpuOfTasks"),
             ("node a Gres=gpu:2(S:0-1); SelectType = select/linear",
              |job| job.gres = vec![Gres::gpus(None, 1)], "maybe GpusTiedToSockets"),
