@@ -62,6 +62,8 @@ fn needs_cpus_beside_tied_gpus(case: &Case, opening: &Survey) -> bool {
 fn may_settle_for_too_few(case: &Case, opening: &Survey) -> bool {
     let Candidate { request, job, .. } = case.candidate;
     let is_narrowed = request.nodes.is_none() && job.max_nodes < *job.asked_nodes.end();
+    let fewest = on_fewest_nodes(case.candidate);
+    let job = fewest.as_ref().unwrap_or(job);
     let has_short_node = (opening.offers.iter())
         .any(|(_, offer)| offer.gpus.saturating_mul(job.max_nodes) < job.total_gpus());
     case.candidate.has(Behaviour::SettlesForTooFewGpus)
@@ -132,11 +134,15 @@ fn has_more_nodes_than_gpus(case: &Case, _: &Survey) -> bool {
 }
 
 fn must_spread_without_a_count(case: &Case, opening: &Survey) -> bool {
-    let Candidate { request, job, .. } = case.candidate;
-    let fewest = ResolvedRequest { max_nodes: job.min_nodes, ..job.clone() };
-    request.tasks_per_node.is_some()
-        && request.tasks.is_none()
-        && !OfferTally::new(&fewest, opening.offers.iter().copied()).holds_job()
+    on_fewest_nodes(case.candidate)
+        .is_some_and(|job| !OfferTally::new(&job, opening.offers.iter().copied()).holds_job())
+}
+
+/// With `--ntasks-per-node` and no `--ntasks`, Slurm may keep a job to its least count of nodes.
+fn on_fewest_nodes(candidate: &Candidate) -> Option<ResolvedRequest> {
+    let Candidate { request, job, .. } = candidate;
+    (request.tasks_per_node.is_some() && request.tasks.is_none())
+        .then(|| ResolvedRequest { max_nodes: job.min_nodes, ..job.clone() })
 }
 
 #[cfg(test)]
@@ -160,6 +166,8 @@ mod tests {
             ("node a Gres=gpu:2; node b Gres=gpu:1; SLURM_VERSION = 24.11.5",
              |job| (job.gpus, job.nodes) = (Some(Gres::gpus(None, 2)), Some(1..=1)), ""),
             ("node a Gres=gpu:2; node b Gres=gpu:1", |job| job.gpus = Some(Gres::gpus(None, 2)), ""),
+            ("node a Gres=gpu:2; node b Gres=gpu:1",
+             |job| (job.gpus, job.tasks_per_node) = (Some(Gres::gpus(None, 2)), Some(1)), "maybe MayGetTooFewGpus"),
             ("node a Gres=gpu:2; node b Gres=gpu:1; partition main MaxNodes=1",
              |job| job.gpus = Some(Gres::gpus(None, 2)), "maybe MayGetTooFewGpus"),
             ("node a Gres=gpu:2; SLURM_VERSION = 24.11.5",
