@@ -119,10 +119,11 @@ fn the_plain_build_runs_no_program_and_writes_no_file() {
 #[ignore = "needs a cluster"]
 fn slow_parallel_calls_never_collide() {
     let cluster = Cluster::loaded();
-    let ran = cluster.user(&format!(
-        "seq 1000 | xargs -P 4 -I RUN cinfo-libslurm {FIT} --no-header -o partition,verdict |
-         sort | uniq -c | awk '{{ print $1 }}' | sort -u"
-    ));
+    // This view loads four kinds of record, and does little else.
+    let ran = cluster.user(
+        "seq 1000 | xargs -P 4 -I RUN cinfo-libslurm problems --csv -o nodes,empty_by |
+         sort | uniq -c | awk '{ print $1 }' | sort -u",
+    );
     assert_eq!(ran.stderr, "");
     assert_eq!(ran.text(), "1000\n", "each line is printed by every run");
 }
