@@ -168,7 +168,7 @@ pub fn first_partition<'a>(
     request: &Request,
     only: &'a Partition,
 ) -> &'a Partition {
-    let listed = || request.partitions.iter().filter_map(|name| cluster.partition(name));
+    let listed = || request.listed_partitions(cluster);
     let takes_jobs =
         |it: &&Partition| matches!(it.state, PartitionState::Up | PartitionState::Down);
     let is_reordered = !listed().all(|it| takes_jobs(&it))

@@ -4,7 +4,10 @@ use std::{fmt, ops::RangeInclusive};
 
 use jiff::Timestamp;
 
-use crate::model::{MemoryLimit, Sharing, constraint::Constraint, hostlist::Hostlist, time::Limit};
+use crate::model::{
+    Cluster, MemoryLimit, Partition, Sharing, constraint::Constraint, hostlist::Hostlist,
+    time::Limit,
+};
 
 /// What is `None` or empty was not asked for, and so follows the defaults.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -96,6 +99,14 @@ pub struct JobArray {
 }
 
 impl Request {
+    /// Those that it names and the cluster has, in the order given.
+    pub fn listed_partitions<'a>(
+        &self,
+        cluster: &'a Cluster,
+    ) -> impl Iterator<Item = &'a Partition> {
+        self.partitions.iter().filter_map(|name| cluster.partition(name))
+    }
+
     pub fn gres_per_node(&self) -> impl Iterator<Item = &Gres> {
         self.gres.iter().chain(&self.gpus_per_node)
     }

@@ -16,7 +16,7 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     if config.partition_limits == EnforcePartLimits::No || !candidate.is_new() {
         return Vec::new();
     }
-    let listed = request.partitions.iter().filter_map(|name| cluster.partition(name));
+    let listed = request.listed_partitions(cluster);
     let others =
         listed.filter(|other| other.name != partition.name && other.state == PartitionState::Up);
     let refusals = others.filter_map(|other| {

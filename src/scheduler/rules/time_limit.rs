@@ -34,7 +34,7 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
 /// With `EnforcePartLimits`, sbatch takes no account of `--time-min`.
 fn is_refused_at_full_time(candidate: &Candidate) -> bool {
     let Candidate { cluster, config, request, full_time, .. } = candidate;
-    let mut listed = request.partitions.iter().filter_map(|name| cluster.partition(name));
+    let mut listed = request.listed_partitions(cluster);
     candidate.is_new()
         && match config.partition_limits {
             EnforcePartLimits::No => false,

@@ -61,13 +61,16 @@ fn needs_cpus_beside_tied_gpus(case: &Case, opening: &Survey) -> bool {
 /// tried the others.
 fn may_settle_for_too_few(case: &Case, opening: &Survey) -> bool {
     let Candidate { request, job, .. } = case.candidate;
+    let spreads_gpus = job.gpus.is_some() || !request.gres_per_task.is_empty();
+    if !spreads_gpus || !case.candidate.has(Behaviour::SettlesForTooFewGpus) {
+        return false;
+    }
     let is_narrowed = request.nodes.is_none() && job.max_nodes < *job.asked_nodes.end();
     let fewest = on_fewest_nodes(case.candidate);
     let job = fewest.as_ref().unwrap_or(job);
     let has_short_node = (opening.offers.iter())
         .any(|(_, offer)| offer.gpus.saturating_mul(job.max_nodes) < job.total_gpus());
-    case.candidate.has(Behaviour::SettlesForTooFewGpus)
-        && (has_short_node || (is_narrowed && !request.gres_per_task.is_empty()))
+    (has_short_node || (is_narrowed && !request.gres_per_task.is_empty()))
         && offers::choose_smallest(job, &opening.offers).is_none()
 }
 
