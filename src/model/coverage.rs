@@ -18,7 +18,7 @@ pub enum Touches {
     AnyJob,
     GpuJobs,
     MultiNodeJobs,
-    /// Those that leave it to Slurm how many tasks or GPUs go on each of a bounded number of nodes.
+    /// Those that leave it to Slurm how many tasks or GPUs go on each node.
     UnevenJobs,
     PreemptingJobs,
     /// So many sites have it that it earns a note, and leaves the verdict alone.

@@ -5,6 +5,7 @@ use super::{
     candidate::Candidate,
     node_load::threads_per_core,
     request::{Gres, Memory},
+    resolved::all_memory,
 };
 use crate::model::{AllocationUnit, Node, gres, tres};
 
@@ -100,24 +101,71 @@ impl<'a> Allocation<'a> {
         candidate: &'a Candidate<'a>,
         nodes: &[usize],
     ) -> impl Iterator<Item = Self> + use<'a> {
-        [Self::new(candidate, nodes)].into_iter().chain(Self::on_idle_sockets(candidate, nodes))
+        let even = Self::new(candidate, nodes);
+        let most_cpus = [even.cpus_on_idle_sockets(nodes), even.cpus_if_uneven(nodes)];
+        let others = most_cpus.map(|cpus| Some(even.with_cpus(cpus.filter(|&it| it > even.cpus)?)));
+        let others = others.into_iter().chain([even.as_sbatch_counts()]);
+        [even].into_iter().chain(others.flatten())
+    }
+
+    /// `DenyOnLimit` applies before `DefMemPerGPU` has replaced the usual default.
+    fn as_sbatch_counts(&self) -> Option<Self> {
+        let candidate @ Candidate { cluster, request, partition, job, .. } = self.candidate;
+        let is_replaced = request.memory.is_none() && job.memory != job.limited_memory;
+        if !(is_replaced && candidate.is_new() && candidate.is_denied_on_limit()) {
+            return None;
+        }
+        let mem_mib = match job.limited_memory.unwrap_or_else(|| all_memory(cluster, partition)) {
+            Memory::PerCpu(mib) => mib.saturating_mul(self.cpus),
+            Memory::PerNode(mib) | Memory::PerGpu(mib) => mib.saturating_mul(job.min_nodes),
+        };
+        Some(Self { mem_mib, gres: self.gres.clone(), ..*self })
+    }
+
+    fn with_cpus(&self, cpus: u64) -> Self {
+        let mem_mib = match self.candidate.job.memory {
+            Some(Memory::PerCpu(mib)) => mib.saturating_mul(cpus),
+            _ => self.mem_mib,
+        };
+        Self { cpus, mem_mib, gres: self.gres.clone(), ..*self }
+    }
+
+    /// The most that whole cores come to: each node rounds up, and spare tasks may all land on
+    /// the node where they cost most.
+    fn cpus_if_uneven(&self, nodes: &[usize]) -> Option<u64> {
+        let Candidate { cluster, request, job, .. } = self.candidate;
+        if job.selection.unit != AllocationUnit::Core || job.is_whole_node() || nodes.len() < 2 {
+            return None;
+        }
+        let has_own_cores = job.selection.one_task_per_core || request.tasks_per_core == Some(1);
+        let cost = |node: usize, tasks: u64| {
+            let all_threads = threads_per_core(cluster.node(node));
+            let threads = request.threads_per_core.map_or(all_threads, |it| it.min(all_threads));
+            let each = match has_own_cores {
+                true => job.cpus_per_task.div_ceil(threads).saturating_mul(threads),
+                false => job.cpus_per_task,
+            };
+            let cpus = tasks.saturating_mul(each).max(job.min_cpus_per_node);
+            cpus.div_ceil(threads).saturating_mul(all_threads)
+        };
+        let least = job.min_tasks_per_node;
+        let spare = job.tasks.saturating_sub(least.saturating_mul(nodes.len() as u64));
+        let for_spare = nodes.iter().map(|&node| cost(node, spare)).max().filter(|_| spare > 0);
+        Some(
+            nodes
+                .iter()
+                .map(|&node| cost(node, least))
+                .chain(for_spare)
+                .fold(0, u64::saturating_add),
+        )
     }
 
     /// Where jobs take whole sockets, one of several CPUs may be dealt out over all that are idle.
-    fn on_idle_sockets(candidate: &'a Candidate<'a>, nodes: &[usize]) -> Option<Self> {
-        let Candidate { cluster, job, .. } = candidate;
+    fn cpus_on_idle_sockets(&self, nodes: &[usize]) -> Option<u64> {
+        let Candidate { cluster, job, .. } = self.candidate;
         let has_several = job.cpus_per_node().max(job.tasks).max(job.cpus_per_gpu) > 1;
-        if job.selection.unit != AllocationUnit::Socket || !has_several {
-            return None;
-        }
-        let packed = Self::new(candidate, nodes);
-        let idle = |node: &Node| u64::from(node.cpus_effective.saturating_sub(node.cpus_alloc));
-        let cpus = packed.cpus.max(nodes.iter().map(|&node| idle(cluster.node(node))).sum());
-        let mem_mib = match job.memory {
-            Some(Memory::PerCpu(mib)) => mib.saturating_mul(cpus),
-            _ => packed.mem_mib,
-        };
-        Some(Self { cpus, mem_mib, ..packed })
+        let idle = nodes.iter().map(|&node| u64::from(cluster.node(node).cpus_free()));
+        (job.selection.unit == AllocationUnit::Socket && has_several).then(|| idle.sum())
     }
 
     /// How much of a TRES it has. GPUs count under their type only if the job named it, or

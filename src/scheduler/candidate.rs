@@ -129,7 +129,12 @@ impl<'a> Candidate<'a> {
     /// Whether sbatch holds it against its limits, and not only the scheduler.
     pub fn is_denied_on_limit(&self) -> bool {
         let Membership { qos, partition_qos, .. } = self.membership;
-        [qos, partition_qos].into_iter().flatten().any(|qos| qos.has(QosFlags::DenyOnLimit))
+        let of_list = self
+            .request
+            .listed_partitions(self.cluster)
+            .map(|other| self.cluster.accounting.loaded()?.qos(other.partition_qos.as_deref()?));
+        let mut all = [qos, partition_qos].into_iter().chain(of_list).flatten();
+        all.any(|qos| qos.has(QosFlags::DenyOnLimit))
     }
 
     /// The partition's limit, unless the job's QOS lifts it.

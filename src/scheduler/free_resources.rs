@@ -35,19 +35,23 @@ impl FreeResources<'_> {
             return Err(NodeRejection::Gres);
         }
 
-        let least_gpus = self.least_gpus();
+        let asked_gpus = self.asked_gpus();
+        // A whole node brings all of its GPUs.
+        let is_whole = job.is_whole_node() && asked_gpus > 0;
+        let least_gpus = if is_whole { self.load.node.gpus_total() } else { asked_gpus };
         let per_task_cpus = self.cpus_per_task();
         // Without `--ntasks-per-node`, Slurm looks for room for a full socket of tasks.
-        let on_a_socket = request.tasks_per_socket.filter(|_| request.tasks_per_node.is_none());
+        let on_a_socket = self.tasks_per_socket().filter(|_| request.tasks_per_node.is_none());
         let least_cpus =
             (job.min_tasks_per_node.max(on_a_socket.unwrap_or(0)).saturating_mul(per_task_cpus))
                 .max(self.min_cpus())
-                .max(least_gpus.saturating_mul(job.cpus_per_gpu));
+                .max(asked_gpus.saturating_mul(job.cpus_per_gpu));
         let (free, cap) = (self.cpus(least_gpus), self.load.cpus_left_to(self.candidate.partition));
         let usable = self.usable_cpus(free);
         let is_partial = free.min(cap) < self.cpus_without_gpu_cores(least_gpus);
         if usable < least_cpus
-            || cap < job.cpus_per_node().max(least_gpus.saturating_mul(job.cpus_per_gpu))
+            || cap < job.cpus_per_node()
+            || cap.min(free) < least_gpus.saturating_mul(job.cpus_per_gpu)
             || cap < on_a_socket.unwrap_or(0).saturating_mul(job.cpus_per_task)
             || (job.is_whole_node() && is_partial)
         {
@@ -59,8 +63,8 @@ impl FreeResources<'_> {
             return Err(NodeRejection::Memory);
         }
 
-        let most_gpus =
-            gpus_with_memory.min(cpus.checked_div(job.cpus_per_gpu).unwrap_or(u64::MAX));
+        let gpus_with_cpus = cpus.min(cap).checked_div(job.cpus_per_gpu).unwrap_or(u64::MAX);
+        let most_gpus = gpus_with_memory.min(gpus_with_cpus);
         let usable_gres = |wanted: &Gres| {
             self.gres(wanted).min(if wanted.is_gpu() { most_gpus } else { u64::MAX })
         };
@@ -82,18 +86,15 @@ impl FreeResources<'_> {
             && self.gpus(&Gres::gpus(None, 1)) < self.load.node.gpus_total()
     }
 
-    /// The fewest GPUs that the job takes of the node. A whole node brings all of them.
-    fn least_gpus(&self) -> u64 {
+    /// The fewest GPUs that the job asks of the node.
+    fn asked_gpus(&self) -> u64 {
         let request = self.candidate.request;
         let count = |gres: &mut dyn Iterator<Item = &Gres>| {
             gres.filter(|gres| gres.is_gpu()).map(|gpus| gpus.count).fold(0, u64::saturating_add)
         };
         let for_tasks =
             count(&mut request.gres_per_task.iter()).saturating_mul(self.job.min_tasks_per_node);
-        match count(&mut request.gres_per_node()).max(for_tasks).max(self.job.total_gpus().min(1)) {
-            1.. if self.job.is_whole_node() => self.load.node.gpus_total(),
-            least => least,
-        }
+        count(&mut request.gres_per_node()).max(for_tasks).max(self.job.total_gpus().min(1))
     }
 
     fn cpus_per_task(&self) -> u64 {
@@ -107,8 +108,18 @@ impl FreeResources<'_> {
         let gpus_lift_it = job.selection.one_task_per_core && job.cpus_per_gpu > 0;
         match self.has_own_cores() && job.cpus_per_task < threads && !gpus_lift_it {
             true => job.min_cpus_per_node.div_ceil(job.cpus_per_task).saturating_mul(threads),
-            false => job.min_cpus_per_node,
+            false => job.min_cpus_per_node.max(self.min_cpus_in_whole_tasks()),
         }
+    }
+
+    /// Without GRES, only the CPUs of whole tasks count towards `--mincpus`.
+    fn min_cpus_in_whole_tasks(&self) -> u64 {
+        let (request, each) = (self.candidate.request, self.job.cpus_per_task);
+        let is_counted = request.all_gres().next().is_none()
+            && self.job.selection.unit != AllocationUnit::Node
+            && self.job.cpus_before_memory.is_none();
+        let asked = request.min_cpus_per_node.filter(|_| is_counted);
+        asked.map_or(0, |cpus| cpus.div_ceil(each).saturating_mul(each))
     }
 
     fn has_own_cores(&self) -> bool {
@@ -181,6 +192,12 @@ impl FreeResources<'_> {
         }
     }
 
+    /// Where Slurm does not hand out cores, the option only raises a doubt.
+    fn tasks_per_socket(&self) -> Option<u64> {
+        let takes_cores = self.job.selection.unit == AllocationUnit::Core;
+        self.candidate.request.tasks_per_socket.filter(|_| takes_cores)
+    }
+
     fn cores_per_socket(&self) -> u64 {
         self.load.node.cores_per_socket.unwrap_or(1).max(1).into()
     }
@@ -189,7 +206,7 @@ impl FreeResources<'_> {
     fn usable_cpus(&self, free: u64) -> u64 {
         let (threads, all_threads) = (self.usable_threads(), threads_per_core(self.load.node));
         let mut cpus = if threads < all_threads { free / all_threads * threads } else { free };
-        if let Some(tasks) = self.candidate.request.tasks_per_socket {
+        if let Some(tasks) = self.tasks_per_socket() {
             // Slurm does not show which cores are free, so they are taken to fill the fewest sockets.
             let (socket, most) =
                 (self.cores_per_socket() * threads, tasks.saturating_mul(self.cpus_per_task()));
@@ -217,7 +234,15 @@ impl FreeResources<'_> {
             Some(Memory::PerGpu(_)) => true,
             Some(Memory::PerNode(mib)) => mib <= free,
             // A whole node is charged for every CPU.
+            Some(Memory::PerCpu(mib)) if job.selection.unit == AllocationUnit::Node => {
+                u64::from(node.cpus_effective) <= free / mib
+            }
             Some(Memory::PerCpu(mib)) if job.is_whole_node() => cpus <= free / mib,
+            // Where single CPUs are handed out, the threads that a task leaves idle cost nothing.
+            Some(Memory::PerCpu(mib)) if job.selection.unit == AllocationUnit::Cpu => {
+                let paid = (free / mib).saturating_mul(self.cpus_per_task()) / job.cpus_per_task;
+                return cpus.min(paid);
+            }
             Some(Memory::PerCpu(mib)) => return cpus.min(free / mib) / self.unit() * self.unit(),
         };
         if is_enough { cpus } else { 0 }

@@ -265,6 +265,8 @@ pub enum Doubt {
     MoreNodesThanGpus,
     GpusNeedExactNodes,
     TaskCountsDisagree,
+    TasksOverWholeSockets,
+    TasksPerSocketWithoutCores,
     TasksPerSocketWithGpus,
     MoreTasksThanSocketsTake,
     MinCpusBeyondTasks,
@@ -273,7 +275,10 @@ pub enum Doubt {
     CpusPerGpuOfTasks,
     TasksPerGpuNeedCount,
     CpusPerGpuOnFewerThreads,
+    TasksOnFewerThreads,
     TasksBeyondCpusPerGpu,
+    CpusPerGpuUnderCap,
+    CapMayCountOthers,
     CpusBeyondCaps,
     CpusOfTiedGpus,
     SocketsUnderCap,
@@ -284,6 +289,13 @@ pub enum Doubt {
     TimeMayBeCut,
     /// Among jobs that share CPUs, Slurm may fail to pick any to preempt.
     PreemptsSharingJobs,
+    /// Jobs of a higher tier wait for its nodes, so only backfill could preempt for it.
+    PreemptsBehindHigherTier,
+    PreemptsForShards,
+    /// It must share CPUs, and must pass other jobs, which only backfill would let it.
+    SharesCpusBehindOthers,
+    /// Another of its partitions, where it has to wait, may keep the nodes that they share.
+    WaitsInOtherPartition(Text),
 }
 
 impl Obstacle {

@@ -92,10 +92,10 @@ impl<'a> OfferTally<'a> {
 
 /// The fewest nodes that hold the job: the required ones, then the largest offers. Among equal
 /// offers Slurm takes the lightest node.
-pub fn choose(
+pub fn choose<Weight: Ord>(
     job: &ResolvedRequest,
     offers: &[(usize, Offer)],
-    weight: impl Fn(usize) -> u32,
+    weight: impl Fn(usize) -> Weight,
 ) -> Vec<usize> {
     take_in_order(job, offers, |node, offer| (Reverse(offer), weight(node))).0
 }

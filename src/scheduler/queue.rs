@@ -92,6 +92,28 @@ fn planned_start(cluster: &Cluster, job: &Job) -> Option<Timestamp> {
     job.start_time.filter(|_| job.planned_nodes.len() > 0).map(|start| start.max(cluster.now))
 }
 
+/// Backfill's plan for a job.
+fn shown_slot(cluster: &Cluster, job: &Job) -> Option<Slot> {
+    let start = planned_start(cluster, job)?;
+    let each = |total: Option<u64>| total.unwrap_or(0).div_ceil(job.planned_nodes.len());
+    let asked = &job.requested;
+    Some(Slot {
+        start,
+        time: job.time_limit.unwrap_or(Limit::Unlimited),
+        nodes: cluster.node_positions(&job.planned_nodes),
+        amount: Amount {
+            cpus: each(asked.cpus),
+            mem_mib: each(asked.mem_mib),
+            gpus: each(asked.gpu_count()),
+        },
+        hold: if job.count().unwrap_or(1) == 1 {
+            Hold::WholeNode
+        } else {
+            Hold::WholeNodeUntilStart
+        },
+    })
+}
+
 struct Planner<'a> {
     cluster: &'a Cluster,
     bookings: Bookings,
@@ -111,25 +133,10 @@ impl Planner<'_> {
     /// Books the job's nodes. Returns whether there is a plan, or it is known that there is none.
     fn plan(&mut self, waiting: &Waiting) -> bool {
         let (cluster, job) = (self.cluster, self.cluster.job(waiting.job));
-        let mut tasks = job.count().unwrap_or(1);
-        let mut earliest = cluster.now;
-        let shown = planned_start(cluster, job);
-        if let Some(start) = shown {
-            let nodes = cluster.node_positions(&job.planned_nodes);
-            let each = |total: Option<u64>| total.unwrap_or(0).div_ceil(job.planned_nodes.len());
-            let asked = &job.requested;
-            let amount = Amount {
-                cpus: each(asked.cpus),
-                mem_mib: each(asked.mem_mib),
-                gpus: each(asked.gpu_count()),
-            };
-            let hold = if tasks == 1 { Hold::WholeNode } else { Hold::WholeNodeUntilStart };
-            let time = job.time_limit.unwrap_or(Limit::Unlimited);
-            self.book(waiting, Slot { start, time, nodes, amount, hold });
-            tasks -= 1;
-        }
-        if tasks == 0 || self.work >= MAX_WORK {
-            return shown.is_some();
+        let tasks = job.count().unwrap_or(1);
+        let mut shown = shown_slot(cluster, job);
+        if (tasks == 1 && shown.is_some()) || self.work >= MAX_WORK {
+            return shown.map(|slot| self.book(waiting, slot)).is_some();
         }
 
         let (request, owner) =
@@ -142,9 +149,13 @@ impl Planner<'_> {
             ..Candidate::new(cluster, &owner, &request, partition, job.qos.as_deref(), reservation)
         };
         let candidates: Vec<Candidate> = partitions_of(cluster, job).map(candidate).collect();
+        let mut earliest = cluster.now;
         for _ in 0..tasks {
             let slots =
                 candidates.iter().filter_map(|candidate| self.find_slot(candidate, earliest));
+            let found = slots.min_by_key(|slot| slot.start);
+            // What an array shows may be the plan for any of its tasks.
+            let slots = found.into_iter().chain(shown.take());
             let Some(slot) = slots.min_by_key(|slot| slot.start) else { break };
             earliest = slot.start;
             self.book(waiting, slot);
@@ -163,8 +174,11 @@ impl Planner<'_> {
         let forecast = capable
             .fits()
             .then(|| first_start(&surveyor, &capable, earliest, &mut self.work))??;
-        let nodes =
-            offers::choose(&candidate.job, &forecast.offers, |node| cluster.node(node).weight);
+        let planned = candidate.request.pending_job.map(|job| &cluster.job(job).planned_nodes);
+        let planned = planned.map(|nodes| cluster.node_positions(nodes)).unwrap_or_default();
+        let nodes = offers::choose(&candidate.job, &forecast.offers, |node| {
+            (cluster.node(node).weight, planned.binary_search(&node).is_err())
+        });
 
         let window = Limit::Seconds(candidate.config.backfill.window_minutes.saturating_mul(60));
         let is_kept = Limit::between(cluster.now, forecast.start) < window

@@ -34,6 +34,8 @@ pub enum Behaviour {
     KeepsTasksWhole,
     /// The CPUs that come with GPUs can be had on cores that the job uses only some threads of.
     FitsCpusPerGpuToThreads,
+    /// A whole node is held to `MaxMemPerNode` by the partition's largest node, not by its first.
+    MeasuresLargestNode,
     /// sbatch has `--tres-per-task`.
     TakesTresPerTask,
     /// `--qos` takes a list.
@@ -68,6 +70,7 @@ impl Behaviour {
             | Self::SortsShortenedPartitionLists
             | Self::CapsUsersFairly
             | Self::KeepsTasksWhole
+            | Self::MeasuresLargestNode
             | Self::FitsCpusPerGpuToThreads
             | Self::TakesQosLists => (24, 11),
             // Seen on 26.05 and not on 24.11. It only raises a doubt, so it is assumed between them.

@@ -24,6 +24,10 @@ impl Wording<'_> {
         let words = self.of_cause(&obstacle.cause, &obstacle.jobs);
         let remedy = match (&obstacle.cause, obstacle.effect) {
             (Cause::Access(restriction), Effect::Uncertain) => self.settling(restriction),
+            (Cause::OtherPartition { name, cause }, Effect::Uncertain) => {
+                let why = self.of_cause(cause, &obstacle.jobs);
+                return format!("{name} may stop the whole list: {why}");
+            }
             (Cause::TimeLimit { .. }, Effect::Uncertain) => "unless the QOS lifts it",
             (Cause::Resources(_), Effect::Uncertain) => {
                 "Slurm does not show if there is room for one more"
@@ -211,6 +215,9 @@ impl Wording<'_> {
             Doubt::HiddenCloudNodes { visible, total } => {
                 return format!("only {visible} of its {total} nodes are visible");
             }
+            Doubt::WaitsInOtherPartition(name) => {
+                return format!("it may wait for the same nodes in {name}; leave that one out");
+            }
             Doubt::MayCrowdTasks(shortage) => {
                 return format!(
                     "{}, but Slurm may crowd them",
@@ -239,6 +246,15 @@ impl Wording<'_> {
             }
             Doubt::MoreNodesThanGpus => "it needs more nodes than it has GPUs",
             Doubt::GpusNeedExactNodes => "--gpus with --ntasks-per-node may need an exact --nodes",
+            Doubt::TasksOverWholeSockets => {
+                "Slurm may fail to spread its tasks over whole sockets; give --ntasks-per-node"
+            }
+            Doubt::TasksPerSocketWithoutCores => {
+                "Slurm may refuse --ntasks-per-socket where it does not hand out cores"
+            }
+            Doubt::CpusPerGpuUnderCap => {
+                "its GPUs may bring a node past MaxCPUsPerNode; give --nodes and --gpus-per-node"
+            }
             Doubt::TasksPerSocketWithGpus => {
                 "Slurm may refuse --ntasks-per-socket with GPUs; leave it out"
             }
@@ -263,6 +279,19 @@ impl Wording<'_> {
                 "Slurm may miscount CPUs for each GPU on cores with idle threads; use -c"
             }
             Doubt::TasksBeyondCpusPerGpu => "it has more tasks than its GPUs bring CPUs; use -c",
+            Doubt::CapMayCountOthers => {
+                "Slurm may count the CPUs of other partitions' jobs against MaxCPUsPerNode"
+            }
+            Doubt::PreemptsBehindHigherTier => {
+                "Slurm may not preempt for it while jobs of a higher tier wait"
+            }
+            Doubt::PreemptsForShards => "Slurm may not preempt for shards; ask for a GPU",
+            Doubt::SharesCpusBehindOthers => {
+                "it must share CPUs, which Slurm may not allow while jobs wait ahead of it"
+            }
+            Doubt::TasksOnFewerThreads => {
+                "Slurm may miscount its CPUs on cores with idle threads; give --gres and -c"
+            }
             Doubt::CpusBeyondCaps => "its CPUs exceed MaxCPUsPerNode on all the partition's nodes",
             Doubt::CpusOfTiedGpus => "the free CPUs may be on another socket than its GPUs; use -c",
             Doubt::SocketsUnderCap => "whole sockets may take it past MaxCPUsPerNode",

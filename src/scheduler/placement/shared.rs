@@ -119,7 +119,8 @@ mod tests {
             ("partition other OverSubscribe=EXCLUSIVE; running 1", Verdict::Later),
             ("partition other ExclusiveUser=YES; running 1", Verdict::Later),
             ("partition other DefaultTime=600; running 1; reservation r StartTime=@11:00", Verdict::Later),
-            ("partition main MaxCPUsPerNode=5; partition other MaxCPUsPerNode=5; running 1 Partition=other", Verdict::Later),
+            ("partition main MaxCPUsPerNode=5; partition other MaxCPUsPerNode=5; \
+              running 1 Partition=other; running 2 AllocTRES=cpu=1", Verdict::Later),
             ("partition other MaxCPUsPerNode=3; running 1", Verdict::Never),
             ("partition main PriorityTier=2; partition other PriorityTier=1; running 1; \
               pending 2 Partition=other StartTime=@09:30 SchedNodeList=a", Verdict::Later),

@@ -192,6 +192,8 @@ mod tests {
         assert_rule(check, &[
             ("node a Sockets=2 CoresPerSocket=2 ThreadsPerCore=2; accounts normal MaxTRESPJ=cpu=3",
              |job| job.cpus_per_task = Some(3), "never Qos 4+0/3"),
+            ("node a; node b; node c Sockets=2 CoresPerSocket=2 ThreadsPerCore=2; accounts normal MaxTRESPJ=cpu=4",
+             |job| (job.nodes, job.tasks) = (Some(3..=3), Some(4)), "maybe Qos 6+0/4"),
             ("accounts normal MaxTRESPJ=cpu=4",
              |job| job.sharing = Sharing::Nobody, "never Qos 8+0/4"),
             ("node a Gres=gpu:t4:2; accounts normal MaxTRESPJ=gres/gpu:t4=1",

@@ -2,7 +2,7 @@
 
 use super::{Case, shortage};
 use crate::{
-    model::AllocationUnit,
+    model::{AllocationUnit, Selection},
     scheduler::{
         Memory,
         candidate::Candidate,
@@ -33,8 +33,7 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     let total = partition.total_nodes.map_or(visible, |total| total as usize);
     vec![if may_crowd_tasks(case) {
         Obstacle::doubt(Doubt::MayCrowdTasks(shortage))
-    } else if request.tasks_per_socket.is_some() && candidate.job.cpus_before_memory.is_some() {
-        // Slurm may not hold the CPUs that memory costs to `--ntasks-per-socket`.
+    } else if may_pass_a_cap(candidate) {
         Obstacle::new(Effect::Uncertain, Cause::Hardware(shortage))
     } else if visible < total && !candidate.has(Behaviour::ShowsCloudNodes) {
         Obstacle::doubt(Doubt::HiddenCloudNodes { visible, total })
@@ -44,10 +43,18 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     }]
 }
 
+/// Slurm may not hold the CPUs that memory costs to `--ntasks-per-socket` or `MaxCPUsPerNode`.
+fn may_pass_a_cap(Candidate { request, partition, job, .. }: &Candidate) -> bool {
+    job.cpus_before_memory.is_some()
+        && (request.tasks_per_socket.is_some() || partition.max_cpus_per_node.is_some())
+}
+
 /// Whether Slurm may take a job whose tasks do not fit, since the sum of their CPUs does.
 fn may_crowd_tasks(case: &Case) -> bool {
     let job = &case.candidate.job;
-    let is_per_cpu = matches!(job.memory, Some(Memory::PerCpu(_)));
+    let is_per_cpu = matches!(job.memory, Some(Memory::PerCpu(_)))
+        && job.selection.tracks_memory
+        && job.selection.unit != AllocationUnit::Node;
     if is_per_cpu || case.candidate.has(Behaviour::KeepsTasksWhole) {
         return false;
     }
@@ -57,6 +64,10 @@ fn may_crowd_tasks(case: &Case) -> bool {
         min_tasks_per_node: cpus(job.min_tasks_per_node),
         max_tasks_per_node: cpus(job.max_tasks_per_node),
         cpus_per_task: 1,
+        selection: Selection {
+            one_task_per_core: job.selection.one_task_per_core && job.cpus_per_task == 1,
+            ..job.selection
+        },
         ..job.clone()
     };
     Surveyor { job: &crowded, ..case.placement.surveyor }.when_empty().fits()
@@ -81,6 +92,8 @@ mod tests {
             ("SLURM_VERSION = 22.05.8", |job| job.has_tres_per_task = true, "never TresPerTaskUnsupported"),
             ("node a Gres=gpu:2; partition main MaxCPUsPerNode=6",
              |job| (job.gres, job.cpus_per_gpu) = (vec![Gres::gpus(None, 2)], Some(4)), "never Cpus"),
+            ("node a Gres=gpu:2; partition main MaxCPUsPerNode=6",
+             |job| (job.gpus, job.cpus_per_gpu) = (Some(Gres::gpus(None, 2)), Some(4)), "never "),
             ("node a Gres=gpu:t4:2", |job| job.gres = vec![Gres::gpus(None, 2)], ""),
             ("node a Gres=gpu:t4:2", |job| job.gres = vec![Gres::gpus(None, 3)], "never Gres"),
             ("node a Gres=gpu:t4:2; JobDefaults = DefCpuPerGPU=5",
@@ -131,6 +144,19 @@ mod tests {
             ("partition main MaxCPUsPerNode=6; SelectType = select/linear", NOTHING, ""),
             ("node a Sockets=2 CoresPerSocket=4; partition main MaxMemPerCPU=1024; SLURM_VERSION = 22.05.8",
              |job| (job.tasks_per_socket, job.memory) = (Some(2), Some(Memory::PerNode(6144))), "maybe Cpus"),
+            ("node a; node b; partition main MaxMemPerCPU=4096 MaxCPUsPerNode=6",
+             |job| (job.tasks, job.memory) = (Some(4), Some(Memory::PerNode(30720))), "maybe Cpus"),
+            ("node a Sockets=1 CoresPerSocket=4 ThreadsPerCore=2; SelectTypeParameters = CR_CORE,CR_ONE_TASK_PER_CORE; SLURM_VERSION = 22.05.8; node b",
+             |job| (job.tasks, job.cpus_per_task, job.memory) = (Some(5), Some(3), Some(Memory::PerNode(1))), "maybe MayCrowdTasks"),
+            ("node a; node b; SelectTypeParameters = CR_CORE; SLURM_VERSION = 22.05.8",
+             |job| (job.tasks, job.cpus_per_task) = (Some(5), Some(3)), "maybe MayCrowdTasks"),
+            ("", |job| (job.cpus_per_task, job.min_cpus_per_node) = (Some(3), Some(7)), "never Cpus"),
+            ("node a Sockets=2 CoresPerSocket=2 ThreadsPerCore=2; SelectTypeParameters = CR_CPU_MEMORY",
+             |job| (job.tasks_per_core, job.tasks, job.memory) = (Some(1), Some(4), Some(Memory::PerCpu(8192))), ""),
+            ("node a Sockets=2 CoresPerSocket=2 ThreadsPerCore=2; SelectType = select/linear; SelectTypeParameters = CR_MEMORY",
+             |job| (job.threads_per_core, job.memory) = (Some(1), Some(Memory::PerCpu(8192))), "never Memory"),
+            ("node a Sockets=2 CoresPerSocket=2 ThreadsPerCore=2 Gres=gpu:2; partition main OverSubscribe=EXCLUSIVE",
+             |job| (job.threads_per_core, job.gres, job.cpus_per_gpu) = (Some(1), vec![Gres::gpus(None, 1)], Some(4)), ""),
             ("node a TmpDisk=100", |job| job.tmp_disk_mib = 101, "never TmpDisk"),
             ("node a State=IDLE+EXTERNAL", NOTHING, "never Excluded"),
         ]);

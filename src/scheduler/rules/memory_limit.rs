@@ -6,41 +6,53 @@ use crate::{
     scheduler::{
         Memory,
         candidate::Candidate,
-        obstacle::{Cause, Obstacle},
+        obstacle::{Cause, Effect, Obstacle},
+        release_rules::Behaviour,
         resolved::all_memory,
     },
 };
 
 pub fn check(case: &Case) -> Vec<Obstacle> {
-    let Candidate { cluster, partition, job, .. } = case.candidate;
-    let cpus = || {
-        cluster
-            .members(&partition.name)
-            .iter()
-            .map(|&node| u64::from(cluster.node(node).cpus_total))
-    };
-    let cause = match (job.max_memory, job.cpus_before_memory) {
-        (Some(MemoryLimit::PerNode(limit @ 1..)), _) => {
-            let spread = job.tasks.div_ceil(job.max_nodes.max(1)).saturating_mul(job.cpus_per_task);
-            let asked = match job.limited_memory.unwrap_or_else(|| all_memory(cluster, partition)) {
-                Memory::PerNode(mib) | Memory::PerGpu(mib) => mib,
-                Memory::PerCpu(mib)
-                    if job.is_whole_node() && job.selection.unit != AllocationUnit::Node =>
-                {
-                    mib.saturating_mul(cpus().max().unwrap_or(0))
-                }
-                Memory::PerCpu(mib) => mib.saturating_mul(job.cpus_per_node().max(spread)),
-            };
-            (asked > limit).then_some(Cause::MemoryLimit { asked, limit })
-        }
+    let candidate = case.candidate;
+    let obstacle = match (candidate.job.max_memory, candidate.job.cpus_before_memory) {
+        (Some(MemoryLimit::PerNode(limit @ 1..)), _) => over_limit_for_node(candidate, limit),
         // Slurm holds the CPUs first asked for against the partition, even if it lowers them.
         (_, Some(asked)) => {
-            let limit = cpus().sum();
-            (asked > limit).then_some(Cause::PartitionCpus { asked, limit })
+            let limit = cpus_of_nodes(candidate).sum();
+            (asked > limit).then(|| Obstacle::permanent(Cause::PartitionCpus { asked, limit }))
         }
         _ => None,
     };
-    Vec::from_iter(cause.map(Obstacle::permanent))
+    Vec::from_iter(obstacle)
+}
+
+fn over_limit_for_node(candidate: &Candidate, limit: u64) -> Option<Obstacle> {
+    let Candidate { cluster, partition, job, .. } = candidate;
+    let over = |asked, effect| {
+        (asked > limit).then(|| Obstacle::new(effect, Cause::MemoryLimit { asked, limit }))
+    };
+    let each = match job.limited_memory.unwrap_or_else(|| all_memory(cluster, partition)) {
+        Memory::PerNode(mib) | Memory::PerGpu(mib) => return over(mib, Effect::Permanent),
+        Memory::PerCpu(mib) => mib,
+    };
+    let tasks = job.tasks.div_ceil((*job.asked_nodes.end()).max(1));
+    let own_cpus = job.cpus_per_node().max(tasks.saturating_mul(job.cpus_per_task));
+    let for_whole_node = |effect| {
+        let mut cpus = cpus_of_nodes(candidate);
+        let by_largest = candidate.has(Behaviour::MeasuresLargestNode);
+        over(each.saturating_mul(if by_largest { cpus.max() } else { cpus.next() }?), effect)
+    };
+    let for_own_cpus = over(each.saturating_mul(own_cpus), Effect::Permanent);
+    match job.selection.unit {
+        // `select/linear` marks the job as whole only once it has been tried.
+        AllocationUnit::Node => for_own_cpus.or_else(|| for_whole_node(Effect::Uncertain)),
+        _ if job.is_whole_node() => for_whole_node(Effect::Permanent),
+        _ => for_own_cpus,
+    }
+}
+
+fn cpus_of_nodes(Candidate { cluster, partition, .. }: &Candidate) -> impl Iterator<Item = u64> {
+    cluster.members(&partition.name).iter().map(|&node| cluster.node(node).cpus_total.into())
 }
 
 #[cfg(test)]
@@ -52,7 +64,9 @@ mod tests {
     #[rustfmt::skip]
     fn only_a_limit_for_the_node_refuses_a_job() {
         assert_rule(check, &[
-            ("partition main MaxMemPerNode=4096; SelectType = select/linear", |_| {}, ""),
+            ("partition main MaxMemPerNode=4096; SelectType = select/linear", |_| {}, "maybe MemoryLimit"),
+            ("node a; node b; partition main MaxMemPerNode=4096 MaxNodes=2",
+             |job| (job.tasks, job.cpus_per_task) = (Some(3), Some(4)), ""),
             ("partition main MaxMemPerNode=4096",
              |job| job.memory = Some(Memory::PerNode(4096)), ""),
             ("partition main MaxMemPerNode=4096",
@@ -63,6 +77,10 @@ mod tests {
              |job| (job.gres, job.memory) = (vec![Gres::gpus(None, 2)], Some(Memory::PerGpu(4096))), ""),
             ("node a Gres=gpu:2; partition main MaxMemPerNode=4096 DefMemPerNode=8192",
              |job| (job.gres, job.memory) = (vec![Gres::gpus(None, 1)], Some(Memory::PerGpu(1))), "never MemoryLimit"),
+            ("node a; node b CPUTot=16; partition main MaxMemPerNode=8192 OverSubscribe=EXCLUSIVE",
+             |_| {}, "never MemoryLimit"),
+            ("node a; node b CPUTot=16; partition main MaxMemPerNode=8192 OverSubscribe=EXCLUSIVE; SLURM_VERSION = 22.05.8",
+             |_| {}, ""),
             ("partition main MaxMemPerCPU=1024",
              |job| job.memory = Some(Memory::PerNode(8192)), ""),
         ]);

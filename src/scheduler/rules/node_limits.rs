@@ -32,8 +32,10 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     let is_enforced = candidate.is_new()
         && config.partition_limits != EnforcePartLimits::No
         && (request.nodes.is_some() || candidate.has(Behaviour::ReconcilesTaskCounts));
+    // A job is raised only to the lowest `MinNodes` of its list.
+    let lowest = request.listed_partitions(cluster).map(|other| u64::from(other.min_nodes)).min();
     let asked = match request.nodes {
-        _ if is_enforced => Some(fewest),
+        _ if is_enforced || lowest.is_some_and(|lowest| lowest < least) => Some(fewest),
         Some(_) => Some(widest),
         None if candidate.has(Behaviour::CountsTasksAgainstMinNodes) => request.tasks.or(implied),
         None => None,
@@ -47,7 +49,7 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scheduler::testing::{NOTHING, assert_rule};
+    use crate::scheduler::testing::{NOTHING, assert_rule, names};
 
     #[test]
     #[rustfmt::skip]
@@ -57,6 +59,7 @@ mod tests {
             ("partition main MaxNodes=2", |job| job.nodes = Some(1..=3), "never MaxNodes"),
             ("partition main MinNodes=2", NOTHING, ""),
             ("partition main MinNodes=2; EnforcePartLimits = ALL", NOTHING, "never MinNodes"),
+            ("partition main MinNodes=2; partition other", |job| job.partitions = names("main,other"), "never MinNodes"),
             ("partition main MinNodes=2 MaxNodes=1", NOTHING, "never MaxNodes"),
             ("partition main MinNodes=2", |job| job.nodes = Some(1..=1), "never MinNodes"),
             ("partition main MinNodes=2", |job| job.tasks = Some(1), "never MinNodes"),

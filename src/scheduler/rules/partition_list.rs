@@ -1,53 +1,93 @@
-//! With `EnforcePartLimits`, one of a job's partitions can make sbatch refuse it in all of them.
+//! One of a job's partitions can stop it in all of them.
 
-use super::{Case, hardware, node_limits, partition_access, time_limit};
+use std::cmp::Reverse;
+
+use super::{
+    Case, accounting_limits, hardware, memory_limit, node_limits, partition_access, time_limit,
+};
 use crate::{
-    model::{EnforcePartLimits, PartitionState},
+    model::{EnforcePartLimits, Measure, PartitionState},
     scheduler::{
         candidate::Candidate,
-        obstacle::{Cause, Effect, Listed, Obstacle, Restriction},
+        obstacle::{Cause, Doubt, Effect, Listed, Obstacle, Restriction},
         release_rules::Behaviour,
     },
 };
 
 pub fn check(case: &Case) -> Vec<Obstacle> {
     let candidate = case.candidate;
-    let Candidate { cluster, config, request, partition, .. } = candidate;
-    if config.partition_limits == EnforcePartLimits::No || !candidate.is_new() {
-        return Vec::new();
-    }
-    let listed = request.listed_partitions(cluster);
+    let Candidate { cluster, request, partition, .. } = candidate;
+    let listed = request.listed_partitions(cluster).filter(|_| candidate.is_new());
     let others =
         listed.filter(|other| other.name != partition.name && other.state == PartitionState::Up);
-    let refusals = others.filter_map(|other| {
+    let obstacles = others.filter_map(|other| {
         let there = candidate.in_partition(other);
         let there = Case::new(&there, case.queue);
-        let rules = [partition_access::check, time_limit::check, node_limits::check, outsider];
-        let mut obstacles = rules.iter().flat_map(|rule| rule(&there));
-        let refusal = obstacles.find(|obstacle| {
-            let is_denial = match obstacle.cause {
-                Cause::Access(
-                    Restriction::NeedsReservation | Restriction::RootOnly | Restriction::NotForRoot,
-                ) => true,
-                Cause::Access(Restriction::Partition(Listed::Groups, _)) => {
-                    !candidate.has(Behaviour::PassesOverClosedPartitions)
-                }
-                _ => false,
-            };
-            obstacle.effect == Effect::Permanent
-                && (is_denial || config.partition_limits == EnforcePartLimits::All)
-        })?;
-        Some(Cause::OtherPartition { name: other.name.clone(), cause: Box::new(refusal.cause) })
+        match refusal(&there).or_else(|| possible_refusal(&there)) {
+            Some(Obstacle { cause, effect, .. }) => {
+                let (name, cause) = (other.name.clone(), Box::new(cause));
+                Some(Obstacle::new(effect, Cause::OtherPartition { name, cause }))
+            }
+            None => keeps_shared_nodes(case, &there)
+                .then(|| Obstacle::doubt(Doubt::WaitsInOtherPartition(other.name.clone()))),
+        }
     });
-    refusals.map(Obstacle::permanent).collect()
+    obstacles.collect()
 }
 
-/// A node of `--nodelist` that the partition lacks.
-fn outsider(case: &Case) -> Vec<Obstacle> {
+/// What sbatch holds against the whole list.
+fn refusal(there: &Case) -> Option<Obstacle> {
+    let enforced = there.candidate.config.partition_limits;
+    let is_fatal = |obstacle: &Obstacle| match obstacle.cause {
+        _ if enforced == EnforcePartLimits::All => true,
+        Cause::Access(
+            Restriction::NeedsReservation | Restriction::RootOnly | Restriction::NotForRoot,
+        ) => true,
+        Cause::Access(Restriction::Partition(Listed::Groups, _)) => {
+            !there.candidate.has(Behaviour::PassesOverClosedPartitions)
+        }
+        _ => false,
+    };
+    let rules = [partition_access::check, time_limit::check, node_limits::check, outgrown];
+    let obstacles = rules.iter().flat_map(|rule| rule(there)).filter(is_fatal);
+    let gravest = obstacles.min_by_key(|obstacle| Reverse(obstacle.effect))?;
+    // Where it enforces nothing, Slurm stops reading the list there, and may set senseless limits.
+    let effect = if enforced == EnforcePartLimits::No { Effect::Uncertain } else { gravest.effect };
+    Some(Obstacle { effect, ..gravest })
+}
+
+/// Whether these stop the whole list depends on the release and on the order of the list.
+fn possible_refusal(there: &Case) -> Option<Obstacle> {
+    let is_checked_by_sbatch = |obstacle: &Obstacle| match &obstacle.cause {
+        Cause::Quota(breach) if breach.measure == Measure::SubmittedJobs => true,
+        _ => there.candidate.is_denied_on_limit() && obstacle.effect != Effect::Temporary,
+    };
+    let limits = accounting_limits::check(there).into_iter().filter(is_checked_by_sbatch);
+    let first = memory_limit::check(there).into_iter().chain(limits).next()?;
+    Some(Obstacle { effect: Effect::Uncertain, ..first })
+}
+
+/// A job that waits in one partition stands in its own way in those that are tried later.
+fn keeps_shared_nodes(here: &Case, there: &Case) -> bool {
+    let Some(opening) = here.placement.opening() else { return false };
+    let is_elsewhere = |node| there.placement.when_empty().offer_of(node).is_none();
+    there.candidate.rank.tier >= here.candidate.rank.tier
+        && there.placement.when_empty().fits()
+        && there.placement.opening().is_none()
+        && !here.placement.surveyor.fits_on(opening, is_elsewhere)
+}
+
+/// A node of `--nodelist` that the partition lacks, or more nodes or CPUs than it has in all.
+fn outgrown(case: &Case) -> Vec<Obstacle> {
     let Candidate { cluster, partition, job, .. } = case.candidate;
     let members = cluster.members(&partition.name);
     let lacks_one = job.required.iter().any(|node| members.binary_search(node).is_err());
-    if lacks_one { hardware::check(case) } else { Vec::new() }
+    let cap = partition.max_cpus_per_node.unwrap_or(u32::MAX);
+    let cpus = members.iter().map(|&node| u64::from(cluster.node(node).cpus_total.min(cap))).sum();
+    let asked = (job.tasks.saturating_mul(job.cpus_per_task))
+        .max(job.min_nodes.saturating_mul(job.cpus_per_node()));
+    let is_too_small = job.min_nodes > members.len() as u64 || asked > cpus;
+    if lacks_one || is_too_small { hardware::check(case) } else { Vec::new() }
 }
 
 #[cfg(test)]
@@ -71,6 +111,18 @@ mod tests {
              |job| job.partitions = names("main,short"), ""),
             ("partition short AllowGroups=others; EnforcePartLimits = ANY; SLURM_VERSION = 22.05.8",
              |job| job.partitions = names("main,short"), "never OtherPartition"),
+            ("partition short AllowGroups=others; SLURM_VERSION = 22.05.8",
+             |job| job.partitions = names("short,main"), "maybe OtherPartition"),
+            ("node a Partitions=main,short; partition short AllocNodes=login1; EnforcePartLimits = ALL",
+             |job| job.partitions = names("short,main"), "maybe OtherPartition"),
+            ("node a Partitions=main,short; node b; partition short; EnforcePartLimits = ALL",
+             |job| (job.partitions, job.nodes) = (names("main,short"), Some(2..=2)), "never OtherPartition"),
+            ("partition short MaxMemPerNode=512",
+             |job| job.partitions = names("main,short"), "maybe OtherPartition"),
+            ("node a CPUAlloc=2 AllocMem=1024 State=MIXED Partitions=main,whole; running 1; partition whole OverSubscribe=EXCLUSIVE",
+             |job| job.partitions = names("whole,main"), "maybe WaitsInOtherPartition"),
+            ("node a CPUAlloc=2 AllocMem=1024 State=MIXED Partitions=main,whole; node b; running 1; partition whole OverSubscribe=EXCLUSIVE",
+             |job| job.partitions = names("whole,main"), ""),
             ("partition short ReqResv=YES; EnforcePartLimits = ANY",
              |job| (job.partitions, job.time) = (names("main,short"), minutes(60)), "never OtherPartition"),
         ]);

@@ -2,13 +2,11 @@
 
 use super::{Case, shortage};
 use crate::{
-    model::{Flags, Job},
+    model::Flags,
     scheduler::{
         node_load::end_of,
         obstacle::{Cause, Doubt, Effect, NodeRejection, Obstacle},
-        placement::survey::Survey,
         reservation_windows::next_window,
-        resolved::jobs_per_cpu,
     },
 };
 
@@ -22,9 +20,7 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
         let is_unplanned = |node| !cluster.node(node).status.flags.contains(Flags::PLANNED);
         let is_doubtful =
             !cluster.jobs.is_loaded() && !placement.surveyor.fits_on(opening, is_unplanned);
-        let unseen = is_doubtful.then_some(Doubt::PlannedForUnseenJobs);
-        let sharing = preempts_sharing_jobs(case, opening).then_some(Doubt::PreemptsSharingJobs);
-        return [unseen, sharing].into_iter().flatten().map(Obstacle::doubt).collect();
+        return Vec::from_iter(is_doubtful.then(|| Obstacle::doubt(Doubt::PlannedForUnseenJobs)));
     }
 
     let now = placement.now();
@@ -76,19 +72,6 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
         .collect()
 }
 
-/// Whether Slurm must choose among nodes on which jobs to preempt lie in several rows.
-fn preempts_sharing_jobs(case: &Case, opening: &Survey) -> bool {
-    let (cluster, preemptor) = (case.candidate.cluster, case.candidate.preemptor());
-    let shares = |job: &Job| {
-        let rows = cluster.partition_of(job).and_then(|theirs| jobs_per_cpu(job.sharing, theirs));
-        rows > Some(1) && preemptor.may_preempt(job)
-    };
-    let mut jobs = opening.nodes().flat_map(|node| cluster.jobs_on(node));
-    !case.placement.victims().is_empty()
-        && case.placement.nodes_it_may_get(opening).len() as u64 > case.candidate.job.min_nodes
-        && jobs.any(|&job| shares(cluster.job(job)))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -134,8 +117,6 @@ mod tests {
     #[rustfmt::skip]
     fn preemption_frees_only_what_the_mode_gives_back() {
         assert_rule(check, &[
-            ("node a CPUAlloc=2 AllocMem=1024 State=MIXED; node b CPUAlloc=2 AllocMem=1024 State=MIXED; PreemptType = preempt/partition_prio; partition main PriorityTier=2; partition low PreemptMode=CANCEL OverSubscribe=FORCE:2; running 1 Partition=low; running 2 Partition=low NodeList=b",
-             |job| job.cpus_per_task = Some(8), "maybe PreemptsSharingJobs"),
             ("node a CPUAlloc=2 AllocMem=1024 State=MIXED; PreemptType = preempt/partition_prio; partition main PriorityTier=2; partition low PreemptMode=CANCEL; running 1 Partition=low",
              |job| job.sharing = Sharing::SameUser, "later InUse"),
             ("node a CPUAlloc=8 AllocMem=1024 State=ALLOCATED; PreemptType = preempt/partition_prio; partition main PriorityTier=2; partition low PreemptMode=CANCEL; running 1 Partition=low",

@@ -24,6 +24,7 @@ pub const QUIRKS: &[Quirk] = &[
     (Doubt::CpusPerGpuOnFewerThreads, has_cpus_per_gpu_on_fewer_threads),
     (Doubt::CpusPerGpuOnFewerThreads, has_cpus_per_gpu_on_own_cores),
     (Doubt::TasksBeyondCpusPerGpu, has_tasks_beyond_cpus_per_gpu),
+    (Doubt::CpusPerGpuUnderCap, has_cpus_per_gpu_beyond_cap),
     (Doubt::MoreNodesThanGpus, has_more_nodes_than_gpus),
     (Doubt::GpusNeedExactNodes, must_spread_without_a_count),
 ];
@@ -44,16 +45,17 @@ fn needs_tied_gpus(case: &Case, opening: &Survey) -> bool {
         && !case.placement.surveyor.fits_on(opening, is_untied)
 }
 
-/// Each such task wants its CPUs on its GPU's socket, and Slurm does not show which are free.
+/// Slurm wants such a job's CPUs on its GPUs' sockets, and does not show which are free.
 fn needs_cpus_beside_tied_gpus(case: &Case, opening: &Survey) -> bool {
     let Candidate { cluster, request, job, .. } = case.candidate;
     let is_safe = |node| {
         let node = cluster.node(node);
         !ties_gpus_to_sockets(node) || node.cpus_alloc == 0
     };
-    !request.gres_per_task.is_empty()
-        && job.cpus_per_gpu > 0
-        && job.tasks > 1
+    let has_gpu_tasks = !request.gres_per_task.is_empty() && job.tasks > 1;
+    let is_spread = || case.placement.allocation(opening).nodes > job.min_nodes;
+    (has_gpu_tasks || job.total_gpus() > 1)
+        && ((has_gpu_tasks && job.cpus_per_gpu > 0) || is_spread())
         && !case.placement.surveyor.fits_on(opening, is_safe)
 }
 
@@ -90,10 +92,10 @@ fn has_tasks_per_gpu_but_no_count(case: &Case, _: &Survey) -> bool {
 
 fn has_cpus_per_gpu_of_tasks(case: &Case, _: &Survey) -> bool {
     let Candidate { request, job, .. } = case.candidate;
-    case.candidate.has(Behaviour::ReconcilesTaskCounts)
-        && request.cpus_per_gpu.is_some()
+    // A partition's default does no harm, unless the job has other partitions.
+    (request.cpus_per_gpu.is_some() || (job.cpus_per_gpu > 0 && request.partitions.len() > 1))
         && !request.gres_per_task.is_empty()
-        && job.tasks > 1
+        && (job.tasks > 1 || job.selection.unit == AllocationUnit::Socket)
 }
 
 /// Slurm holds such a job if it has exactly one task on each node.
@@ -119,15 +121,19 @@ fn has_cpus_per_gpu_on_own_cores(case: &Case, opening: &Survey) -> bool {
 }
 
 /// Slurm may give a node no more tasks than its GPUs bring CPUs.
-fn has_tasks_beyond_cpus_per_gpu(case: &Case, opening: &Survey) -> bool {
+fn has_tasks_beyond_cpus_per_gpu(case: &Case, _: &Survey) -> bool {
     let Candidate { request, job, .. } = case.candidate;
     let per_node = request.gres_per_node().find(|gres| gres.is_gpu()).map(|gpus| gpus.count);
     let cpus = per_node.unwrap_or(job.total_gpus()).saturating_mul(job.cpus_per_gpu);
-    let is_spread = case.candidate.has(Behaviour::ReconcilesTaskCounts) && request.nodes.is_none();
-    let lacks_nodes =
-        || per_node.is_none() || job.tasks.div_ceil(cpus) > opening.offers.len() as u64;
-    (1..job.tasks).contains(&cpus)
-        && (request.threads_per_core.is_some() || (is_spread && lacks_nodes()))
+    (1..job.tasks.max(job.min_tasks_per_node)).contains(&cpus)
+}
+
+/// Slurm may count on all the GPUs of a node, though the cap leaves CPUs for only some.
+fn has_cpus_per_gpu_beyond_cap(case: &Case, opening: &Survey) -> bool {
+    let Candidate { partition, job, .. } = case.candidate;
+    partition.max_cpus_per_node.or(partition.max_cpus_per_socket).is_some()
+        && job.cpus_per_gpu > 0
+        && opening.offers.iter().any(|(_, offer)| offer.gpus < job.total_gpus())
 }
 
 fn has_more_nodes_than_gpus(case: &Case, _: &Survey) -> bool {
@@ -158,6 +164,8 @@ mod tests {
         assert_rule(check, &[
             ("node a Gres=gpu:2(S:0-1) GresUsed=gpu:0 CPUAlloc=2 AllocMem=1024 State=MIXED; running 1; JobDefaults = DefCpuPerGPU=2",
              |job| (job.gres_per_task, job.tasks, job.memory) = (vec![Gres::gpus(None, 1)], Some(2), Some(Memory::PerNode(1))), "maybe CpusOfTiedGpus"),
+            ("node a Gres=gpu:2(S:0-1) GresUsed=gpu:0 CPUAlloc=2 AllocMem=1024 State=MIXED; running 1; node b Gres=gpu:1",
+             |job| (job.gres_per_task, job.tasks) = (vec![Gres::gpus(None, 1)], Some(3)), "maybe CpusOfTiedGpus"),
             ("node a Gres=gpu:1 Sockets=2 CoresPerSocket=2 ThreadsPerCore=2",
              |job| (job.gres, job.tasks_per_core, job.cpus_per_gpu) = (vec![Gres::gpus(None, 1)], Some(1), Some(8)), "maybe CpusPerGpuOnFewerThreads"),
             ("node a Gres=gpu:2",
@@ -181,8 +189,10 @@ mod tests {
              |job| (job.gres, job.threads_per_core, job.tasks) = (vec![Gres::gpus(None, 1)], Some(1), Some(1)), ""),
             ("node a Gres=gpu:1",
              |job| (job.gres, job.cpus_per_gpu, job.tasks) = (vec![Gres::gpus(None, 1)], Some(2), Some(4)), "maybe TasksBeyondCpusPerGpu"),
-            ("node a Gres=gpu:1; node b Gres=gpu:1",
-             |job| (job.gres, job.cpus_per_gpu, job.tasks) = (vec![Gres::gpus(None, 1)], Some(2), Some(4)), ""),
+            ("node a Gres=gpu:1; SLURM_VERSION = 22.05.8",
+             |job| (job.gpus, job.cpus_per_gpu, job.tasks_per_node) = (Some(Gres::gpus(None, 1)), Some(1), Some(4)), "maybe TasksBeyondCpusPerGpu"),
+            ("node a Gres=gpu:2; node b Gres=gpu:2; partition main MaxCPUsPerNode=6",
+             |job| (job.gpus, job.cpus_per_gpu) = (Some(Gres::gpus(None, 2)), Some(4)), "maybe CpusPerGpuUnderCap"),
         ]);
     }
 }

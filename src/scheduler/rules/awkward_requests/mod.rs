@@ -1,6 +1,7 @@
 //! Requests that fit, but that some releases of Slurm may refuse or leave waiting all the same.
 
 mod gpus;
+mod neighbours;
 mod sockets;
 mod tasks;
 
@@ -15,7 +16,8 @@ type Quirk = (Doubt, fn(&Case, &Survey) -> bool);
 
 pub fn check(case: &Case) -> Vec<Obstacle> {
     let Some(opening) = case.placement.opening() else { return Vec::new() };
-    let mut quirks = [sockets::QUIRKS, gpus::QUIRKS, tasks::QUIRKS].into_iter().flatten();
+    let mut quirks =
+        [neighbours::QUIRKS, sockets::QUIRKS, gpus::QUIRKS, tasks::QUIRKS].into_iter().flatten();
     let found = quirks.find(|(_, applies)| applies(case, opening));
     Vec::from_iter(found.map(|(doubt, _)| Obstacle::doubt(doubt.clone())))
 }

@@ -18,6 +18,8 @@ pub const QUIRKS: &[Quirk] = &[
     (Doubt::SpecialisedSockets, needs_specialised_sockets),
     (Doubt::SocketsUnderCap, takes_sockets_under_cap),
     (Doubt::MemoryForWholeSockets, may_overdraw_memory),
+    (Doubt::TasksOverWholeSockets, may_spread_over_sockets),
+    (Doubt::TasksPerSocketWithoutCores, counts_by_socket_without_cores),
     (Doubt::TasksPerSocketWithGpus, may_underfill_sockets),
     (Doubt::MoreTasksThanSocketsTake, lacks_sockets),
 ];
@@ -77,6 +79,23 @@ fn may_overdraw_memory(case: &Case, opening: &Survey) -> bool {
     )
 }
 
+/// Slurm may give a node more tasks than its sockets hold, and then holds the job.
+fn may_spread_over_sockets(case: &Case, opening: &Survey) -> bool {
+    let Candidate { cluster, request, job, .. } = case.candidate;
+    let cpus = job.tasks.saturating_mul(job.cpus_per_task);
+    let is_outgrown = |node| cpus > cluster.node(node).cores_per_socket.unwrap_or(1).into();
+    job.selection.unit == AllocationUnit::Socket
+        && request.tasks_per_node.is_none()
+        && job.tasks > job.min_nodes
+        && job.max_nodes > 1
+        && opening.nodes().any(is_outgrown)
+}
+
+fn counts_by_socket_without_cores(case: &Case, _: &Survey) -> bool {
+    let Candidate { request, job, .. } = case.candidate;
+    request.tasks_per_socket.is_some() && job.selection.unit != AllocationUnit::Core
+}
+
 /// For a GPU job, Slurm may look for full sockets of tasks though the job has fewer.
 fn may_underfill_sockets(case: &Case, _: &Survey) -> bool {
     let Candidate { request, job, .. } = case.candidate;
@@ -84,7 +103,8 @@ fn may_underfill_sockets(case: &Case, _: &Survey) -> bool {
     let has_gpus_by_task = !request.gres_per_task.is_empty() || request.tasks_per_gpu.is_some();
     let is_uneven = case.candidate.has(Behaviour::ReconcilesTaskCounts)
         && request.tasks.or(request.tasks_per_node).is_some_and(|it| !it.is_multiple_of(each));
-    request.wants_gpus() && (job.min_nodes > 1 || has_gpus_by_task || is_uneven)
+    let may_spread = job.min_nodes > 1 || (job.total_gpus() > 1 && job.max_nodes > 1);
+    request.wants_gpus() && (may_spread || has_gpus_by_task || is_uneven)
 }
 
 /// Such tasks fit only as a second thread of a core.
@@ -108,6 +128,12 @@ mod tests {
         assert_rule(check, &[
             ("partition main MaxCPUsPerNode=6; SelectTypeParameters = CR_SOCKET",
              |job| job.tasks = Some(2), "maybe SocketsUnderCap"),
+            ("node a Sockets=2 CoresPerSocket=4; SelectTypeParameters = CR_SOCKET",
+             |job| job.tasks = Some(5), "maybe TasksOverWholeSockets"),
+            ("node a Sockets=2 CoresPerSocket=4; SelectTypeParameters = CR_SOCKET",
+             |job| (job.tasks, job.nodes) = (Some(5), Some(1..=1)), ""),
+            ("node a Sockets=2 CoresPerSocket=4; SelectTypeParameters = CR_SOCKET",
+             |job| job.tasks_per_socket = Some(2), "maybe TasksPerSocketWithoutCores"),
             ("node a Gres=gpu:2",
              |job| (job.tasks_per_socket, job.gres) = (Some(2), vec![Gres::gpus(None, 1)]), ""),
             ("node a Gres=gpu:2",

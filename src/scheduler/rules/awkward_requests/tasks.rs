@@ -7,6 +7,7 @@ use crate::{
     model::{AllocationUnit, Sharing},
     scheduler::{
         candidate::Candidate,
+        node_load::threads_per_core,
         obstacle::Doubt,
         offers::{self, Offer},
         placement::survey::Survey,
@@ -17,9 +18,11 @@ use crate::{
 
 pub const QUIRKS: &[Quirk] = &[
     (Doubt::ExclusiveUserUnderCap, is_exclusive_user_under_cap),
+    (Doubt::CapMayCountOthers, may_be_capped_for_others),
     (Doubt::CpusBeyondCaps, has_cpus_beyond_caps),
     (Doubt::NeedsUnequalNodes, needs_unequal_nodes),
     (Doubt::MinCpusBeyondTasks, has_min_cpus_beyond_tasks),
+    (Doubt::TasksOnFewerThreads, has_implied_cpus_on_fewer_threads),
     (Doubt::TaskCountsDisagree, has_counts_that_disagree),
 ];
 
@@ -28,6 +31,22 @@ fn is_exclusive_user_under_cap(case: &Case, _: &Survey) -> bool {
     request.sharing == Sharing::SameUser
         && partition.max_cpus_per_node.is_some()
         && !case.candidate.has(Behaviour::CapsUsersFairly)
+}
+
+/// Until a partition has had a job on a node, Slurm counts everyone's CPUs there against its cap.
+fn may_be_capped_for_others(case: &Case, opening: &Survey) -> bool {
+    let Candidate { cluster, partition, job, .. } = case.candidate;
+    let is_linear = job.selection.unit == AllocationUnit::Node;
+    let Some(cap) = partition.max_cpus_per_node.filter(|_| !is_linear) else { return false };
+    let cpus = case.placement.allocation(opening).per_node().cpus;
+    let is_safe = |node| {
+        let mut jobs = cluster.jobs_on(node).iter().map(|&job| cluster.job(job));
+        let in_use = cluster.node(node).cpus_alloc;
+        in_use == 0
+            || cpus <= cap.saturating_sub(in_use).into()
+            || jobs.any(|job| job.partitions.contains(&partition.name))
+    };
+    !case.placement.surveyor.fits_on(opening, is_safe)
 }
 
 /// Under `select/linear`, `MaxCPUsPerNode` counts only as a sum over the partition's nodes.
@@ -66,7 +85,20 @@ fn has_min_cpus_beyond_tasks(case: &Case, _: &Survey) -> bool {
     let of_tasks = (request.tasks_per_node.map(|tasks| tasks.saturating_mul(job.cpus_per_task)))
         .or(request.tasks_per_gpu.map(|_| job.cpus_per_gpu))
         .or(is_held_to_tasks.then(|| job.min_tasks_per_node.saturating_mul(job.cpus_per_task)));
-    of_tasks.is_some_and(|cpus| request.min_cpus_per_node > Some(cpus)) && !job.is_whole_node()
+    of_tasks.is_some_and(|cpus| request.min_cpus_per_node > Some(cpus))
+        && (is_held_to_tasks || !job.is_whole_node())
+}
+
+/// Slurm may pick such a node even where others would do, and then fail to lay the job out.
+fn has_implied_cpus_on_fewer_threads(case: &Case, opening: &Survey) -> bool {
+    let Candidate { cluster, request, job, .. } = case.candidate;
+    let has_own_cores = job.selection.one_task_per_core || request.tasks_per_core == Some(1);
+    let used = request.threads_per_core.or(has_own_cores.then_some(1));
+    let has_gpu_tasks = !request.gres_per_task.is_empty() && job.tasks > 1;
+    let is_spread =
+        || job.is_whole_node() && case.placement.allocation(opening).nodes > job.min_nodes;
+    used.is_some_and(|used| opening.nodes().any(|node| threads_per_core(cluster.node(node)) > used))
+        && (has_gpu_tasks || (has_own_cores && job.cpus_before_memory.is_some()) || is_spread())
 }
 
 fn has_counts_that_disagree(case: &Case, _: &Survey) -> bool {
@@ -88,6 +120,14 @@ mod tests {
         assert_rule(check, &[
             ("node a Gres=gpu:2",
              |job| (job.gres, job.min_cpus_per_node) = (vec![Gres::gpus(None, 1)], Some(4)), "maybe MinCpusBeyondTasks"),
+            ("node a Gres=gpu:2; partition main OverSubscribe=EXCLUSIVE",
+             |job| (job.gres_per_task, job.min_cpus_per_node) = (vec![Gres::gpus(None, 1)], Some(4)), "maybe MinCpusBeyondTasks"),
+            ("node a Gres=gpu:2 Sockets=2 CoresPerSocket=2 ThreadsPerCore=2; SelectTypeParameters = CR_CORE,CR_ONE_TASK_PER_CORE",
+             |job| (job.gres_per_task, job.tasks) = (vec![Gres::gpus(None, 1)], Some(2)), "maybe TasksOnFewerThreads"),
+            ("node a Gres=gpu:2; SelectTypeParameters = CR_CORE,CR_ONE_TASK_PER_CORE",
+             |job| (job.gres_per_task, job.tasks) = (vec![Gres::gpus(None, 1)], Some(2)), ""),
+            ("node a; node b CPUTot=16 Sockets=2 CoresPerSocket=4 ThreadsPerCore=2; partition main OverSubscribe=EXCLUSIVE",
+             |job| (job.threads_per_core, job.tasks) = (Some(1), Some(12)), "maybe TasksOnFewerThreads"),
             ("", |job| (job.tasks_per_node, job.min_cpus_per_node) = (Some(2), Some(4)), "maybe MinCpusBeyondTasks"),
             ("node a; node b; node c CPUTot=16; partition main MaxNodes=2", |job| job.tasks = Some(24), "maybe NeedsUnequalNodes"),
             ("node a; node b; node c CPUTot=16", |job| job.tasks = Some(24), ""),
@@ -98,6 +138,10 @@ mod tests {
             ("partition main MaxCPUsPerNode=4", |job| job.sharing = Sharing::SameUser, ""),
             ("partition main MaxCPUsPerNode=4; SLURM_VERSION = 22.05.8",
              |job| job.sharing = Sharing::SameUser, "maybe ExclusiveUserUnderCap"),
+            ("node a CPUAlloc=4 AllocMem=1024 State=MIXED; running 1 Partition=other; partition main MaxCPUsPerNode=4",
+             |_| {}, "maybe CapMayCountOthers"),
+            ("node a CPUAlloc=4 AllocMem=1024 State=MIXED; running 1 Partition=other; running 2; partition main MaxCPUsPerNode=4",
+             |_| {}, ""),
             ("partition main MaxCPUsPerNode=4; SelectType = select/linear",
              |job| job.cpus_per_task = Some(5), "maybe CpusBeyondCaps"),
         ]);

@@ -1,0 +1,79 @@
+//! Jobs that get their room only by preempting others, or by sharing CPUs with them.
+
+use super::{Case, Quirk};
+use crate::{
+    model::Job,
+    scheduler::{
+        node_load::Departed,
+        obstacle::Doubt,
+        placement::survey::{Survey, Surveyor},
+        resolved::{ResolvedRequest, jobs_per_cpu},
+    },
+};
+
+pub const QUIRKS: &[Quirk] = &[
+    (Doubt::PreemptsSharingJobs, preempts_sharing_jobs),
+    (Doubt::PreemptsBehindHigherTier, preempts_behind_higher_tier),
+    (Doubt::PreemptsForShards, preempts_for_shards),
+    (Doubt::SharesCpusBehindOthers, shares_cpus_behind_others),
+];
+
+fn preempts_behind_higher_tier(Case { candidate, placement, queue }: &Case, _: &Survey) -> bool {
+    !placement.victims().is_empty()
+        && queue.rivals_of(candidate).iter().any(|rival| rival.rank.tier > candidate.rank.tier)
+}
+
+/// Whether Slurm must choose among nodes on which jobs to preempt lie in several rows.
+fn preempts_sharing_jobs(case: &Case, opening: &Survey) -> bool {
+    let (cluster, preemptor) = (case.candidate.cluster, case.candidate.preemptor());
+    let shares = |job: &Job| {
+        let rows = cluster.partition_of(job).and_then(|theirs| jobs_per_cpu(job.sharing, theirs));
+        rows > Some(1) && preemptor.may_preempt(job)
+    };
+    let mut jobs = opening.nodes().flat_map(|node| cluster.jobs_on(node));
+    !case.placement.victims().is_empty()
+        && case.placement.nodes_it_may_get(opening).len() as u64 > case.candidate.job.min_nodes
+        && jobs.any(|&job| shares(cluster.job(job)))
+}
+
+fn preempts_for_shards(case: &Case, _: &Survey) -> bool {
+    !case.placement.victims().is_empty()
+        && case.candidate.request.all_gres().any(|gres| gres.name == "shard")
+}
+
+fn shares_cpus_behind_others(
+    Case { candidate, placement, queue }: &Case,
+    opening: &Survey,
+) -> bool {
+    if candidate.job.jobs_per_cpu < Some(2) || queue.rivals_of(candidate).is_empty() {
+        return false;
+    }
+    let alone = ResolvedRequest { jobs_per_cpu: Some(1), ..candidate.job.clone() };
+    !Surveyor { job: &alone, ..placement.surveyor }.fits_now(opening, alone.time, Departed::None)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::scheduler::{
+        Gres,
+        rules::awkward_requests::check,
+        testing::{NOTHING, assert_rule},
+    };
+
+    #[test]
+    #[rustfmt::skip]
+    fn room_that_others_must_give_is_not_always_sure() {
+        assert_rule(check, &[
+            ("node a CPUAlloc=2 AllocMem=1024 State=MIXED; node b CPUAlloc=2 AllocMem=1024 State=MIXED; PreemptType = preempt/partition_prio; partition main PriorityTier=2; partition low PreemptMode=CANCEL OverSubscribe=FORCE:2; running 1 Partition=low; running 2 Partition=low NodeList=b",
+             |job| job.cpus_per_task = Some(8), "maybe PreemptsSharingJobs"),
+            ("node a CPUAlloc=8 AllocMem=1024 State=ALLOCATED Partitions=main,high; PreemptType = preempt/partition_prio; partition main PriorityTier=2; partition low PreemptMode=CANCEL; partition high PriorityTier=3; running 1 Partition=low; pending 2 Partition=high",
+             NOTHING, "maybe PreemptsBehindHigherTier"),
+            ("node a Gres=gpu:1,shard:4 GresUsed=gpu:1,shard:0 CPUAlloc=2 AllocMem=1024 State=MIXED; PreemptType = preempt/partition_prio; partition main PriorityTier=2; partition low PreemptMode=CANCEL; running 1 Partition=low",
+             |job| job.gres = vec![Gres { name: "shard".into(), kind: None, count: 1 }], "maybe PreemptsForShards"),
+            ("node a CPUAlloc=8 AllocMem=1024 State=ALLOCATED; running 1; partition main OverSubscribe=FORCE:2",
+             NOTHING, ""),
+            ("node a CPUAlloc=8 AllocMem=1024 State=ALLOCATED; running 1; partition main OverSubscribe=FORCE:2; pending 2 StartTime=@11:00 SchedNodeList=a",
+             NOTHING, "maybe SharesCpusBehindOthers"),
+        ]);
+    }
+}
