@@ -4,6 +4,9 @@
 ci=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 root=$(dirname "$ci")
 out=$root/target/ci
+# For rustc, from the top of the checkout. Not every linker takes it, so a plain build does without.
+# shellcheck disable=SC2034 # The scripts that make release builds use it.
+hot_code=-Clink-arg=-Tci/hot-code.ld
 
 say() { echo "${0##*/}: $*" >&2; }
 

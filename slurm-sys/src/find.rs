@@ -41,9 +41,12 @@ impl Library {
 
         let beside_scontrol = scontrol.iter().flat_map(|scontrol| scontrol.lib_dirs.clone());
         for dir in beside_scontrol.chain(LIB_DIR_AT_BUILD.map(PathBuf::from)) {
-            let mut files = wanted.iter().map(|&layout| (dir.join(layout.soname()), layout));
-            if let Some((file, layout)) = files.find(|(file, _)| file.exists()) {
-                return open(&file, layout);
+            for &layout in &wanted {
+                let file = dir.join(layout.soname());
+                match open(&file, layout) {
+                    Err(_) if !file.exists() => {}
+                    outcome => return outcome,
+                }
             }
         }
         for &layout in &wanted {

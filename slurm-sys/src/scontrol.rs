@@ -29,17 +29,21 @@ impl Scontrol {
         // A wrapper script has no run path, but may lie under Slurm's prefix.
         let under_prefix = ["lib64/slurm", "lib/slurm"].map(|name| bin_dir.with_file_name(name));
         let loader_path = env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
-        let plugin_dir = (run_path(&program, bin_dir).unwrap_or_default().into_iter())
+        let with_version = |dir: PathBuf| {
+            let version = PLUGINS.iter().find_map(|name| plugin_version(&dir.join(name)));
+            (version.is_some() || dir.join("libslurmfull.so").exists()).then_some((dir, version))
+        };
+        let (plugin_dir, version) = (run_path(&program, bin_dir).unwrap_or_default().into_iter())
             .chain(env::split_paths(&loader_path).filter(|dir| dir.is_absolute()))
             .chain(under_prefix)
-            .find(|dir| dir.join("libslurmfull.so").exists());
+            .find_map(with_version)
+            .unzip();
 
         let near_plugins = plugin_dir.iter().flat_map(|dir| [dir.join(".."), dir.clone()]);
         let under_prefix = ["lib64", "lib"].map(|name| bin_dir.with_file_name(name));
         Some(Self {
             lib_dirs: near_plugins.chain(under_prefix).collect(),
-            version: plugin_dir
-                .and_then(|dir| PLUGINS.iter().find_map(|name| plugin_version(&dir.join(name)))),
+            version: version.flatten(),
         })
     }
 

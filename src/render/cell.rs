@@ -57,10 +57,17 @@ pub fn append(out: &mut String, value: &Value) {
 }
 
 fn append_joined<'a>(out: &mut String, values: impl Iterator<Item = &'a Value<'a>>, between: &str) {
-    *out += &values.map(text_of).collect::<Vec<_>>().join(between);
+    for (index, value) in values.enumerate() {
+        out.push_str(if index > 0 { between } else { "" });
+        append(out, value);
+    }
 }
 
 fn append_entries<'a>(out: &mut String, entries: impl Iterator<Item = (&'a str, Value<'a>)>) {
-    let entries = entries.map(|(key, value)| format!("{}:{}", printable(key), text_of(&value)));
-    *out += &entries.collect::<Vec<_>>().join(",");
+    for (index, (key, value)) in entries.enumerate() {
+        out.push_str(if index > 0 { "," } else { "" });
+        out.push_str(&printable(key));
+        out.push(':');
+        append(out, &value);
+    }
 }

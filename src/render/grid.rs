@@ -208,7 +208,9 @@ impl<'t> Grid<'t> {
             for cell in cells {
                 let before = if is_numeric(cell.unit) { cell.padding } else { 0 };
                 let after = cell.padding - before + self.fit.gap;
-                text.extend([&spaces[..before], &cell.text, &spaces[..after]]);
+                text += &spaces[..before];
+                text += &cell.text;
+                text += &spaces[..after];
             }
             self.finish(out, cells, &text)
         })

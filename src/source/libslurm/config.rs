@@ -1,5 +1,7 @@
 //! `slurm_conf_t` to [`Config`], through Slurm's own words.
 
+use std::sync::OnceLock;
+
 use slurm_sys::{Record, Slurm, slurm_conf_t};
 
 use super::request::{send, unreadable};
@@ -8,6 +10,15 @@ use crate::{error::Result, model::Config, process::diagnostics::timed, source::s
 /// The settings that the controller is running with.
 pub fn load(slurm: Slurm) -> Result<Config> {
     parse(&describe(send("configuration", || slurm.load_config())?.record())?)
+}
+
+/// This host's settings, which are worked out once.
+pub fn local(slurm: Slurm) -> Result<&'static Config> {
+    static LOCAL: OnceLock<Config> = OnceLock::new();
+    match LOCAL.get() {
+        Some(known) => Ok(known),
+        None => parse(&local_text(slurm)?).map(|config| LOCAL.get_or_init(|| config)),
+    }
 }
 
 /// This host's slurm.conf as `scontrol show config` would print it, which costs no RPC.
@@ -19,7 +30,7 @@ fn describe(raw: Record<slurm_conf_t>) -> Result<String> {
     Ok(String::from_utf8_lossy(&raw.describe()?).into_owned())
 }
 
-pub fn parse(text: &str) -> Result<Config> {
+fn parse(text: &str) -> Result<Config> {
     printed::config(settings(text)).map_err(|problem| unreadable("the configuration", problem))
 }
 

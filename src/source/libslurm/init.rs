@@ -98,6 +98,10 @@ pub unsafe fn start(library: &'static Library, full_config: bool) -> Result<Slur
     slurm.map_err(|error| error.to_string())
 }
 
+pub fn was_shortened() -> bool {
+    SHORTENED.get().is_some()
+}
+
 fn set_handlers() {
     // SAFETY: both handlers are plain functions that live as long as the process.
     unsafe {

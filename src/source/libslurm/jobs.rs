@@ -8,7 +8,7 @@ use std::{
 use slurm_sys::{self as sys, Record, Reply, Slurm, job_info_msg_t, slurm_job_info_t};
 
 use super::{
-    request::{free_in_background, send, show_flags},
+    request::{free_later, send, show_flags},
     values::{ByCode, Strings, finite, hostlist, memory, minutes, text, time},
 };
 use crate::{
@@ -37,7 +37,7 @@ pub fn load(slurm: Slurm, scope: JobScope, needs: &Needs) -> Result<Vec<Job>> {
         (None, _) => send("jobs", || slurm.load_jobs(0, flags))?,
     };
     let jobs = copy(slurm, &reply, needs);
-    free_in_background(reply);
+    free_later(reply);
     jobs
 }
 

@@ -8,19 +8,25 @@ use std::{
 use jiff::Timestamp;
 use slurm_sys::Slurm;
 
-use super::{accounting, config, jobs, licenses, nodes, partitions, priorities, reservations};
+use super::{
+    accounting, config, jobs, licenses, nodes, partitions, priorities, request, reservations,
+};
 use crate::{
     error::{Error, Result, SlurmCode},
-    model::{Cluster, Config, Needs, Origin, Records},
+    model::{Cluster, Needs, Origin, Records},
 };
 
 /// Each RPC opens its own connection, and Slurm's daemons make the same calls from many threads.
-/// `local` stands in for the controller's settings where the view needs no policy.
-pub fn cluster(slurm: Slurm, needs: &Needs, local: Config) -> Result<Cluster> {
+/// This host's settings stand in for the controller's where the view needs no policy.
+pub fn cluster(slurm: Slurm, needs: &Needs) -> Result<Cluster> {
+    request::free_spent_replies();
     let mut cluster = Cluster::new(Origin::Libslurm, Timestamp::now());
     let load_partitions = || {
         let listed = partitions::load(slurm, needs.all)?;
-        // This is done while the nodes are still on their way.
+        // The rest is done while the nodes are still on their way.
+        if !needs.policy {
+            config::local(slurm)?;
+        }
         let is_wide = needs.nodes && needs.only_node.is_none();
         Ok((is_wide.then(|| partitions::membership(&listed)), listed))
     };
@@ -67,7 +73,10 @@ pub fn cluster(slurm: Slurm, needs: &Needs, local: Config) -> Result<Cluster> {
         cluster.nodes = Records::if_asked(nodes.transpose()?);
         cluster.jobs = Records::if_asked(jobs()?);
         cluster.reservations = Records::if_asked(reservations()?);
-        cluster.config = Records::Loaded(config()?.unwrap_or(local));
+        cluster.config = Records::Loaded(match config()? {
+            Some(of_controller) => of_controller,
+            None => config::local(slurm)?.clone(),
+        });
         cluster.accounting = accounting()?.unwrap_or_default();
         cluster.licenses = Records::if_asked(licenses()?);
         cluster.priority_factors = match priorities() {

@@ -6,7 +6,7 @@ use slurm_sys::{self as sys, Record, Reply, Slurm, node_info_msg_t, node_info_t}
 
 use super::{
     partitions::Membership,
-    request::{free_in_background, send, show_flags},
+    request::{free_later, send, show_flags},
     values::{ByCode, Strings, finite, text, time},
 };
 use crate::{
@@ -60,7 +60,7 @@ pub fn copy(
         }
         Ok(())
     })?;
-    free_in_background(reply);
+    free_later(reply);
     Ok(nodes)
 }
 

@@ -15,7 +15,7 @@ use slurm_sys::{LAYOUTS, Library, MEASURED_RELEASE, OVERRIDE, OpenError, Slurm};
 use super::{config, hazards, init, load};
 use crate::{
     error::{Error, Result},
-    model::{Cluster, Config, Needs},
+    model::{Cluster, Needs},
     process::diagnostics::{timed, trace},
     source::wait::Wait,
 };
@@ -31,8 +31,6 @@ pub fn releases() -> String {
 
 pub struct Libslurm {
     slurm: Slurm,
-    /// This host's settings.
-    local: Config,
     /// A read that outlived its time.
     overdue: Option<Receiver<Result<Cluster>>>,
 }
@@ -73,10 +71,11 @@ impl Libslurm {
             Ok(slurm) => slurm,
             Err(why) => return Ok(Err(why)),
         };
-        // A fetched configuration is known only now.
-        let settings = config::local_text(slurm)?;
+        // What libslurm has read by itself, or fetched, is known only now.
         let hazard = |(key, value)| hazards::of_setting(library, key, value);
-        if let Some(why) = config::settings(&settings).find_map(hazard) {
+        if !init::was_shortened()
+            && let Some(why) = config::settings(&config::local_text(slurm)?).find_map(hazard)
+        {
             return Ok(Err(why));
         }
         if let Some(name) = cluster {
@@ -87,7 +86,7 @@ impl Libslurm {
                 return Err(unknown_cluster(name));
             }
         }
-        Ok(Ok(Self { slurm, local: config::parse(&settings)?, overdue: None }))
+        Ok(Ok(Self { slurm, overdue: None }))
     }
 
     pub fn read(&mut self, needs: &Needs, wait: &Wait) -> Result<Cluster> {
@@ -95,8 +94,8 @@ impl Libslurm {
             // Its answer is stale, but the controller gets one read at a time.
             let _ = self.collect(overdue, wait)?;
         }
-        let (slurm, needs, local) = (self.slurm, needs.clone(), self.local.clone());
-        self.collect(in_thread(move || load::cluster(slurm, &needs, local))?, wait)?
+        let (slurm, needs) = (self.slurm, needs.clone());
+        self.collect(in_thread(move || load::cluster(slurm, &needs))?, wait)?
     }
 
     fn collect(

@@ -1,6 +1,10 @@
 //! What every request to the controller has in common.
 
-use std::thread;
+use std::{
+    mem,
+    sync::{Mutex, PoisonError},
+    thread,
+};
 
 use slurm_sys::{Reply, Slurm};
 
@@ -25,10 +29,20 @@ pub fn show_flags(slurm: Slurm, all: bool) -> u16 {
     slurm.constants().SHOW_LOCAL | if all { slurm.constants().SHOW_ALL } else { 0 }
 }
 
-/// A large reply takes about as long to free as cinfo takes to print it.
-pub fn free_in_background<T: 'static>(reply: Reply<T>) {
-    // If no thread can be had, the closure is dropped, and so the reply is freed here.
-    let _ = thread::Builder::new().spawn(move || drop(reply));
+static SPENT_REPLIES: Mutex<Vec<Box<dyn Send>>> = Mutex::new(Vec::new());
+
+/// A large reply takes about as long to free as cinfo takes to print it, so that waits for the
+/// next read. Most runs have none.
+pub fn free_later<T: 'static>(reply: Reply<T>) {
+    SPENT_REPLIES.lock().unwrap_or_else(PoisonError::into_inner).push(Box::new(reply));
+}
+
+pub fn free_spent_replies() {
+    let spent = mem::take(&mut *SPENT_REPLIES.lock().unwrap_or_else(PoisonError::into_inner));
+    if !spent.is_empty() {
+        // If no thread can be had, the closure is dropped, and so the replies are freed here.
+        let _ = thread::Builder::new().spawn(move || drop(spent));
+    }
 }
 
 /// For a record that libslurm printed, but whose text makes no sense.

@@ -28,7 +28,12 @@ impl ShortConf {
     pub fn stand_in(&self) -> Result<&[u8], String> {
         let is_tls =
             |key: &str| key.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("TLS"));
-        match self.settings.iter().any(|(key, _)| is_tls(key)) {
+        // A line may have further settings after its first.
+        match self
+            .settings
+            .iter()
+            .any(|(key, rest)| is_tls(key) || rest.split_ascii_whitespace().skip(1).any(is_tls))
+        {
             true => Err("TLS looks for certificates beside it".to_owned()),
             false => Ok(&self.text),
         }
@@ -170,6 +175,7 @@ mod tests {
     fn gives_up_on_what_it_cannot_be_sure_of() {
         for (conf, why) in [
             ("tlstype=tls/s2n\n", "TLS"),
+            ("A=1 TLSType=tls/s2n\n", "TLS"),
             ("Include %c.conf\n", "unusual"),
             ("Include sub/*.conf\n", "unusual"),
             ("Include a b\n", "unusual"),

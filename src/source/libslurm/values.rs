@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use slurm_sys as sys;
 
 use crate::{
-    model::{Interner, MemoryLimit, Text, hostlist::Hostlist, time::Limit},
+    model::{MemoryLimit, Text, hostlist::Hostlist, time::Limit},
     source::users,
 };
 
@@ -26,13 +26,18 @@ pub fn hostlist(string: Option<&CStr>) -> Hostlist {
 /// The strings of one reply, each kept once.
 #[derive(Default)]
 pub struct Strings {
-    shared: Interner,
+    /// By their bytes, so that each is decoded once too.
+    shared: HashMap<Box<[u8]>, Option<Text>>,
     users: HashMap<u32, Text>,
 }
 
 impl Strings {
     pub fn share(&mut self, string: Option<&CStr>) -> Option<Text> {
-        text(string).map(|text| self.shared.share(&text))
+        let bytes = string?.to_bytes();
+        if let Some(known) = self.shared.get(bytes) {
+            return known.clone();
+        }
+        self.shared.entry(bytes.into()).or_insert(text(string).map(Text::from)).clone()
     }
 
     pub fn user(&mut self, uid: u32) -> Text {
