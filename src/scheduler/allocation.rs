@@ -108,18 +108,20 @@ impl<'a> Allocation<'a> {
         [even].into_iter().chain(others.flatten())
     }
 
-    /// `DenyOnLimit` applies before `DefMemPerGPU` has replaced the usual default.
+    /// `DenyOnLimit` applies to the job's fewest nodes, and before `DefMemPerGPU` has replaced the
+    /// usual default.
     fn as_sbatch_counts(&self) -> Option<Self> {
         let candidate @ Candidate { cluster, request, partition, job, .. } = self.candidate;
         let is_replaced = request.memory.is_none() && job.memory != job.limited_memory;
-        if !(is_replaced && candidate.is_new() && candidate.is_denied_on_limit()) {
+        if !(candidate.is_new() && candidate.is_denied_on_limit()) {
             return None;
         }
         let mem_mib = match job.limited_memory.unwrap_or_else(|| all_memory(cluster, partition)) {
+            _ if !is_replaced => self.mem_mib,
             Memory::PerCpu(mib) => mib.saturating_mul(self.cpus),
             Memory::PerNode(mib) | Memory::PerGpu(mib) => mib.saturating_mul(job.min_nodes),
         };
-        Some(Self { mem_mib, gres: self.gres.clone(), ..*self })
+        Some(Self { nodes: job.min_nodes, mem_mib, gres: self.gres.clone(), ..*self })
     }
 
     fn with_cpus(&self, cpus: u64) -> Self {

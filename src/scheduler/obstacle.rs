@@ -276,6 +276,7 @@ pub enum Doubt {
     TasksPerGpuNeedCount,
     CpusPerGpuOnFewerThreads,
     TasksOnFewerThreads,
+    CpusForMemoryOfTasks,
     TasksBeyondCpusPerGpu,
     CpusPerGpuUnderCap,
     CapMayCountOthers,
@@ -292,6 +293,8 @@ pub enum Doubt {
     /// Jobs of a higher tier wait for its nodes, so only backfill could preempt for it.
     PreemptsBehindHigherTier,
     PreemptsForShards,
+    PlannedForArray,
+    TimeOfOtherPartition,
     /// It must share CPUs, and must pass other jobs, which only backfill would let it.
     SharesCpusBehindOthers,
     /// Another of its partitions, where it has to wait, may keep the nodes that they share.

@@ -192,7 +192,7 @@ fn counts_of_nodes_and_tasks_combine_as_the_release_does() {
         ("MinNodes=2", "-n 1", ["now", "now", "never"]),
         ("MinNodes=2", "--ntasks-per-node 1", ["now", "now", "never"]),
         ("MinNodes=2", "--ntasks-per-node 2", ["now", "now", "now"]),
-        ("MaxMemPerCPU=2048", "-n 10 --mem 4G", ["now", "never", "never"]),
+        ("MaxMemPerCPU=2048", "-n 10 --mem 4G", ["maybe", "never", "never"]),
         ("MaxMemPerCPU=2048", "-n 4 -c 3 --mem 16G", ["later", "now", "now"]),
         ("MaxMemPerCPU=2048", "-n 6 -c 3 --mem 12G", ["never", "never", "never"]),
         ("", "-n 5 -c 3 --mem 1G --exclusive", ["maybe", "never", "never"]),

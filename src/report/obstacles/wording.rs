@@ -292,6 +292,11 @@ impl Wording<'_> {
             Doubt::TasksOnFewerThreads => {
                 "Slurm may miscount its CPUs on cores with idle threads; give --gres and -c"
             }
+            Doubt::CpusForMemoryOfTasks => {
+                "Slurm may miscount the CPUs that its memory costs; give --mem-per-cpu"
+            }
+            Doubt::PlannedForArray => "its nodes may be planned for later tasks of an array",
+            Doubt::TimeOfOtherPartition => "it may get another partition's time limit; give --time",
             Doubt::CpusBeyondCaps => "its CPUs exceed MaxCPUsPerNode on all the partition's nodes",
             Doubt::CpusOfTiedGpus => "the free CPUs may be on another socket than its GPUs; use -c",
             Doubt::SocketsUnderCap => "whole sockets may take it past MaxCPUsPerNode",

@@ -3,7 +3,7 @@
 use super::Case;
 use crate::{
     model::{
-        AllocationUnit, Flags, QosFlags, Text,
+        Flags, QosFlags, Text,
         coverage::{Touches, Unmodelled},
         natural,
     },
@@ -43,9 +43,9 @@ pub fn check_site(case: &Case) -> Vec<Obstacle> {
             case.placement.allocation(opening).nodes > 1 || job.is_whole_node()
         }
         Touches::UnevenJobs => {
-            // Where single CPUs are handed out, even a free choice of nodes can go wrong.
-            let has_wide_tasks =
-                job.selection.unit == AllocationUnit::Cpu && job.tasks > 1 && job.cpus_per_task > 1;
+            // With tasks of several CPUs, even a free choice of nodes can go wrong.
+            let has_wide_tasks = job.cpus_per_task > 1
+                && opening.offers.iter().any(|(_, offer)| offer.tasks < job.tasks);
             *job.asked_nodes.end() > 1
                 && (job.tasks.max(job.total_gpus()) > job.max_nodes || has_wide_tasks)
                 && request.tasks_per_node.is_none()
@@ -99,7 +99,7 @@ mod tests {
             ("node a; node b; partition main LLN=YES", |job| job.tasks = Some(3), ""),
             ("node a; node b; partition main LLN=YES",
              |job| (job.nodes, job.tasks) = (Some(2..=2), Some(3)), "maybe NotModelled"),
-            ("node a; node b; SelectTypeParameters = CR_CPU,CR_LLN",
+            ("node a; node b; SelectTypeParameters = CR_CORE,CR_LLN",
              |job| (job.tasks, job.cpus_per_task) = (Some(2), Some(8)), "maybe NotModelled"),
             ("node b; TopologyPlugin = topology/block", NOTHING, ""),
             ("node b; TopologyPlugin = topology/block",

@@ -28,6 +28,12 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
                 let (name, cause) = (other.name.clone(), Box::new(cause));
                 Some(Obstacle::new(effect, Cause::OtherPartition { name, cause }))
             }
+            // Without `--time`, the job gets the `MaxWall` of whichever is checked first.
+            None if there.candidate.full_time != candidate.full_time
+                && !(there.candidate.lacks_time && candidate.lacks_time) =>
+            {
+                Some(Obstacle::doubt(Doubt::TimeOfOtherPartition))
+            }
             None => keeps_shared_nodes(case, &there)
                 .then(|| Obstacle::doubt(Doubt::WaitsInOtherPartition(other.name.clone()))),
         }
@@ -117,6 +123,8 @@ mod tests {
              |job| job.partitions = names("short,main"), "maybe OtherPartition"),
             ("node a Partitions=main,short; node b; partition short; EnforcePartLimits = ALL",
              |job| (job.partitions, job.nodes) = (names("main,short"), Some(2..=2)), "never OtherPartition"),
+            ("partition main DefaultTime=NONE; partition short DefaultTime=NONE QoS=extra; accounts extra MaxWallPJ=30",
+             |job| job.partitions = names("main,short"), "maybe TimeOfOtherPartition"),
             ("partition short MaxMemPerNode=512",
              |job| job.partitions = names("main,short"), "maybe OtherPartition"),
             ("node a CPUAlloc=2 AllocMem=1024 State=MIXED Partitions=main,whole; running 1; partition whole OverSubscribe=EXCLUSIVE",

@@ -1,8 +1,8 @@
-//! Jobs that get their room only by preempting others, or by sharing CPUs with them.
+//! Room that depends on other jobs: those to preempt or share CPUs with, and those that wait.
 
 use super::{Case, Quirk};
 use crate::{
-    model::Job,
+    model::{Flags, Job},
     scheduler::{
         node_load::Departed,
         obstacle::Doubt,
@@ -16,6 +16,7 @@ pub const QUIRKS: &[Quirk] = &[
     (Doubt::PreemptsBehindHigherTier, preempts_behind_higher_tier),
     (Doubt::PreemptsForShards, preempts_for_shards),
     (Doubt::SharesCpusBehindOthers, shares_cpus_behind_others),
+    (Doubt::PlannedForArray, may_meet_array),
 ];
 
 fn preempts_behind_higher_tier(Case { candidate, placement, queue }: &Case, _: &Survey) -> bool {
@@ -52,12 +53,26 @@ fn shares_cpus_behind_others(
     !Surveyor { job: &alone, ..placement.surveyor }.fits_now(opening, alone.time, Departed::None)
 }
 
+/// Slurm shows the nodes of only one task of an array, but marks those of the others as planned.
+fn may_meet_array(Case { candidate, placement, .. }: &Case, opening: &Survey) -> bool {
+    let (cluster, surveyor) = (candidate.cluster, placement.surveyor);
+    let is_explained = |node| {
+        !cluster.node(node).status.flags.contains(Flags::PLANNED)
+            || !surveyor.bookings.on(node).is_empty()
+    };
+    let run = surveyor.run(cluster.now, candidate.job.time);
+    let nodes = cluster.members(&candidate.partition.name).iter();
+    !surveyor.fits_on(opening, is_explained)
+        && (nodes.flat_map(|&node| surveyor.bookings_on(node)))
+            .any(|booking| cluster.job(booking.job).count() > Some(1) && run.meets(booking))
+}
+
 #[cfg(test)]
 mod tests {
     use crate::scheduler::{
         Gres,
         rules::awkward_requests::check,
-        testing::{NOTHING, assert_rule},
+        testing::{NOTHING, assert_rule, minutes},
     };
 
     #[test]
@@ -74,6 +89,10 @@ mod tests {
              NOTHING, ""),
             ("node a CPUAlloc=8 AllocMem=1024 State=ALLOCATED; running 1; partition main OverSubscribe=FORCE:2; pending 2 StartTime=@11:00 SchedNodeList=a",
              NOTHING, "maybe SharesCpusBehindOthers"),
+            ("node a CPUAlloc=8 AllocMem=1024 State=ALLOCATED; node b CPUTot=4 State=IDLE+PLANNED; running 1; pending 2 ArrayJobId=2 ArrayTaskId=1-3",
+             |job| job.time = minutes(121), "maybe PlannedForArray"),
+            ("node a CPUAlloc=8 AllocMem=1024 State=ALLOCATED; node b CPUTot=4 State=IDLE+PLANNED; running 1; pending 2 ArrayJobId=2 ArrayTaskId=1-3",
+             NOTHING, ""),
         ]);
     }
 }

@@ -100,11 +100,11 @@ fn counts_by_socket_without_cores(case: &Case, _: &Survey) -> bool {
 fn may_underfill_sockets(case: &Case, _: &Survey) -> bool {
     let Candidate { request, job, .. } = case.candidate;
     let Some(each) = request.tasks_per_socket else { return false };
-    let has_gpus_by_task = !request.gres_per_task.is_empty() || request.tasks_per_gpu.is_some();
+    let ties_cpus_to_gpus = !request.gres_per_task.is_empty() || job.cpus_per_gpu > 0;
     let is_uneven = case.candidate.has(Behaviour::ReconcilesTaskCounts)
         && request.tasks.or(request.tasks_per_node).is_some_and(|it| !it.is_multiple_of(each));
     let may_spread = job.min_nodes > 1 || (job.total_gpus() > 1 && job.max_nodes > 1);
-    request.wants_gpus() && (may_spread || has_gpus_by_task || is_uneven)
+    request.wants_gpus() && (may_spread || ties_cpus_to_gpus || is_uneven)
 }
 
 /// Such tasks fit only as a second thread of a core.

@@ -23,6 +23,7 @@ pub const QUIRKS: &[Quirk] = &[
     (Doubt::NeedsUnequalNodes, needs_unequal_nodes),
     (Doubt::MinCpusBeyondTasks, has_min_cpus_beyond_tasks),
     (Doubt::TasksOnFewerThreads, has_implied_cpus_on_fewer_threads),
+    (Doubt::CpusForMemoryOfTasks, shares_cpus_for_memory_unevenly),
     (Doubt::TaskCountsDisagree, has_counts_that_disagree),
 ];
 
@@ -101,6 +102,14 @@ fn has_implied_cpus_on_fewer_threads(case: &Case, opening: &Survey) -> bool {
         && (has_gpu_tasks || (has_own_cores && job.cpus_before_memory.is_some()) || is_spread())
 }
 
+fn shares_cpus_for_memory_unevenly(case: &Case, _: &Survey) -> bool {
+    let Candidate { request, job, .. } = case.candidate;
+    job.cpus_before_memory.is_some()
+        && request.tasks_per_node.is_none()
+        && job.max_nodes > 1
+        && job.tasks > job.min_nodes
+}
+
 fn has_counts_that_disagree(case: &Case, _: &Survey) -> bool {
     let Candidate { request, job, .. } = case.candidate;
     let Some((tasks, each)) = request.tasks.zip(request.tasks_per_node) else { return false };
@@ -128,6 +137,8 @@ mod tests {
              |job| (job.gres_per_task, job.tasks) = (vec![Gres::gpus(None, 1)], Some(2)), ""),
             ("node a; node b CPUTot=16 Sockets=2 CoresPerSocket=4 ThreadsPerCore=2; partition main OverSubscribe=EXCLUSIVE",
              |job| (job.threads_per_core, job.tasks) = (Some(1), Some(12)), "maybe TasksOnFewerThreads"),
+            ("node a; node b; partition main MaxMemPerCPU=4096 DefMemPerNode=8192",
+             |job| (job.nodes, job.tasks) = (Some(2..=2), Some(3)), "maybe CpusForMemoryOfTasks"),
             ("", |job| (job.tasks_per_node, job.min_cpus_per_node) = (Some(2), Some(4)), "maybe MinCpusBeyondTasks"),
             ("node a; node b; node c CPUTot=16; partition main MaxNodes=2", |job| job.tasks = Some(24), "maybe NeedsUnequalNodes"),
             ("node a; node b; node c CPUTot=16", |job| job.tasks = Some(24), ""),
