@@ -102,12 +102,12 @@ fn has_implied_cpus_on_fewer_threads(case: &Case, opening: &Survey) -> bool {
         && (has_gpu_tasks || (has_own_cores && job.cpus_before_memory.is_some()) || is_spread())
 }
 
-fn shares_cpus_for_memory_unevenly(case: &Case, _: &Survey) -> bool {
+fn shares_cpus_for_memory_unevenly(case: &Case, opening: &Survey) -> bool {
     let Candidate { request, job, .. } = case.candidate;
     job.cpus_before_memory.is_some()
         && request.tasks_per_node.is_none()
-        && job.max_nodes > 1
         && job.tasks > job.min_nodes
+        && case.placement.allocation(opening).nodes > 1
 }
 
 fn has_counts_that_disagree(case: &Case, _: &Survey) -> bool {
