@@ -15,8 +15,7 @@ use super::{
     submitter::Submitter,
 };
 use crate::model::{
-    Cluster, Config, Measure, Partition, PartitionState, PreemptType, QosFlags, Reservation,
-    time::Limit,
+    Cluster, Config, Measure, Partition, PartitionState, QosFlags, Reservation, time::Limit,
 };
 
 pub struct Candidate<'a> {
@@ -159,11 +158,8 @@ impl<'a> Candidate<'a> {
     /// Whether the waiting job at this position, which has this rank, is tried before this one.
     pub fn is_behind(&self, job: usize, rank: QueueRank) -> bool {
         let is_itself = self.request.pending_job == Some(job) && self.rank != QueueRank::LAST;
-        // Preempting by partition goes by tier, which the rank has already.
-        let by_qos = self.config.preempt_type == PreemptType::Qos;
-        rank > self.rank
-            && !is_itself
-            && !(by_qos && self.preemptor().outranks(self.cluster.job(job)))
+        let by_qos = self.preemptor().is_tried_after(self.cluster.job(job));
+        !is_itself && by_qos.unwrap_or(rank > self.rank)
     }
 }
 

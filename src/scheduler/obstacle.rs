@@ -293,6 +293,9 @@ pub enum Doubt {
     /// Jobs of a higher tier wait for its nodes, so only backfill could preempt for it.
     PreemptsBehindHigherTier,
     PreemptsForShards,
+    PreemptsShardsForGpus,
+    /// Backfill holds `--mem-per-cpu` against a node's memory even where Slurm does not count memory.
+    MemoryBehindOthers,
     PlannedForArray,
     TimeOfOtherPartition,
     /// It must share CPUs, and must pass other jobs, which only backfill would let it.

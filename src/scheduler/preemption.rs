@@ -33,6 +33,18 @@ impl Preemptor<'_> {
         }
     }
 
+    /// Of two waiting jobs, one whose QOS preempts the other's is tried first, whatever their ranks.
+    /// Preempting by partition goes by tier, which a rank has already.
+    pub fn is_tried_after(&self, job: &Job) -> Option<bool> {
+        if self.cluster.settings().preempt_type != PreemptType::Qos {
+            return None;
+        }
+        if self.outranks(job) {
+            return Some(false);
+        }
+        qos_of(self.cluster, job)?.preempts.contains(&self.qos?.name).then_some(true)
+    }
+
     /// What would become of its own job, if a job of some other partition or QOS can preempt it.
     pub fn own_fate(&self, nodes: &[usize]) -> Option<PreemptMode> {
         let Self { cluster, partition, qos } = *self;
@@ -55,9 +67,11 @@ impl Preemptor<'_> {
 
 /// What preempting `job` does to it.
 pub fn mode_of(cluster: &Cluster, job: &Job) -> PreemptMode {
-    let qos =
-        cluster.accounting.loaded().and_then(|accounting| accounting.qos(job.qos.as_deref()?));
-    mode(cluster, cluster.partition_of(job), qos)
+    mode(cluster, cluster.partition_of(job), qos_of(cluster, job))
+}
+
+fn qos_of<'a>(cluster: &'a Cluster, job: &Job) -> Option<&'a Qos> {
+    cluster.accounting.loaded()?.qos(job.qos.as_deref()?)
 }
 
 fn mode(cluster: &Cluster, partition: Option<&Partition>, qos: Option<&Qos>) -> PreemptMode {

@@ -286,6 +286,10 @@ impl Wording<'_> {
                 "Slurm may not preempt for it while jobs of a higher tier wait"
             }
             Doubt::PreemptsForShards => "Slurm may not preempt for shards; ask for a GPU",
+            Doubt::PreemptsShardsForGpus => "Slurm may not preempt for GPUs that carry shards",
+            Doubt::MemoryBehindOthers => {
+                "it may not pass waiting jobs with more memory than the node has; ask for less"
+            }
             Doubt::SharesCpusBehindOthers => {
                 "it must share CPUs, which Slurm may not allow while jobs wait ahead of it"
             }

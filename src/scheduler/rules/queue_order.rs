@@ -59,4 +59,17 @@ mod tests {
              NOTHING, "maybe BeyondBackfill"),
         ]);
     }
+
+    #[test]
+    #[rustfmt::skip]
+    fn a_qos_that_preempts_goes_first_whatever_its_tier() {
+        assert_rule(check, &[
+            ("accounts; SchedulerType = sched/builtin; node a Partitions=main,low; partition main PriorityTier=2; partition low PriorityTier=1; pending 1 Partition=low QOS=extra",
+             NOTHING, ""),
+            ("accounts; SchedulerType = sched/builtin; node a Partitions=main,low; partition main PriorityTier=2; partition low PriorityTier=1; pending 1 Partition=low QOS=extra; PreemptType = preempt/qos",
+             NOTHING, "later Priority"),
+            ("accounts; SchedulerType = sched/builtin; node a Partitions=main,low; partition main PriorityTier=2; partition low PriorityTier=1; pending 1 Partition=low QOS=long; PreemptType = preempt/qos",
+             NOTHING, ""),
+        ]);
+    }
 }

@@ -2,8 +2,9 @@
 
 use super::{Case, Quirk};
 use crate::{
-    model::{Flags, Job},
+    model::{Flags, Job, gres},
     scheduler::{
+        Gres, Memory,
         node_load::Departed,
         obstacle::Doubt,
         placement::survey::{Survey, Surveyor},
@@ -15,7 +16,9 @@ pub const QUIRKS: &[Quirk] = &[
     (Doubt::PreemptsSharingJobs, preempts_sharing_jobs),
     (Doubt::PreemptsBehindHigherTier, preempts_behind_higher_tier),
     (Doubt::PreemptsForShards, preempts_for_shards),
+    (Doubt::PreemptsShardsForGpus, preempts_shards_for_gpus),
     (Doubt::SharesCpusBehindOthers, shares_cpus_behind_others),
+    (Doubt::MemoryBehindOthers, exceeds_memory_behind_others),
     (Doubt::PlannedForArray, may_meet_array),
 ];
 
@@ -40,6 +43,28 @@ fn preempts_sharing_jobs(case: &Case, opening: &Survey) -> bool {
 fn preempts_for_shards(case: &Case, _: &Survey) -> bool {
     !case.placement.victims().is_empty()
         && case.candidate.request.all_gres().any(|gres| gres.name == "shard")
+}
+
+fn preempts_shards_for_gpus(Case { candidate, placement, .. }: &Case, opening: &Survey) -> bool {
+    let has_no_shares = |node| {
+        let used = candidate.cluster.node(node).gres_used.as_deref().unwrap_or_default();
+        !gres::entries(used).any(|entry| gres::is_gpu_share(entry.name) && entry.count > 0)
+    };
+    !placement.victims().is_empty()
+        && candidate.request.all_gres().any(Gres::is_gpu)
+        && !placement.surveyor.fits_on(opening, has_no_shares)
+}
+
+fn exceeds_memory_behind_others(
+    Case { candidate, placement, queue }: &Case,
+    opening: &Survey,
+) -> bool {
+    let Some(Memory::PerCpu(mib)) = candidate.job.memory else { return false };
+    let least = mib.saturating_mul(candidate.job.cpus_per_node());
+    let has_enough = |node| candidate.cluster.node(node).mem_total_mib >= least;
+    !candidate.job.selection.tracks_memory
+        && !placement.surveyor.fits_on(opening, has_enough)
+        && !queue.rivals_of(candidate).is_empty()
 }
 
 fn shares_cpus_behind_others(
@@ -70,7 +95,7 @@ fn may_meet_array(Case { candidate, placement, .. }: &Case, opening: &Survey) ->
 #[cfg(test)]
 mod tests {
     use crate::scheduler::{
-        Gres,
+        Gres, Memory,
         rules::awkward_requests::check,
         testing::{NOTHING, assert_rule, minutes},
     };
@@ -85,6 +110,14 @@ mod tests {
              NOTHING, "maybe PreemptsBehindHigherTier"),
             ("node a Gres=gpu:1,shard:4 GresUsed=gpu:1,shard:0 CPUAlloc=2 AllocMem=1024 State=MIXED; PreemptType = preempt/partition_prio; partition main PriorityTier=2; partition low PreemptMode=CANCEL; running 1 Partition=low",
              |job| job.gres = vec![Gres { name: "shard".into(), kind: None, count: 1 }], "maybe PreemptsForShards"),
+            ("node a Gres=gpu:1,shard:4 GresUsed=gpu:0,shard:2 CPUAlloc=2 AllocMem=1024 State=MIXED; PreemptType = preempt/partition_prio; partition main PriorityTier=2; partition low PreemptMode=CANCEL; running 1 Partition=low",
+             |job| job.gres = vec![Gres::gpus(None, 1)], "maybe PreemptsShardsForGpus"),
+            ("SelectTypeParameters = CR_CPU",
+             |job| (job.cpus_per_task, job.memory) = (Some(8), Some(Memory::PerCpu(6144))), ""),
+            ("SelectTypeParameters = CR_CPU; pending 2 StartTime=@11:00 SchedNodeList=a",
+             |job| (job.cpus_per_task, job.memory) = (Some(8), Some(Memory::PerCpu(6144))), "maybe MemoryBehindOthers"),
+            ("SelectTypeParameters = CR_CPU; pending 2 StartTime=@11:00 SchedNodeList=a",
+             |job| (job.cpus_per_task, job.memory) = (Some(8), Some(Memory::PerCpu(4096))), ""),
             ("node a CPUAlloc=8 AllocMem=1024 State=ALLOCATED; running 1; partition main OverSubscribe=FORCE:2",
              NOTHING, ""),
             ("node a CPUAlloc=8 AllocMem=1024 State=ALLOCATED; running 1; partition main OverSubscribe=FORCE:2; pending 2 StartTime=@11:00 SchedNodeList=a",
