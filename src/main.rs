@@ -90,7 +90,9 @@ fn run() -> Result<Exit> {
 
 fn show_view(show: Show, out: &mut impl Write) -> Result<Exit> {
     diagnostics::set_verbose(show.verbose);
-    let needs = show.view.needs().or_all(show.all);
+    let mut needs = show.view.needs().or_all(show.all);
+    // Every JSON document names its cluster.
+    needs.cluster_name |= show.format == Format::Json;
     let mut source = Source::open(show.input.clone())?;
     let reading = timed("read, in all", || source.read_all(&needs, true))?;
     if let Some(interval) = show.watch {

@@ -17,6 +17,7 @@ pub struct Needs {
     pub accounting: Vec<String>,
     pub licenses: bool,
     pub priority_factors: bool,
+    pub cluster_name: bool,
     /// Hidden and group-restricted partitions too, with their nodes and jobs.
     pub all: bool,
     /// A live source may read only the job of this number, if there is one.
@@ -54,6 +55,16 @@ impl Needs {
     /// With what is hidden too, if `--all` asks for it.
     pub fn or_all(self, all: bool) -> Self {
         Self { all: self.all || all, ..self }
+    }
+
+    /// Whether the cluster's settings bear on the view. A plain table of nodes does without them.
+    pub fn uses_settings(&self) -> bool {
+        self.cluster_name || self.partitions || self.reservations || self.requires_settings()
+    }
+
+    /// Whether the view would be wrong without them. They tell, for one, whether jobs are private.
+    pub fn requires_settings(&self) -> bool {
+        self.policy || self.jobs.is_some() || self.rules.is_some() || self.preemption
     }
 
     /// Whether the view has what the rule of availability needs.

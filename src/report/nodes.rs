@@ -1,6 +1,6 @@
 //! The default view: the node table, then the summary.
 
-use super::{Report, View, filter::NodeFilter, layout::Layout, summary};
+use super::{Report, View, field::CLUSTER, filter::NodeFilter, layout::Layout, summary};
 use crate::{
     error::Result,
     model::{Cluster, Needs, Node},
@@ -16,8 +16,13 @@ pub struct Nodes {
 
 impl View for Nodes {
     fn needs(&self) -> Needs {
-        let partitions = self.filter.partitions.is_set() || self.layout.needs_partitions();
-        Needs { nodes: true, partitions, only_node: self.filter.only_host(), ..Needs::default() }
+        Needs {
+            nodes: true,
+            partitions: self.filter.partitions.is_set() || self.layout.needs_partitions(),
+            cluster_name: self.layout.uses(CLUSTER),
+            only_node: self.filter.only_host(),
+            ..Needs::default()
+        }
     }
 
     fn report<'a>(&'a self, cluster: &'a Cluster) -> Result<Report<'a>> {

@@ -22,11 +22,11 @@ pub fn cluster(slurm: Slurm, needs: &Needs) -> Result<Cluster> {
     request::free_spent_replies();
     let mut cluster = Cluster::new(Origin::Libslurm, Timestamp::now());
     let load_partitions = || {
-        let listed = partitions::load(slurm, needs.all)?;
-        // The rest is done while the nodes are still on their way.
-        if !needs.policy {
+        // This fills the time in which the first RPC loads plugins, and keeps the others waiting.
+        if needs.uses_settings() && !needs.policy {
             config::local(slurm)?;
         }
+        let listed = partitions::load(slurm, needs.all)?;
         let is_wide = needs.nodes && needs.only_node.is_none();
         Ok((is_wide.then(|| partitions::membership(&listed)), listed))
     };
@@ -73,10 +73,11 @@ pub fn cluster(slurm: Slurm, needs: &Needs) -> Result<Cluster> {
         cluster.nodes = Records::if_asked(nodes.transpose()?);
         cluster.jobs = Records::if_asked(jobs()?);
         cluster.reservations = Records::if_asked(reservations()?);
-        cluster.config = Records::Loaded(match config()? {
-            Some(of_controller) => of_controller,
-            None => config::local(slurm)?.clone(),
-        });
+        cluster.config = match config()? {
+            Some(of_controller) => Records::Loaded(of_controller),
+            None if needs.uses_settings() => Records::Loaded(config::local(slurm)?.clone()),
+            None => Records::NotAsked,
+        };
         cluster.accounting = accounting()?.unwrap_or_default();
         cluster.licenses = Records::if_asked(licenses()?);
         cluster.priority_factors = match priorities() {

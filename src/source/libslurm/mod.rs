@@ -17,5 +17,6 @@ mod request;
 mod reservations;
 mod short_conf;
 mod values;
+mod worker;
 
 pub use reader::{Libslurm, releases};

@@ -1,18 +1,14 @@
-//! The open library, called from a thread so that `--timeout` holds: its calls cannot be cancelled.
+//! The open library, and each read of the cluster through it.
 
 use std::{
     env,
     ffi::CString,
-    sync::{
-        OnceLock,
-        mpsc::{self, Receiver},
-    },
-    thread,
+    sync::{OnceLock, mpsc::Receiver},
 };
 
 use slurm_sys::{LAYOUTS, Library, MEASURED_RELEASE, OVERRIDE, OpenError, Slurm};
 
-use super::{config, hazards, init, load};
+use super::{config, hazards, init, load, worker::Worker};
 use crate::{
     error::{Error, Result},
     model::{Cluster, Needs},
@@ -31,6 +27,7 @@ pub fn releases() -> String {
 
 pub struct Libslurm {
     slurm: Slurm,
+    worker: Worker,
     /// A read that outlived its time.
     overdue: Option<Receiver<Result<Cluster>>>,
 }
@@ -41,8 +38,8 @@ impl Libslurm {
     ///
     /// # Safety
     /// libslurm changes the environment as it starts, so no other thread may be using that, and
-    /// this must be the only call. After
-    /// an outer error it may still be starting, and the process must end.
+    /// this must be the only call. After an outer error it may still be starting, and the process
+    /// must end.
     #[allow(unsafe_code)]
     pub unsafe fn open(
         full_config: bool,
@@ -64,8 +61,9 @@ impl Libslurm {
             library.layout().release
         ));
         init::pad_heaps();
+        let worker = Worker::start()?;
         // SAFETY: the caller's promise; this thread only waits meanwhile.
-        let starting = in_thread(move || unsafe { init::start(library, full_config) })?;
+        let starting = worker.run(move || unsafe { init::start(library, full_config) });
         let what = || "libslurm to load its configuration".to_owned();
         let slurm = match wait.receive(&starting, what)? {
             Ok(slurm) => slurm,
@@ -81,12 +79,12 @@ impl Libslurm {
         if let Some(name) = cluster {
             let c_name = CString::new(name).map_err(|_| unknown_cluster(name))?;
             // SAFETY: no other call can be running before this function returns.
-            let asking = in_thread(move || unsafe { slurm.direct_to(&c_name) })?;
+            let asking = worker.run(move || unsafe { slurm.direct_to(&c_name) });
             if !wait.receive(&asking, || "slurmdbd to answer".to_owned())?? {
                 return Err(unknown_cluster(name));
             }
         }
-        Ok(Ok(Self { slurm, overdue: None }))
+        Ok(Ok(Self { slurm, worker, overdue: None }))
     }
 
     pub fn read(&mut self, needs: &Needs, wait: &Wait) -> Result<Cluster> {
@@ -95,7 +93,7 @@ impl Libslurm {
             let _ = self.collect(overdue, wait)?;
         }
         let (slurm, needs) = (self.slurm, needs.clone());
-        self.collect(in_thread(move || load::cluster(slurm, &needs))?, wait)?
+        self.collect(self.worker.run(move || load::cluster(slurm, &needs)), wait)?
     }
 
     fn collect(
@@ -124,15 +122,4 @@ fn unknown_cluster(name: &str) -> Error {
         "cannot reach the cluster '{name}': slurmdbd does not answer or does not know it, or it is \
          down or too old\n  `sacctmgr show clusters` lists the clusters."
     ))
-}
-
-fn in_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<Receiver<T>> {
-    let (done, outcome) = mpsc::channel();
-    thread::Builder::new().spawn(move || done.send(work()).ok()).map_err(|error| {
-        Error::Read(format!(
-            "cannot start a thread to call libslurm: {error}\n  You may be at your limit on \
-             processes (`ulimit -u`) or memory; end some, and try again."
-        ))
-    })?;
-    Ok(outcome)
 }

@@ -57,21 +57,16 @@ impl Query {
 /// The optional ones come last.
 pub fn queries(needs: &Needs) -> impl Iterator<Item = Query> {
     let accounting = !needs.accounting.is_empty();
-    // Only the configuration tells whether the jobs shown are all the jobs.
-    let config = needs.policy || needs.jobs.is_some() || needs.rules.is_some() || needs.preemption;
     let wanted = [
         (Query::Show(Kind::Node), needs.nodes),
         (Query::Show(Kind::Partition), needs.partitions),
         (Query::Show(Kind::Job), needs.jobs.is_some()),
         (Query::Show(Kind::Reservation), needs.reservations),
-        (Query::Show(Kind::Config), config),
+        (Query::Show(Kind::Config), needs.requires_settings()),
         (Query::Show(Kind::AssocMgr), accounting),
         (Query::Show(Kind::License), needs.licenses),
         (Query::IfAllowed(Kind::Partition), needs.nodes && !needs.partitions),
-        (
-            Query::IfAllowed(Kind::Config),
-            (needs.nodes || needs.partitions || needs.reservations) && !config,
-        ),
+        (Query::IfAllowed(Kind::Config), needs.uses_settings() && !needs.requires_settings()),
         (Query::Sacctmgr, accounting),
         (Query::Sprio, needs.priority_factors),
     ];

@@ -239,8 +239,8 @@ object! {
     Needs for model::Needs {}
     optional {
         nodes: bool, partitions: bool, jobs: Option<JobScope>, reservations: bool, policy: bool,
-        accounting: Vec<String>, licenses: bool, priority_factors: bool, all: bool,
-        rules: Option<WhoseRules>, preemption: bool, only_job: Option<u32>,
+        accounting: Vec<String>, licenses: bool, priority_factors: bool, cluster_name: bool,
+        all: bool, rules: Option<WhoseRules>, preemption: bool, only_job: Option<u32>,
         only_node: Option<String>,
     }
 }

@@ -70,6 +70,20 @@ TOTAL           16   176    2     8    4     2   2
 
 #[test]
 #[ignore = "needs a cluster"]
+fn the_node_table_has_the_clusters_name_wherever_it_is_printed() {
+    let cluster = Cluster::loaded();
+    let name = cluster.user("scontrol show config | awk '/^ClusterName/ { print $3 }'").text();
+    assert_eq!(cluster.view("-o name")["cluster"], name.trim());
+    for backend in BACKENDS {
+        for options in ["-o name,cluster --no-summary", "--csv"] {
+            let table = cluster.user(&format!("cinfo {options} --backend {backend}")).text();
+            assert!(table.ends_with(&name), "{options}, {backend}: {table}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs a cluster"]
 fn nodes_and_summary_agree_with_sinfo() {
     let cluster = Cluster::loaded();
     let view = cluster.view("");
