@@ -61,6 +61,13 @@ pub enum OverSubscribe {
     Force(u32),
 }
 
+impl OverSubscribe {
+    /// Slurm has a row for each job that may be on one CPU.
+    pub fn has_several_rows(self) -> bool {
+        matches!(self, Self::Yes(2..) | Self::Force(2..))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum PartitionState {
     Up,

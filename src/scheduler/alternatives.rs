@@ -178,7 +178,8 @@ impl Adviser<'_> {
         let works = |count| self.works(&[Change::GpuCount(count)], partition);
         // After `scontrol update`, Slurm still looks for the CPUs of the old count, and finds no node.
         let keeps_cpus = self.request.pending_job.is_some() && self.request.cpus_per_gpu.is_some();
-        if asked < 2 || keeps_cpus || !works(1) {
+        let least = self.request.gpus.as_ref().map_or(1, |_| self.request.least_gpus().max(1));
+        if asked <= least || keeps_cpus || !works(least) {
             return None;
         }
         let judgement =
@@ -187,7 +188,7 @@ impl Adviser<'_> {
             matches!(&obstacle.cause, Cause::Quota(breach) if breach.asked > breach.limit
                 && matches!(&breach.measure, Measure::Tres(name) if name.starts_with("gres/gpu")))
         });
-        let count = greatest(1, asked - 1, works).filter(|_| is_over_a_limit)?;
+        let count = greatest(least, asked - 1, works).filter(|_| is_over_a_limit)?;
         Some((count, Change::GpuCount(count)))
     }
 

@@ -11,7 +11,7 @@ use super::{
     resolved::jobs_per_cpu,
     submitter::Submitter,
 };
-use crate::model::{Cluster, Flags, Job, NodeState, OverSubscribe, Partition, Sharing, Text};
+use crate::model::{Cluster, Flags, Job, NodeState, Partition, Sharing, Text};
 
 /// What the rule needs to know of a job.
 pub struct Newcomer<'a> {
@@ -19,6 +19,8 @@ pub struct Newcomer<'a> {
     /// `None` where the input has no partitions.
     pub partition: Option<&'a Partition>,
     pub sharing: Sharing,
+    /// `--exclusive=user` or `ExclusiveUser`, which holds even where the job takes whole nodes.
+    pub avoids_other_users: bool,
     pub shares_cpus: bool,
     /// The MCS label that it gives its nodes, if it keeps other labels off them.
     pub mcs_label: Option<Text>,
@@ -67,7 +69,7 @@ impl Newcomer<'_> {
         let is_own = |job: &Job| self.uid.is_some() && job.uid == self.uid;
         let suits_owner = match node.owner {
             Some(owner) => self.uid == Some(owner),
-            None if self.sharing == Sharing::SameUser => {
+            None if self.avoids_other_users => {
                 load.staying().next().is_some() && load.staying().all(is_own)
             }
             None => true,
@@ -86,7 +88,7 @@ impl Newcomer<'_> {
         let theirs = cluster.partition_of(job);
         let job_shares = theirs.is_some_and(|theirs| jobs_per_cpu(job.sharing, theirs).is_some());
         let has_several_rows = |theirs: &Partition| {
-            matches!(theirs.oversubscribe, OverSubscribe::Yes(2..) | OverSubscribe::Force(2..))
+            theirs.oversubscribe.has_several_rows()
                 && self.partition.is_none_or(|ours| ours.name != theirs.name)
         };
         match job.sharing {

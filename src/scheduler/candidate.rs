@@ -15,7 +15,8 @@ use super::{
     submitter::Submitter,
 };
 use crate::model::{
-    Cluster, Config, Measure, Partition, PartitionState, QosFlags, Reservation, time::Limit,
+    Cluster, Config, Measure, Partition, PartitionState, QosFlags, Reservation, Sharing,
+    time::Limit,
 };
 
 pub struct Candidate<'a> {
@@ -66,6 +67,7 @@ impl<'a> Candidate<'a> {
             uid: submitter.uid,
             partition: Some(partition),
             sharing: job.sharing,
+            avoids_other_users: request.sharing == Sharing::SameUser || partition.exclusive_user,
             shares_cpus: job.jobs_per_cpu.is_some(),
             mcs_label: availability::mcs_label(
                 cluster,

@@ -147,6 +147,7 @@ impl<'a> GpuSupply<'a> {
             uid: viewer.uid,
             partition,
             sharing,
+            avoids_other_users: partition.is_some_and(|partition| partition.exclusive_user),
             shares_cpus: partition
                 .and_then(|partition| resolved::jobs_per_cpu(sharing, partition))
                 .is_some(),

@@ -293,7 +293,8 @@ pub enum Doubt {
     /// Jobs of a higher tier wait for its nodes, so only backfill could preempt for it.
     PreemptsBehindHigherTier,
     PreemptsForShards,
-    PreemptsShardsForGpus,
+    PreemptsNearShards,
+    JoinsSharingJobs,
     /// Backfill holds `--mem-per-cpu` against a node's memory even where Slurm does not count memory.
     MemoryBehindOthers,
     PlannedForArray,

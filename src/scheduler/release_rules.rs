@@ -22,6 +22,10 @@ pub enum Behaviour {
     /// A job that does not share its CPUs may be joined from other partitions, even if its own
     /// partition lets jobs share.
     AsksWhetherJobsShare,
+    /// A partition that shares CPUs may count as busy on a node where it has no job.
+    MistakesEmptyRows,
+    /// That is mended.
+    SeesEmptyRows,
     /// A job that was tried in an `EXCLUSIVE` partition may still share nodes in its others.
     ForgetsExclusivePartitions,
     /// The CPUs that `--mem` costs under `MaxMemPerCPU` are shared out among the job's tasks.
@@ -65,7 +69,9 @@ impl Behaviour {
             | Self::TakesTresPerTask
             | Self::ReconcilesTaskCounts
             | Self::AsksWhetherJobsShare => (23, 2),
-            Self::ForgetsExclusivePartitions | Self::UpdatesGpus => (23, 11),
+            Self::ForgetsExclusivePartitions | Self::UpdatesGpus | Self::MistakesEmptyRows => {
+                (23, 11)
+            }
             Self::SharesCpusForMemory
             | Self::SortsShortenedPartitionLists
             | Self::CapsUsersFairly
@@ -75,6 +81,7 @@ impl Behaviour {
             | Self::TakesQosLists => (24, 11),
             // Seen on 26.05 and not on 24.11. It only raises a doubt, so it is assumed between them.
             Self::SettlesForTooFewGpus => (25, 5),
+            Self::SeesEmptyRows => (25, 11),
             Self::CountsTasksAgainstMinNodes
             | Self::CountsCpusOfTasksPerGpu
             | Self::SparesSpecialisedSockets => (26, 5),

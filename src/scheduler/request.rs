@@ -5,7 +5,7 @@ use std::{fmt, ops::RangeInclusive};
 use jiff::Timestamp;
 
 use crate::model::{
-    Cluster, MemoryLimit, Partition, Sharing, constraint::Constraint, hostlist::Hostlist,
+    Cluster, MemoryLimit, Partition, Sharing, constraint::Constraint, hostlist::Hostlist, natural,
     time::Limit,
 };
 
@@ -105,6 +105,13 @@ impl Request {
         cluster: &'a Cluster,
     ) -> impl Iterator<Item = &'a Partition> {
         self.partitions.iter().filter_map(|name| cluster.partition(name))
+    }
+
+    /// sbatch refuses a `--gpus` that leaves one of the job's nodes without any.
+    pub fn least_gpus(&self) -> u64 {
+        let listed = || natural::distinct(self.nodelist.names()).len() as u64;
+        let least_nodes = self.nodes.as_ref().map_or_else(listed, |nodes| *nodes.start());
+        least_nodes.min(self.tasks.unwrap_or(u64::MAX))
     }
 
     pub fn gres_per_node(&self) -> impl Iterator<Item = &Gres> {

@@ -1,9 +1,6 @@
 //! What sbatch's options imply for each other. An error is a contradiction that sbatch refuses.
 
-use crate::{
-    model::natural,
-    scheduler::{Gres, Memory, Request},
-};
+use crate::scheduler::{Gres, Memory, Request};
 
 type Checked = Result<(), &'static str>;
 
@@ -22,10 +19,7 @@ pub fn reconcile(job: &mut Request) -> Checked {
     {
         job.not_understood.push("amounts for each GPU in a job without GPUs".to_owned());
     }
-    let listed = || natural::distinct(job.nodelist.names()).len() as u64;
-    let least_nodes = job.nodes.as_ref().map_or_else(listed, |nodes| *nodes.start());
-    let least_nodes = least_nodes.min(job.tasks.unwrap_or(u64::MAX));
-    if job.gpus.as_ref().is_some_and(|gpus| gpus.count < least_nodes) {
+    if job.gpus.as_ref().is_some_and(|gpus| gpus.count < job.least_gpus()) {
         return Err("--gpus must be at least the number of nodes");
     }
     Ok(())

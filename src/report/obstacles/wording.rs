@@ -286,7 +286,8 @@ impl Wording<'_> {
                 "Slurm may not preempt for it while jobs of a higher tier wait"
             }
             Doubt::PreemptsForShards => "Slurm may not preempt for shards; ask for a GPU",
-            Doubt::PreemptsShardsForGpus => "Slurm may not preempt for GPUs that carry shards",
+            Doubt::PreemptsNearShards => "Slurm may not preempt for GPUs where some carry shards",
+            Doubt::JoinsSharingJobs => "Slurm may keep it off nodes whose jobs could share CPUs",
             Doubt::MemoryBehindOthers => {
                 "it may not pass waiting jobs with more memory than the node has; ask for less"
             }

@@ -43,11 +43,10 @@ pub fn check_site(case: &Case) -> Vec<Obstacle> {
             case.placement.allocation(opening).nodes > 1 || job.is_whole_node()
         }
         Touches::UnevenJobs => {
-            // With tasks of several CPUs, even a free choice of nodes can go wrong.
-            let has_wide_tasks = job.cpus_per_task > 1
-                && opening.offers.iter().any(|(_, offer)| offer.tasks < job.tasks);
+            // Even a free choice of nodes can go wrong, once the tasks may have to be spread.
+            let may_spread = opening.offers.iter().any(|(_, offer)| offer.tasks < job.tasks);
             *job.asked_nodes.end() > 1
-                && (job.tasks.max(job.total_gpus()) > job.max_nodes || has_wide_tasks)
+                && (job.tasks.max(job.total_gpus()) > job.max_nodes || may_spread)
                 && request.tasks_per_node.is_none()
         }
         Touches::PreemptingJobs => !case.placement.victims().is_empty(),
@@ -97,6 +96,7 @@ mod tests {
             ("node a State=IDLE+NEW_FLAG", NOTHING, "maybe NotModelled"),
             ("node a State=IDLE+NEW_FLAG; node b", NOTHING, ""),
             ("node a; node b; partition main LLN=YES", |job| job.tasks = Some(3), ""),
+            ("node a; node b; partition main LLN=YES", |job| job.tasks = Some(9), "maybe NotModelled"),
             ("node a; node b; partition main LLN=YES",
              |job| (job.nodes, job.tasks) = (Some(2..=2), Some(3)), "maybe NotModelled"),
             ("node a; node b; SelectTypeParameters = CR_CORE,CR_LLN",

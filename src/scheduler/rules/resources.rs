@@ -119,6 +119,10 @@ mod tests {
         assert_rule(check, &[
             ("node a CPUAlloc=2 AllocMem=1024 State=MIXED; PreemptType = preempt/partition_prio; partition main PriorityTier=2; partition low PreemptMode=CANCEL; running 1 Partition=low",
              |job| job.sharing = Sharing::SameUser, "later InUse"),
+            ("node a CPUAlloc=2 AllocMem=1024 State=MIXED; PreemptType = preempt/partition_prio; partition main PriorityTier=2 OverSubscribe=EXCLUSIVE; partition low PreemptMode=CANCEL; running 1 Partition=low",
+             |job| job.sharing = Sharing::SameUser, "later InUse"),
+            ("node a CPUAlloc=2 AllocMem=1024 State=MIXED; PreemptType = preempt/partition_prio; partition main PriorityTier=2 ExclusiveUser=YES; partition low PreemptMode=CANCEL; running 1 Partition=low",
+             |job| job.sharing = Sharing::Nobody, "later InUse"),
             ("node a CPUAlloc=8 AllocMem=1024 State=ALLOCATED; PreemptType = preempt/partition_prio; partition main PriorityTier=2; partition low PreemptMode=CANCEL; running 1 Partition=low",
              NOTHING, ""),
             ("node a CPUAlloc=8 AllocMem=1024 State=ALLOCATED; PreemptType = preempt/partition_prio; partition main PriorityTier=2; partition low PreemptMode=OFF; running 1 Partition=low",

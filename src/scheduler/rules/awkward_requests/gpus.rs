@@ -5,10 +5,10 @@ use crate::{
     model::{AllocationUnit, Node},
     scheduler::{
         candidate::Candidate,
-        node_load::threads_per_core,
+        node_load::{Departed, threads_per_core},
         obstacle::Doubt,
-        offers::{self, OfferTally},
-        placement::survey::Survey,
+        offers::{self, Offer, OfferTally},
+        placement::survey::{Survey, Surveyor},
         release_rules::Behaviour,
         resolved::ResolvedRequest,
     },
@@ -70,10 +70,21 @@ fn may_settle_for_too_few(case: &Case, opening: &Survey) -> bool {
     let is_narrowed = request.nodes.is_none() && job.max_nodes < *job.asked_nodes.end();
     let fewest = on_fewest_nodes(case.candidate);
     let job = fewest.as_ref().unwrap_or(job);
-    let has_short_node = (opening.offers.iter())
-        .any(|(_, offer)| offer.gpus.saturating_mul(job.max_nodes) < job.total_gpus());
-    (has_short_node || (is_narrowed && !request.gres_per_task.is_empty()))
-        && offers::choose_smallest(job, &opening.offers).is_none()
+    // It also weighs nodes that have GPUs for only some of the tasks.
+    let job =
+        &ResolvedRequest { min_tasks_per_node: request.tasks_per_node.unwrap_or(1), ..job.clone() };
+    let mut offers = opening.offers.clone();
+    if !request.gres_per_task.is_empty() {
+        let surveyor = Surveyor { job, ..case.placement.surveyor };
+        let all = surveyor.now(&surveyor.when_empty(), job.time, Departed::None).offers;
+        offers.extend(all.into_iter().filter(|&(node, _)| opening.offer_of(node).is_none()));
+    }
+    let is_short = |&(_, offer): &(usize, Offer)| match job.gpus {
+        Some(_) => offer.gpus.saturating_mul(job.max_nodes) < job.total_gpus(),
+        None => offer.tasks.saturating_mul(job.max_nodes) < job.tasks,
+    };
+    (offers.iter().any(is_short) || (is_narrowed && !request.gres_per_task.is_empty()))
+        && offers::choose_smallest(job, &offers).is_none()
 }
 
 fn wants_shards_of_whole_nodes(case: &Case, _: &Survey) -> bool {
@@ -172,6 +183,8 @@ mod tests {
              |job| (job.gres_per_task, job.tasks, job.cpus_per_gpu) = (vec![Gres::gpus(None, 1)], Some(2), Some(2)), "maybe CpusPerGpuOfTasks"),
             ("node a Gres=gpu:2(S:0-1); SelectType = select/linear",
              |job| job.gres = vec![Gres::gpus(None, 1)], "maybe GpusTiedToSockets"),
+            ("node a Gres=gpu:2; node b Gres=gpu:1",
+             |job| (job.gres_per_task, job.tasks, job.nodes) = (vec![Gres::gpus(None, 1)], Some(2), Some(1..=1)), "maybe MayGetTooFewGpus"),
             ("node a Gres=gpu:2; node b Gres=gpu:1",
              |job| (job.gpus, job.nodes) = (Some(Gres::gpus(None, 2)), Some(1..=1)), "maybe MayGetTooFewGpus"),
             ("node a Gres=gpu:2; node b Gres=gpu:1; SLURM_VERSION = 24.11.5",

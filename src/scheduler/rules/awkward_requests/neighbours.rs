@@ -2,12 +2,13 @@
 
 use super::{Case, Quirk};
 use crate::{
-    model::{Flags, Job, gres},
+    model::{Flags, Job, Partition, gres},
     scheduler::{
         Gres, Memory,
         node_load::Departed,
         obstacle::Doubt,
         placement::survey::{Survey, Surveyor},
+        release_rules::Behaviour,
         resolved::{ResolvedRequest, jobs_per_cpu},
     },
 };
@@ -16,7 +17,8 @@ pub const QUIRKS: &[Quirk] = &[
     (Doubt::PreemptsSharingJobs, preempts_sharing_jobs),
     (Doubt::PreemptsBehindHigherTier, preempts_behind_higher_tier),
     (Doubt::PreemptsForShards, preempts_for_shards),
-    (Doubt::PreemptsShardsForGpus, preempts_shards_for_gpus),
+    (Doubt::PreemptsNearShards, preempts_for_gpus_near_shards),
+    (Doubt::JoinsSharingJobs, joins_sharing_jobs),
     (Doubt::SharesCpusBehindOthers, shares_cpus_behind_others),
     (Doubt::MemoryBehindOthers, exceeds_memory_behind_others),
     (Doubt::PlannedForArray, may_meet_array),
@@ -45,14 +47,36 @@ fn preempts_for_shards(case: &Case, _: &Survey) -> bool {
         && case.candidate.request.all_gres().any(|gres| gres.name == "shard")
 }
 
-fn preempts_shards_for_gpus(Case { candidate, placement, .. }: &Case, opening: &Survey) -> bool {
-    let has_no_shares = |node| {
+/// In weighing what to preempt, Slurm miscounts the GPUs of any node on which shards are in use.
+fn preempts_for_gpus_near_shards(Case { candidate, placement, .. }: &Case, _: &Survey) -> bool {
+    let carries_shares = |node| {
         let used = candidate.cluster.node(node).gres_used.as_deref().unwrap_or_default();
-        !gres::entries(used).any(|entry| gres::is_gpu_share(entry.name) && entry.count > 0)
+        gres::entries(used).any(|entry| gres::is_gpu_share(entry.name) && entry.count > 0)
     };
     !placement.victims().is_empty()
         && candidate.request.all_gres().any(Gres::is_gpu)
-        && !placement.surveyor.fits_on(opening, has_no_shares)
+        && placement.when_empty().nodes().any(carries_shares)
+}
+
+/// Any other partition that shares CPUs can make Slurm keep the job from jobs that could share.
+fn joins_sharing_jobs(Case { candidate, placement, .. }: &Case, opening: &Survey) -> bool {
+    let cluster = candidate.cluster;
+    let has_several_rows = |other: &Partition| {
+        other.oversubscribe.has_several_rows() && other.name != candidate.partition.name
+    };
+    let could_share = |&job: &usize| {
+        let job = cluster.job(job);
+        cluster.partition_of(job).is_some_and(|theirs| jobs_per_cpu(job.sharing, theirs).is_some())
+    };
+    candidate.has(Behaviour::MistakesEmptyRows)
+        && !candidate.has(Behaviour::SeesEmptyRows)
+        && candidate.job.jobs_per_cpu.is_none()
+        && cluster.partitions.iter().any(has_several_rows)
+        && !placement.surveyor.fits_on(opening, |node| {
+            let mut staying =
+                cluster.jobs_on(node).iter().filter(|job| !placement.victims().contains(job));
+            !staying.any(could_share)
+        })
 }
 
 fn exceeds_memory_behind_others(
@@ -111,7 +135,13 @@ mod tests {
             ("node a Gres=gpu:1,shard:4 GresUsed=gpu:1,shard:0 CPUAlloc=2 AllocMem=1024 State=MIXED; PreemptType = preempt/partition_prio; partition main PriorityTier=2; partition low PreemptMode=CANCEL; running 1 Partition=low",
              |job| job.gres = vec![Gres { name: "shard".into(), kind: None, count: 1 }], "maybe PreemptsForShards"),
             ("node a Gres=gpu:1,shard:4 GresUsed=gpu:0,shard:2 CPUAlloc=2 AllocMem=1024 State=MIXED; PreemptType = preempt/partition_prio; partition main PriorityTier=2; partition low PreemptMode=CANCEL; running 1 Partition=low",
-             |job| job.gres = vec![Gres::gpus(None, 1)], "maybe PreemptsShardsForGpus"),
+             |job| job.gres = vec![Gres::gpus(None, 1)], "maybe PreemptsNearShards"),
+            ("node a CPUAlloc=2 AllocMem=1024 State=MIXED; running 1 Partition=forced; partition forced OverSubscribe=FORCE:1; partition rows OverSubscribe=YES:4; SLURM_VERSION = 24.11.5",
+             NOTHING, "maybe JoinsSharingJobs"),
+            ("node a CPUAlloc=2 AllocMem=1024 State=MIXED; running 1 Partition=forced; partition forced OverSubscribe=FORCE:1; partition rows OverSubscribe=YES:4",
+             NOTHING, ""),
+            ("node a CPUAlloc=2 AllocMem=1024 State=MIXED; running 1 Partition=forced; partition forced OverSubscribe=FORCE:1; SLURM_VERSION = 24.11.5",
+             NOTHING, ""),
             ("SelectTypeParameters = CR_CPU",
              |job| (job.cpus_per_task, job.memory) = (Some(8), Some(Memory::PerCpu(6144))), ""),
             ("SelectTypeParameters = CR_CPU; pending 2 StartTime=@11:00 SchedNodeList=a",
