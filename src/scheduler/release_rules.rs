@@ -34,7 +34,7 @@ pub enum Behaviour {
     SortsShortenedPartitionLists,
     /// `--exclusive=user` is told from `--exclusive` under `MaxCPUsPerNode`.
     CapsUsersFairly,
-    /// A task's CPUs always stay on one node.
+    /// A task's CPUs stay on one node, except under `select/linear`.
     KeepsTasksWhole,
     /// The CPUs that come with GPUs can be had on cores that the job uses only some threads of.
     FitsCpusPerGpuToThreads,

@@ -52,10 +52,9 @@ fn may_pass_a_cap(Candidate { request, partition, job, .. }: &Candidate) -> bool
 /// Whether Slurm may take a job whose tasks do not fit, since the sum of their CPUs does.
 fn may_crowd_tasks(case: &Case) -> bool {
     let job = &case.candidate.job;
-    let is_per_cpu = matches!(job.memory, Some(Memory::PerCpu(_)))
-        && job.selection.tracks_memory
-        && job.selection.unit != AllocationUnit::Node;
-    if is_per_cpu || case.candidate.has(Behaviour::KeepsTasksWhole) {
+    let is_per_cpu = matches!(job.memory, Some(Memory::PerCpu(_))) && job.selection.tracks_memory;
+    let is_linear = job.selection.unit == AllocationUnit::Node;
+    if !is_linear && (is_per_cpu || case.candidate.has(Behaviour::KeepsTasksWhole)) {
         return false;
     }
     let cpus = |tasks: u64| tasks.saturating_mul(job.cpus_per_task);
@@ -137,6 +136,8 @@ mod tests {
              |job| (job.tasks_per_core, job.memory) = (Some(1), Some(Memory::PerNode(5120))), ""),
             ("node a; node b; SelectTypeParameters = CR_SOCKET_MEMORY; SLURM_VERSION = 22.05.8",
              |job| (job.tasks, job.cpus_per_task, job.memory) = (Some(5), Some(3), Some(Memory::PerNode(1))), "maybe MayCrowdTasks"),
+            ("node a; node b; SelectType = select/linear",
+             |job| (job.tasks, job.cpus_per_task) = (Some(5), Some(3)), "maybe MayCrowdTasks"),
             ("node a; node b; SLURM_VERSION = 22.05.8",
              |job| (job.tasks, job.cpus_per_task, job.memory) = (Some(5), Some(3), Some(Memory::PerNode(1))), "maybe MayCrowdTasks"),
             ("node a Sockets=2 CoresPerSocket=4; partition main MaxCPUsPerNode=6",

@@ -1,5 +1,7 @@
 //! Room that depends on other jobs: those to preempt or share CPUs with, and those that wait.
 
+use foldhash::HashSet;
+
 use super::{Case, Quirk};
 use crate::{
     model::{Flags, Job, Partition, gres},
@@ -102,12 +104,18 @@ fn shares_cpus_behind_others(
     !Surveyor { job: &alone, ..placement.surveyor }.fits_now(opening, alone.time, Departed::None)
 }
 
-/// Slurm shows the nodes of only one task of an array, but marks those of the others as planned.
-fn may_meet_array(Case { candidate, placement, .. }: &Case, opening: &Survey) -> bool {
+/// Slurm shows the nodes of only one task of an array. An earlier task may have the same ones, or
+/// others that are only marked as planned.
+fn may_meet_array(Case { candidate, placement, queue }: &Case, opening: &Survey) -> bool {
     let (cluster, surveyor) = (candidate.cluster, placement.surveyor);
+    let rivals = queue.rivals_of(candidate).into_iter().map(|rival| cluster.job(rival.job));
+    let arrays = rivals.filter(|job| job.count() > Some(1));
+    let shown: HashSet<usize> =
+        arrays.flat_map(|array| cluster.node_positions(&array.planned_nodes)).collect();
     let is_explained = |node| {
-        !cluster.node(node).status.flags.contains(Flags::PLANNED)
-            || !surveyor.bookings.on(node).is_empty()
+        !shown.contains(&node)
+            && (!cluster.node(node).status.flags.contains(Flags::PLANNED)
+                || !surveyor.bookings.on(node).is_empty())
     };
     let run = surveyor.run(cluster.now, candidate.job.time);
     let nodes = cluster.members(&candidate.partition.name).iter();
@@ -154,6 +162,8 @@ mod tests {
              NOTHING, "maybe SharesCpusBehindOthers"),
             ("node a CPUAlloc=8 AllocMem=1024 State=ALLOCATED; node b CPUTot=4 State=IDLE+PLANNED; running 1; pending 2 ArrayJobId=2 ArrayTaskId=1-3",
              |job| job.time = minutes(121), "maybe PlannedForArray"),
+            ("node a CPUAlloc=8 AllocMem=1024 State=ALLOCATED; node b CPUAlloc=2 AllocMem=1024 State=MIXED; running 1; running 3 NodeList=b EndTime=@15:00; pending 2 ArrayJobId=2 ArrayTaskId=1-3 StartTime=@17:00 SchedNodeList=b",
+             |job| job.time = minutes(420), "maybe PlannedForArray"),
             ("node a CPUAlloc=8 AllocMem=1024 State=ALLOCATED; node b CPUTot=4 State=IDLE+PLANNED; running 1; pending 2 ArrayJobId=2 ArrayTaskId=1-3",
              NOTHING, ""),
         ]);
