@@ -77,9 +77,17 @@ fn possible_refusal(there: &Case) -> Option<Obstacle> {
 fn keeps_shared_nodes(here: &Case, there: &Case) -> bool {
     let Some(opening) = here.placement.opening() else { return false };
     let is_elsewhere = |node| there.placement.when_empty().offer_of(node).is_none();
+    // sbatch takes a list with such a partition, and the job waits there for ever.
+    let is_by_account = |obstacle: &Obstacle| {
+        matches!(
+            obstacle.cause,
+            Cause::Access(Restriction::Partition(Listed::Accounts | Listed::Qos, _))
+        )
+    };
     there.candidate.rank.tier >= here.candidate.rank.tier
         && there.placement.when_empty().fits()
-        && there.placement.opening().is_none()
+        && (there.placement.opening().is_none()
+            || partition_access::check(there).iter().any(is_by_account))
         && !here.placement.surveyor.fits_on(opening, is_elsewhere)
 }
 
@@ -131,6 +139,8 @@ mod tests {
              |job| job.partitions = names("whole,main"), "maybe WaitsInOtherPartition"),
             ("node a CPUAlloc=2 AllocMem=1024 State=MIXED Partitions=main,whole; node b; running 1; partition whole OverSubscribe=EXCLUSIVE",
              |job| job.partitions = names("whole,main"), ""),
+            ("accounts; node a Partitions=main,theirs; partition theirs AllowAccounts=others",
+             |job| job.partitions = names("main,theirs"), "maybe WaitsInOtherPartition"),
             ("partition short ReqResv=YES; EnforcePartLimits = ANY",
              |job| (job.partitions, job.time) = (names("main,short"), minutes(60)), "never OtherPartition"),
         ]);
