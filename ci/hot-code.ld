@@ -3,7 +3,6 @@ SECTIONS { .text.hot : { *(
 .text*._RINvMNtNt*3std4sync9once_lockINt*8OnceLockINtNt*14reentrant_lock13ReentrantLockINtNt*4core4cell7RefCellINtNtNtNt*2io8buffered10linewriter10LineWriterNtNt*5stdio9StdoutRawEEEE10initializeNCINv*11get_or_initNCNv*6stdout0E0zE*
 .text*._RINvMs_NtNtNt*5alloc11collections5btree6removeINtNt*4node6HandleINt*7NodeRefNtNt*6marker3MutjNtNtNtNtNtNt*3std3sys3pal4unix14stack_overflow11thread_info10ThreadInfoNt*4LeafENt*2KVE14remove_leaf_kvNCNvMs7_NtNt*3map5entryINt*13OccupiedEntryj*E9remove_kv0NtNt*5alloc6GlobalE*
 .text*._RINvNt*3std2io19default_read_to_endNtNt*2fs4FileE*
-.text*._RINvNt*4core3ptr13drop_in_placeNtNtNt*3std2io5error5ErrorE*
 .text*._RINvNt*4core3ptr13drop_in_placeSINtNt*5alloc5boxed3BoxDINtNtNt*3ops8function6FnOnceuEp6OutputuNtNt*6marker4SendEL_EE*3std
 .text*._RINvNtNtNtNt*3std3sys12thread_local6native5eager7destroyINtNt*4core4cell4CellNtNtNt*6thread9spawnhook10SpawnHooksEE*
 .text*._RINvNvMs2_Nt*5alloc7raw_vecINt*11RawVecInnerpE7reserve21do_reserve_and_handleNtNt*5alloc6GlobalE*
@@ -23,7 +22,6 @@ SECTIONS { .text.hot : { *(
 .text*._RNvMNtNtNt*3std4sync4mpmc7contextNt*7Context3new
 .text*._RNvMNtNtNtNt*3std3sys3pal4unix4timeNt*8Timespec12sub_timespec
 .text*._RNvMNtNtNtNt*3std3sys3pal4unix4timeNt*8Timespec3now
-.text*._RNvMNtNtNtNt*3std3sys4sync5mutex5futexNt*5Mutex14lock_contended
 .text*._RNvMs0_NtNtNt*3std3sys6thread4unixNt*6Thread3new
 .text*._RNvMs0_NtNtNt*3std3sys6thread4unixNt*6Thread4join
 .text*._RNvMs0_NtNtNt*3std4sync4mpmc5wakerNt*9SyncWaker6notify
@@ -45,7 +43,6 @@ SECTIONS { .text.hot : { *(
 .text*._RNvMs8_Nt*3std4pathNt*10Components7as_path
 .text*._RNvMs_NtNt*3std6thread6threadNt*6Thread12park_timeout
 .text*._RNvMs_NtNt*3std6thread6threadNt*6Thread3new
-.text*._RNvMs_NtNt*3std6thread6threadNt*6Thread4park
 .text*._RNvMs_NtNt*5alloc3ffi5c_strNt*7CString19__from_vec_unchecked
 .text*._RNvMs_NtNtNt*3std2io8buffered9bufwriterINt*9BufWriterNtNt*5stdio9StdoutRawE9flush_buf*
 .text*._RNvMsa_Nt*4core3fmtNt*9Formatter12pad_integral
@@ -94,6 +91,7 @@ SECTIONS { .text.hot : { *(
 .text*._RNvXs8_NtNtNt*4core3fmt3num3impmNt*7Display3fmt
 .text*._RNvXs9_Nt*3std2fsRNt*4FileNtNt*2io4Seek4seek
 .text*._RNvXs9_NtNtNt*4core3fmt3num3implNt*7Display3fmt
+.text*._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write10write_char
 .text*._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write10write_char.148
 .text*._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str
 .text*._RNvXsZ_Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str.147
@@ -202,15 +200,14 @@ SECTIONS { .text.hot : { *(
 .text*._ZN3elf4file19FileHeader$LT$E$GT$10parse_tail17h*
 .text*._ZN3std2io5Write9write_all17h*
 .text*._ZN3std2io5Write9write_fmt17h*
+.text*._ZN3std2io8buffered9bufwriter18BufWriter$LT$W$GT$14write_all_cold17h*
 .text*._ZN3std2io8buffered9bufwriter18BufWriter$LT$W$GT$9flush_buf17h*
 .text*._ZN3std2os4unix2fs7FileExt13read_exact_at17h*
 .text*._ZN3std3sys12thread_local6native4lazy20Storage$LT$T$C$D$GT$16get_or_init_slow17h*
-.text*._ZN3std3sys12thread_local6native4lazy7destroy17h*
 .text*._ZN3std3sys9backtrace28__rust_begin_short_backtrace17h*
 .text*._ZN3std4sync4mpmc4list13Slot$LT$T$GT$10wait_write17h*
 .text*._ZN3std4sync4mpmc4list16Channel$LT$T$GT$4recv17h*
 .text*._ZN3std4sync4mpmc4list16Channel$LT$T$GT$4recv28_$u7b$$u7b$closure$u7d$$u7d$17h*
-.text*._ZN3std4sync4mpsc15Sender$LT$T$GT$4send17h*
 .text*._ZN3std4sync4once4Once15call_once_force28_$u7b$$u7b$closure$u7d$$u7d$17h*
 .text*._ZN3std4sync4once4Once9call_once28_$u7b$$u7b$closure$u7d$$u7d$17h*
 .text*._ZN3std4sync6poison5mutex14Mutex$LT$T$GT$4lock17h*
@@ -222,6 +219,7 @@ SECTIONS { .text.hot : { *(
 .text*._ZN4core3ops8function6FnOnce40call_once$u7b$$u7b$vtable.shim$u7d$$u7d$17h*
 .text*._ZN4core3ops8function6FnOnce9call_once17h*
 .text*._ZN4core3ptr100drop_in_place$LT$elf..elf_stream..ElfStream$LT$elf..endian..LittleEndian$C$$RF$std..fs..File$GT$$GT$17h*
+.text*._ZN4core3ptr101drop_in_place$LT$std..thread..join_handle..JoinHandle$LT$core..option..Option$LT$$LP$$RP$$GT$$GT$$GT$17h*
 .text*._ZN4core3ptr104drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$$LP$$RF$str$C$cinfo..report..view..Datum$RP$$GT$$GT$17h*
 .text*._ZN4core3ptr108drop_in_place$LT$$u5b$$LP$cinfo..model..partition..Partition$C$cinfo..model..hostlist..Hostlist$RP$$u5d$$GT$17h*
 .text*._ZN4core3ptr109drop_in_place$LT$cinfo..report..layout..Listed$LT$cinfo..model..job..Job$C$$RF$cinfo..model..job..Job$GT$$GT$17h*
@@ -245,13 +243,10 @@ SECTIONS { .text.hot : { *(
 .text*._ZN4core3ptr153drop_in_place$LT$std..collections..hash..map..HashMap$LT$alloc..sync..Arc$LT$str$GT$$C$cinfo..model..text..NameList$C$foldhash..fast..RandomState$GT$$GT$17h*
 .text*._ZN4core3ptr167drop_in_place$LT$core..iter..adapters..flatten..Flatten$LT$core..array..iter..IntoIter$LT$core..option..Option$LT$cinfo..report..table..Table$GT$$C$2_usize$GT$$GT$$GT$17h*
 .text*._ZN4core3ptr168drop_in_place$LT$core..iter..adapters..flatten..Flatten$LT$alloc..vec..into_iter..IntoIter$LT$alloc..vec..Vec$LT$clap_builder..util..any_value..AnyValue$GT$$GT$$GT$$GT$17h*
-.text*._ZN4core3ptr185drop_in_place$LT$std..sync..mpsc..Sender$LT$alloc..boxed..Box$LT$dyn$u20$core..ops..function..FnOnce$LT$$LP$$RP$$GT$$u2b$Output$u20$$u3d$$u20$$LP$$RP$$u2b$core..marker..Send$GT$$GT$$GT$17h*
-.text*._ZN4core3ptr187drop_in_place$LT$std..sync..mpsc..Receiver$LT$alloc..boxed..Box$LT$dyn$u20$core..ops..function..FnOnce$LT$$LP$$RP$$GT$$u2b$Output$u20$$u3d$$u20$$LP$$RP$$u2b$core..marker..Send$GT$$GT$$GT$17h*
 .text*._ZN4core3ptr196drop_in_place$LT$hashbrown..scopeguard..ScopeGuard$LT$hashbrown..raw..RawTableInner$C$hashbrown..raw..RawTableInner..prepare_resize$LT$alloc..alloc..Global$GT$..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$17h*
 .text*._ZN4core3ptr200drop_in_place$LT$alloc..boxed..Box$LT$std..sync..mpmc..counter..Counter$LT$std..sync..mpmc..list..Channel$LT$core..result..Result$LT$slurm_sys..calls..Slurm$C$alloc..string..String$GT$$GT$$GT$$GT$$GT$17h*
 .text*._ZN4core3ptr205drop_in_place$LT$alloc..boxed..Box$LT$std..sync..mpmc..counter..Counter$LT$std..sync..mpmc..list..Channel$LT$core..result..Result$LT$cinfo..model..cluster..Cluster$C$cinfo..error..Error$GT$$GT$$GT$$GT$$GT$17h*
 .text*._ZN4core3ptr242drop_in_place$LT$clap_builder..builder..value_parser..TryMapValueParser$LT$clap_builder..builder..value_parser..PossibleValuesParser$C$cinfo..cli..states..parser$LT$cinfo..report..filter..NodeStateTest$GT$..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$17h*
-.text*._ZN4core3ptr258drop_in_place$LT$alloc..boxed..Box$LT$std..sync..mpmc..counter..Counter$LT$std..sync..mpmc..list..Channel$LT$alloc..boxed..Box$LT$dyn$u20$core..ops..function..FnOnce$LT$$LP$$RP$$GT$$u2b$Output$u20$$u3d$$u20$$LP$$RP$$u2b$core..marker..Send$GT$$GT$$GT$$GT$$GT$17h*
 .text*._ZN4core3ptr293drop_in_place$LT$core..option..Option$LT$core..iter..adapters..flatten..FlatMap$LT$core..option..Iter$LT$slurm_sys..scontrol..Scontrol$GT$$C$alloc..vec..Vec$LT$std..path..PathBuf$GT$$C$slurm_sys..find..$LT$impl$u20$slurm_sys..library..Library$GT$..find..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$$GT$17h*
 .text*._ZN4core3ptr358drop_in_place$LT$core..iter..adapters..chain..Chain$LT$core..iter..adapters..flatten..FlatMap$LT$core..option..Iter$LT$slurm_sys..scontrol..Scontrol$GT$$C$alloc..vec..Vec$LT$std..path..PathBuf$GT$$C$slurm_sys..find..$LT$impl$u20$slurm_sys..library..Library$GT$..find..$u7b$$u7b$closure$u7d$$u7d$$GT$$C$core..option..IntoIter$LT$std..path..PathBuf$GT$$GT$$GT$17h*
 .text*._ZN4core3ptr38drop_in_place$LT$uzers..base..User$GT$17h*
@@ -281,6 +276,7 @@ SECTIONS { .text.hot : { *(
 .text*._ZN4core3ptr53drop_in_place$LT$cinfo..totals..groups..NodeGroup$GT$17h*
 .text*._ZN4core3ptr54drop_in_place$LT$cinfo..report..filter..NodeFilter$GT$17h*
 .text*._ZN4core3ptr55drop_in_place$LT$cinfo..render..pretty..PrettyTable$GT$17h*
+.text*._ZN4core3ptr55drop_in_place$LT$cinfo..totals..states..StateTotals$GT$17h*
 .text*._ZN4core3ptr56drop_in_place$LT$cinfo..cli..filters..NodeFilterArgs$GT$17h*
 .text*._ZN4core3ptr57drop_in_place$LT$$u5b$clap_builder..util..id..Id$u5d$$GT$17h*
 .text*._ZN4core3ptr58drop_in_place$LT$$u5b$alloc..sync..Arc$LT$str$GT$$u5d$$GT$17h*
@@ -304,10 +300,10 @@ SECTIONS { .text.hot : { *(
 .text*._ZN4core3ptr72drop_in_place$LT$$u5b$$LP$alloc..sync..Arc$LT$str$GT$$C$u64$RP$$u5d$$GT$17h*
 .text*._ZN4core3ptr73drop_in_place$LT$alloc..vec..Vec$LT$std..sync..mpmc..waker..Entry$GT$$GT$17h*
 .text*._ZN4core3ptr73drop_in_place$LT$clap_builder..builder..possible_value..PossibleValue$GT$17h*
-.text*._ZN4core3ptr73drop_in_place$LT$std..thread..join_handle..JoinHandle$LT$$LP$$RP$$GT$$GT$17h*
 .text*._ZN4core3ptr75drop_in_place$LT$alloc..vec..Vec$LT$cinfo..render..line..PlacedCell$GT$$GT$17h*
 .text*._ZN4core3ptr75drop_in_place$LT$clap_builder..parser..matches..arg_matches..ArgMatches$GT$17h*
 .text*._ZN4core3ptr76drop_in_place$LT$alloc..vec..Vec$LT$cinfo..model..hostlist..Hostlist$GT$$GT$17h*
+.text*._ZN4core3ptr76drop_in_place$LT$core..option..Option$LT$cinfo..source..wait..Notice$GT$$GT$17h*
 .text*._ZN4core3ptr77drop_in_place$LT$core..option..Option$LT$cinfo..model..text..NameList$GT$$GT$17h*
 .text*._ZN4core3ptr78drop_in_place$LT$alloc..vec..Vec$LT$cinfo..totals..states..StateTotals$GT$$GT$17h*
 .text*._ZN4core3ptr78drop_in_place$LT$core..option..Option$LT$cinfo..model..cluster..Viewer$GT$$GT$17h*
@@ -335,11 +331,12 @@ SECTIONS { .text.hot : { *(
 .text*._ZN4core4hash11BuildHasher8hash_one17h*
 .text*._ZN4core4hash5impls52_$LT$impl$u20$core..hash..Hash$u20$for$u20$usize$GT$4hash17h*
 .text*._ZN4core4iter6traits8iterator8Iterator7collect17h*
-.text*._ZN4core4iter6traits8iterator8Iterator8find_map5check28_$u7b$$u7b$closure$u7d$$u7d$17h*
 .text*._ZN4core4iter8adapters3map12map_try_fold28_$u7b$$u7b$closure$u7d$$u7d$17h*
 .text*._ZN4core5error5Error5cause17h*
 .text*._ZN4core5slice4sort6shared9smallsort11insert_tail17h*
-.text*._ZN4core5slice4sort6shared9smallsort25insertion_sort_shift_left17h*
+.text*._ZN4core5slice4sort6stable14driftsort_main17h*
+.text*._ZN4core5slice4sort6stable5drift4sort17h*
+.text*._ZN4core5slice4sort8unstable7ipnsort17h*
 .text*._ZN4core6option15Option$LT$T$GT$6filter17h*
 .text*._ZN4core6result19Result$LT$T$C$E$GT$14unwrap_or_else17h*
 .text*._ZN4jiff9timestamp9Timestamp3now17h*
@@ -383,7 +380,6 @@ SECTIONS { .text.hot : { *(
 .text*._ZN5cinfo5model3gpu4take17h*
 .text*._ZN5cinfo5model3gpu7Counter5count17h*
 .text*._ZN5cinfo5model4gres11parse_count17h*
-.text*._ZN5cinfo5model4gres12is_gpu_share17h*
 .text*._ZN5cinfo5model4text8Interner5share17h*
 .text*._ZN5cinfo5model4text8NameList8contains17h*
 .text*._ZN5cinfo5model4time5Limit5parse17h*
@@ -413,6 +409,7 @@ SECTIONS { .text.hot : { *(
 .text*._ZN5cinfo6render4grid4Grid4draw28_$u7b$$u7b$closure$u7d$$u7d$17h*
 .text*._ZN5cinfo6render4grid4Grid5write17h*
 .text*._ZN5cinfo6render4grid4Grid6finish17h*
+.text*._ZN5cinfo6render4grid4Grid6stream28_$u7b$$u7b$closure$u7d$$u7d$17h*
 .text*._ZN5cinfo6render4grid5Cells4push17h*
 .text*._ZN5cinfo6render4page5write17h*
 .text*._ZN5cinfo6render4page7wrapped17h*
@@ -540,7 +537,6 @@ SECTIONS { .text.hot : { *(
 .text*._ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
 .text*._ZN70_$LT$clap_builder..builder..arg..Arg$u20$as$u20$core..clone..Clone$GT$5clone17h*
 .text*._ZN70_$LT$core..option..Option$LT$T$GT$$u20$as$u20$core..cmp..PartialEq$GT$2eq17h*
-.text*._ZN71_$LT$cinfo..model..config..Config$u20$as$u20$core..default..Default$GT$7default17h*
 .text*._ZN71_$LT$std..io..stdio..Stdout$u20$as$u20$anstream..stream..IsTerminal$GT$11is_terminal17h*
 .text*._ZN73_$LT$P$u20$as$u20$clap_builder..builder..value_parser..AnyValueParser$GT$10parse_ref_17h*
 .text*._ZN73_$LT$P$u20$as$u20$clap_builder..builder..value_parser..AnyValueParser$GT$15possible_values17h*

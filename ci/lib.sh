@@ -6,7 +6,7 @@ root=$(dirname "$ci")
 out=$root/target/ci
 # For rustc, from the top of the checkout. Not every linker takes it, so a plain build does without.
 # shellcheck disable=SC2034 # The scripts that make release builds use it.
-hot_code=-Clink-arg=-Tci/hot-code.ld
+hot_code=-Clink-arg=-Wl,-T,ci/hot-code.ld
 
 say() { echo "${0##*/}: $*" >&2; }
 

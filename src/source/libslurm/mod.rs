@@ -17,6 +17,5 @@ mod request;
 mod reservations;
 mod short_conf;
 mod values;
-mod worker;
 
 pub use reader::{Libslurm, releases};

@@ -1,14 +1,18 @@
-//! The open library, and each read of the cluster through it.
+//! The open library, called from a thread so that `--timeout` holds: its calls cannot be cancelled.
 
 use std::{
     env,
     ffi::CString,
-    sync::{OnceLock, mpsc::Receiver},
+    sync::{
+        OnceLock,
+        mpsc::{self, Receiver},
+    },
+    thread,
 };
 
 use slurm_sys::{LAYOUTS, Library, MEASURED_RELEASE, OVERRIDE, OpenError, Slurm};
 
-use super::{config, hazards, init, load, worker::Worker};
+use super::{config, hazards, init, load};
 use crate::{
     error::{Error, Result},
     model::{Cluster, Needs},
@@ -27,7 +31,6 @@ pub fn releases() -> String {
 
 pub struct Libslurm {
     slurm: Slurm,
-    worker: Worker,
     /// A read that outlived its time.
     overdue: Option<Receiver<Result<Cluster>>>,
 }
@@ -61,9 +64,8 @@ impl Libslurm {
             library.layout().release
         ));
         init::pad_heaps();
-        let worker = Worker::start()?;
         // SAFETY: the caller's promise; this thread only waits meanwhile.
-        let starting = worker.run(move || unsafe { init::start(library, full_config) });
+        let starting = in_thread(move || unsafe { init::start(library, full_config) })?;
         let what = || "libslurm to load its configuration".to_owned();
         let slurm = match wait.receive(&starting, what)? {
             Ok(slurm) => slurm,
@@ -79,12 +81,12 @@ impl Libslurm {
         if let Some(name) = cluster {
             let c_name = CString::new(name).map_err(|_| unknown_cluster(name))?;
             // SAFETY: no other call can be running before this function returns.
-            let asking = worker.run(move || unsafe { slurm.direct_to(&c_name) });
+            let asking = in_thread(move || unsafe { slurm.direct_to(&c_name) })?;
             if !wait.receive(&asking, || "slurmdbd to answer".to_owned())?? {
                 return Err(unknown_cluster(name));
             }
         }
-        Ok(Ok(Self { slurm, worker, overdue: None }))
+        Ok(Ok(Self { slurm, overdue: None }))
     }
 
     pub fn read(&mut self, needs: &Needs, wait: &Wait) -> Result<Cluster> {
@@ -93,7 +95,7 @@ impl Libslurm {
             let _ = self.collect(overdue, wait)?;
         }
         let (slurm, needs) = (self.slurm, needs.clone());
-        self.collect(self.worker.run(move || load::cluster(slurm, &needs)), wait)?
+        self.collect(in_thread(move || load::cluster(slurm, &needs))?, wait)?
     }
 
     fn collect(
@@ -122,4 +124,15 @@ fn unknown_cluster(name: &str) -> Error {
         "cannot reach the cluster '{name}': slurmdbd does not answer or does not know it, or it is \
          down or too old\n  `sacctmgr show clusters` lists the clusters."
     ))
+}
+
+fn in_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<Receiver<T>> {
+    let (done, outcome) = mpsc::channel();
+    thread::Builder::new().spawn(move || done.send(work()).ok()).map_err(|error| {
+        Error::Read(format!(
+            "cannot start a thread to call libslurm: {error}\n  You may be at your limit on \
+             processes (`ulimit -u`) or memory; end some, and try again."
+        ))
+    })?;
+    Ok(outcome)
 }
