@@ -25,7 +25,6 @@ mod source {
 
 #[path = "../../src/cli/fit"]
 mod fit {
-    pub mod reconcile;
     pub mod script;
     pub mod settings;
     pub mod table;

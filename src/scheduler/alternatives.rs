@@ -4,6 +4,7 @@ use super::{
     judge::Scheduler,
     membership::Membership,
     obstacle::Cause,
+    reconcile::reconcile,
     release_rules::Behaviour,
     request::{Gate, Gres, Memory, Request},
     submitter::Submitter,
@@ -99,7 +100,9 @@ impl Adviser<'_> {
     /// Whether the job with these changes reaches the goal in this partition alone.
     pub fn works(&self, changes: &[Change], partition: &Partition) -> bool {
         let request = self.in_partition(changes, partition);
-        changes.iter().all(|change| self.can_make(change))
+        let is_accepted = request.pending_job.is_some() || reconcile(&mut request.clone()).is_ok();
+        is_accepted
+            && changes.iter().all(|change| self.can_make(change))
             && self.scheduler.reaches(self.goal, self.submitter, &request, partition)
     }
 

@@ -39,6 +39,7 @@ mod preemption;
 mod priority;
 mod queue;
 pub mod quotas;
+mod reconcile;
 mod release_rules;
 mod request;
 pub mod reservation_access;
@@ -54,6 +55,7 @@ pub use self::{
     gpu_supply::{GpuCounts, GpuSupply},
     judge::Scheduler,
     obstacle::Obstacle,
+    reconcile::reconcile,
     request::{Gate, Gres, JobArray, Memory, Request},
     submitter::Submitter,
     verdict::{Judgement, Opening, TimeBound, Verdict},

@@ -332,6 +332,7 @@ fn every_suggestion_starts_now() {
         ),
         ("-N 2 -n 4 --gpus-per-task a100:1 -t 8:00:00", json!(["for 4h55m", "with a40 GPUs"])),
         ("-N 2 -n 4 --tres-per-task gres/gpu:a100:1 -t 8:00:00", json!(["for 4h55m"])),
+        ("-N 2 --gres gpu:a100:2 -t 8:00:00 --time-min 6:00:00", json!(["with a40 GPUs"])),
         ("-p gpu -G h100:1 -t 20-0", json!([])),
         ("-p gpu -N 13 -G 13 -t 1:00:00", json!([])),
         ("-p desktop -G a40:1 -t 10:00:00 -c 32", json!(["for 8h"])),

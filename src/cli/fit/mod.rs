@@ -1,6 +1,5 @@
 //! The arguments of `cinfo fit`, which are sbatch's.
 
-mod reconcile;
 pub mod respell;
 mod script;
 mod settings;

@@ -2,14 +2,11 @@
 
 use std::env;
 
-use super::{
-    reconcile::reconcile,
-    table::{self, OPTIONS, Role, SbatchOption},
-};
+use super::table::{self, OPTIONS, Role, SbatchOption};
 use crate::{
     error::{Error, Result},
     process::printable::excerpt,
-    scheduler::Request,
+    scheduler::{Request, reconcile},
 };
 
 /// sbatch takes one option of each set. A variable gives way to another option of its set.

@@ -1,6 +1,6 @@
 //! What sbatch's options imply for each other. An error is a contradiction that sbatch refuses.
 
-use crate::scheduler::{Gres, Memory, Request};
+use super::request::{Gres, Memory, Request};
 
 type Checked = Result<(), &'static str>;
 
