@@ -17,6 +17,7 @@ use crate::{
 pub const QUIRKS: &[Quirk] = &[
     (Doubt::GpusTiedToSockets, needs_tied_gpus),
     (Doubt::CpusOfTiedGpus, needs_cpus_beside_tied_gpus),
+    (Doubt::CpusOfTiedGpus, may_need_gpus_of_a_full_socket),
     (Doubt::MayGetTooFewGpus, may_settle_for_too_few),
     (Doubt::ShardsOfWholeNodes, wants_shards_of_whole_nodes),
     (Doubt::TasksPerGpuNeedCount, has_tasks_per_gpu_but_no_count),
@@ -57,6 +58,19 @@ fn needs_cpus_beside_tied_gpus(case: &Case, opening: &Survey) -> bool {
     (has_gpu_tasks || job.total_gpus() > 1)
         && ((has_gpu_tasks && job.cpus_per_gpu > 0) || is_spread())
         && !case.placement.surveyor.fits_on(opening, is_safe)
+}
+
+/// While it is free to take more nodes, Slurm passes over the GPUs of a socket with no CPU left.
+fn may_need_gpus_of_a_full_socket(case: &Case, opening: &Survey) -> bool {
+    let Candidate { cluster, job, .. } = case.candidate;
+    let is_safe = |node| {
+        let node = cluster.node(node);
+        let sockets = node.sockets.unwrap_or(1).max(1);
+        !ties_gpus_to_sockets(node)
+            || node.cpus_alloc < node.cpus_effective / sockets
+            || job.total_gpus() <= node.gpus_total() / u64::from(sockets)
+    };
+    job.cpus_per_gpu > 0 && job.max_nodes > 1 && !case.placement.surveyor.fits_on(opening, is_safe)
 }
 
 /// Slurm may spend the job's count of nodes on some with too few GPUs, and give up before it has
@@ -101,12 +115,14 @@ fn has_tasks_per_gpu_but_no_count(case: &Case, _: &Survey) -> bool {
         && request.tasks_per_gpu.is_some_and(|each| each.saturating_mul(job.total_gpus()) != 1)
 }
 
-fn has_cpus_per_gpu_of_tasks(case: &Case, _: &Survey) -> bool {
-    let Candidate { request, job, .. } = case.candidate;
+fn has_cpus_per_gpu_of_tasks(case: &Case, opening: &Survey) -> bool {
+    let Candidate { cluster, request, job, .. } = case.candidate;
+    let leaves_threads_idle = job.selection.one_task_per_core
+        && opening.nodes().any(|node| threads_per_core(cluster.node(node)) > 1);
     // A partition's default does no harm, unless the job has other partitions.
     (request.cpus_per_gpu.is_some() || (job.cpus_per_gpu > 0 && request.partitions.len() > 1))
         && !request.gres_per_task.is_empty()
-        && (job.tasks > 1 || job.selection.unit == AllocationUnit::Socket)
+        && (job.tasks > 1 || job.selection.unit == AllocationUnit::Socket || leaves_threads_idle)
 }
 
 /// Slurm holds such a job if it has exactly one task on each node.
@@ -177,10 +193,16 @@ mod tests {
              |job| (job.gres_per_task, job.tasks, job.memory) = (vec![Gres::gpus(None, 1)], Some(2), Some(Memory::PerNode(1))), "maybe CpusOfTiedGpus"),
             ("node a Gres=gpu:2(S:0-1) GresUsed=gpu:0 CPUAlloc=2 AllocMem=1024 State=MIXED; running 1; node b Gres=gpu:1",
              |job| (job.gres_per_task, job.tasks) = (vec![Gres::gpus(None, 1)], Some(3)), "maybe CpusOfTiedGpus"),
+            ("node a Sockets=2 CoresPerSocket=4 Gres=gpu:4(S:0-1) GresUsed=gpu:0 CPUAlloc=4 AllocMem=1024 State=MIXED; running 1",
+             |job| (job.gpus, job.cpus_per_gpu) = (Some(Gres::gpus(None, 4)), Some(1)), "maybe CpusOfTiedGpus"),
+            ("node a Sockets=2 CoresPerSocket=4 Gres=gpu:4(S:0-1) GresUsed=gpu:0 CPUAlloc=2 AllocMem=1024 State=MIXED; running 1",
+             |job| (job.gpus, job.cpus_per_gpu) = (Some(Gres::gpus(None, 4)), Some(1)), ""),
             ("node a Gres=gpu:1 Sockets=2 CoresPerSocket=2 ThreadsPerCore=2",
              |job| (job.gres, job.tasks_per_core, job.cpus_per_gpu) = (vec![Gres::gpus(None, 1)], Some(1), Some(8)), "maybe CpusPerGpuOnFewerThreads"),
             ("node a Gres=gpu:2",
              |job| (job.gres_per_task, job.tasks, job.cpus_per_gpu) = (vec![Gres::gpus(None, 1)], Some(2), Some(2)), "maybe CpusPerGpuOfTasks"),
+            ("node a Gres=gpu:1 Sockets=2 CoresPerSocket=2 ThreadsPerCore=2; SelectTypeParameters = CR_CORE_MEMORY,CR_ONE_TASK_PER_CORE",
+             |job| (job.gres_per_task, job.tasks, job.cpus_per_gpu) = (vec![Gres::gpus(None, 1)], Some(1), Some(4)), "maybe CpusPerGpuOfTasks"),
             ("node a Gres=gpu:2(S:0-1); SelectType = select/linear",
              |job| job.gres = vec![Gres::gpus(None, 1)], "maybe GpusTiedToSockets"),
             ("node a Gres=gpu:2; node b Gres=gpu:1",
