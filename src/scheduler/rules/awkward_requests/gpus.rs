@@ -115,14 +115,12 @@ fn has_tasks_per_gpu_but_no_count(case: &Case, _: &Survey) -> bool {
         && request.tasks_per_gpu.is_some_and(|each| each.saturating_mul(job.total_gpus()) != 1)
 }
 
-fn has_cpus_per_gpu_of_tasks(case: &Case, opening: &Survey) -> bool {
-    let Candidate { cluster, request, job, .. } = case.candidate;
-    let leaves_threads_idle = job.selection.one_task_per_core
-        && opening.nodes().any(|node| threads_per_core(cluster.node(node)) > 1);
+/// Even for one task, Slurm may hold such a job or count too many GPUs against its limits.
+fn has_cpus_per_gpu_of_tasks(case: &Case, _: &Survey) -> bool {
+    let Candidate { request, job, .. } = case.candidate;
     // A partition's default does no harm, unless the job has other partitions.
     (request.cpus_per_gpu.is_some() || (job.cpus_per_gpu > 0 && request.partitions.len() > 1))
         && !request.gres_per_task.is_empty()
-        && (job.tasks > 1 || job.selection.unit == AllocationUnit::Socket || leaves_threads_idle)
 }
 
 /// Slurm holds such a job if it has exactly one task on each node.
@@ -201,7 +199,7 @@ mod tests {
              |job| (job.gres, job.tasks_per_core, job.cpus_per_gpu) = (vec![Gres::gpus(None, 1)], Some(1), Some(8)), "maybe CpusPerGpuOnFewerThreads"),
             ("node a Gres=gpu:2",
              |job| (job.gres_per_task, job.tasks, job.cpus_per_gpu) = (vec![Gres::gpus(None, 1)], Some(2), Some(2)), "maybe CpusPerGpuOfTasks"),
-            ("node a Gres=gpu:1 Sockets=2 CoresPerSocket=2 ThreadsPerCore=2; SelectTypeParameters = CR_CORE_MEMORY,CR_ONE_TASK_PER_CORE",
+            ("node a Gres=gpu:1",
              |job| (job.gres_per_task, job.tasks, job.cpus_per_gpu) = (vec![Gres::gpus(None, 1)], Some(1), Some(4)), "maybe CpusPerGpuOfTasks"),
             ("node a Gres=gpu:2(S:0-1); SelectType = select/linear",
              |job| job.gres = vec![Gres::gpus(None, 1)], "maybe GpusTiedToSockets"),
