@@ -18,7 +18,7 @@ pub enum Touches {
     AnyJob,
     GpuJobs,
     MultiNodeJobs,
-    /// Those that leave it to Slurm how many tasks or GPUs go on each node.
+    /// Those that leave it to Slurm how many tasks or GPUs go on each node, or on which sockets.
     UnevenJobs,
     PreemptingJobs,
     /// So many sites have it that it earns a note, and leaves the verdict alone.

@@ -4,6 +4,7 @@ use super::{
     bookings::Amount,
     candidate::Candidate,
     node_load::threads_per_core,
+    release_rules::Behaviour,
     request::{Gres, Memory},
     resolved::all_memory,
 };
@@ -102,9 +103,14 @@ impl<'a> Allocation<'a> {
         nodes: &[usize],
     ) -> impl Iterator<Item = Self> + use<'a> {
         let even = Self::new(candidate, nodes);
-        let most_cpus = [even.cpus_on_idle_sockets(nodes), even.cpus_if_uneven(nodes)];
+        let most_cpus = [
+            even.cpus_on_idle_sockets(nodes),
+            even.cpus_if_uneven(nodes),
+            even.cpus_of_gpus_on_own_cores(nodes),
+        ];
         let others = most_cpus.map(|cpus| Some(even.with_cpus(cpus.filter(|&it| it > even.cpus)?)));
-        let others = others.into_iter().chain([even.as_sbatch_counts()]);
+        let others =
+            others.into_iter().chain([even.as_sbatch_counts(), even.without_tasks_of_gpus()]);
         [even].into_iter().chain(others.flatten())
     }
 
@@ -122,6 +128,16 @@ impl<'a> Allocation<'a> {
             Memory::PerNode(mib) | Memory::PerGpu(mib) => mib.saturating_mul(job.min_nodes),
         };
         Some(Self { nodes: job.min_nodes, mem_mib, gres: self.gres.clone(), ..*self })
+    }
+
+    /// Slurm may not count the tasks that follow from `--ntasks-per-gpu`.
+    fn without_tasks_of_gpus(&self) -> Option<Self> {
+        let Candidate { request, job, .. } = self.candidate;
+        let is_uncounted = request.tasks_per_gpu.is_some()
+            && request.tasks.is_none()
+            && !job.is_whole_node()
+            && !self.candidate.has(Behaviour::CountsCpusOfTasksPerGpu);
+        is_uncounted.then(|| self.with_cpus(job.cpus_per_task.saturating_mul(self.nodes)))
     }
 
     fn with_cpus(&self, cpus: u64) -> Self {
@@ -160,6 +176,14 @@ impl<'a> Allocation<'a> {
                 .chain(for_spare)
                 .fold(0, u64::saturating_add),
         )
+    }
+
+    /// With one task on a core, each CPU that comes with a GPU may cost a core.
+    fn cpus_of_gpus_on_own_cores(&self, nodes: &[usize]) -> Option<u64> {
+        let Candidate { cluster, job, .. } = self.candidate;
+        let threads = nodes.iter().map(|&node| threads_per_core(cluster.node(node))).max()?;
+        (job.selection.one_task_per_core && !job.is_whole_node())
+            .then(|| self.of("gres/gpu").saturating_mul(job.cpus_per_gpu).saturating_mul(threads))
     }
 
     /// Where jobs take whole sockets, one of several CPUs may be dealt out over all that are idle.

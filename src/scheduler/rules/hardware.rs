@@ -33,7 +33,7 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     let total = partition.total_nodes.map_or(visible, |total| total as usize);
     vec![if may_crowd_tasks(case) {
         Obstacle::doubt(Doubt::MayCrowdTasks(shortage))
-    } else if may_pass_a_cap(candidate) {
+    } else if may_pass_a_cap(candidate) || may_overdraw_for_gpus(case) {
         Obstacle::new(Effect::Uncertain, Cause::Hardware(shortage))
     } else if visible < total && !candidate.has(Behaviour::ShowsCloudNodes) {
         Obstacle::doubt(Doubt::HiddenCloudNodes { visible, total })
@@ -47,6 +47,17 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
 fn may_pass_a_cap(Candidate { request, partition, job, .. }: &Candidate) -> bool {
     job.cpus_before_memory.is_some()
         && (request.tasks_per_socket.is_some() || partition.max_cpus_per_node.is_some())
+}
+
+/// With `--gpus` and `--ntasks-per-node`, Slurm may give a job more memory than its node has.
+fn may_overdraw_for_gpus(case: &Case) -> bool {
+    let Candidate { request, job, .. } = case.candidate;
+    let without_memory = ResolvedRequest { memory: None, free_mib_per_gpu: 0, ..job.clone() };
+    case.candidate.has(Behaviour::SettlesForTooFewGpus)
+        && matches!(job.memory, Some(Memory::PerGpu(_)))
+        && request.gpus.is_some()
+        && request.tasks_per_node.is_some()
+        && Surveyor { job: &without_memory, ..case.placement.surveyor }.when_empty().fits()
 }
 
 /// Whether Slurm may take a job whose tasks do not fit, since the sum of their CPUs does.
@@ -101,6 +112,8 @@ mod tests {
              |job| { job.gres = vec![Gres::gpus(None, 2)]; job.cpus_per_task = Some(1) }, ""),
             ("node a Gres=gpu:t4:2",
              |job| { job.gres = vec![Gres::gpus(None, 2)]; job.memory = Some(Memory::PerGpu(16385)) }, "never Memory"),
+            ("node a Gres=gpu:t4:2",
+             |job| (job.gpus, job.tasks_per_node, job.memory) = (Some(Gres::gpus(None, 2)), Some(1), Some(Memory::PerGpu(16385))), "maybe "),
             ("node a Gres=gpu:t4:2",
              |job| (job.tasks, job.tasks_per_gpu) = (Some(8), Some(4)), ""),
             ("node a Gres=gpu:t4:2",

@@ -45,9 +45,11 @@ pub fn check_site(case: &Case) -> Vec<Obstacle> {
         Touches::UnevenJobs => {
             // Even a free choice of nodes can go wrong, once the tasks may have to be spread.
             let may_spread = opening.offers.iter().any(|(_, offer)| offer.tasks < job.tasks);
-            *job.asked_nodes.end() > 1
+            let is_uneven = *job.asked_nodes.end() > 1
                 && (job.tasks.max(job.total_gpus()) > job.max_nodes || may_spread)
-                && request.tasks_per_node.is_none()
+                && request.tasks_per_node.is_none();
+            let minds_sockets = request.tasks_per_socket.is_some() || request.wants_gpus();
+            is_uneven || (job.min_nodes > 1 && minds_sockets)
         }
         Touches::PreemptingJobs => !case.placement.victims().is_empty(),
         Touches::NoteOnly => false,
@@ -96,6 +98,8 @@ mod tests {
             ("node a State=IDLE+NEW_FLAG", NOTHING, "maybe NotModelled"),
             ("node a State=IDLE+NEW_FLAG; node b", NOTHING, ""),
             ("node a; node b; partition main LLN=YES", |job| job.tasks = Some(3), ""),
+            ("node a; node b; partition main LLN=YES",
+             |job| (job.nodes, job.tasks_per_socket) = (Some(2..=2), Some(2)), "maybe NotModelled"),
             ("node a; node b; partition main LLN=YES", |job| job.tasks = Some(9), "maybe NotModelled"),
             ("node a; node b; partition main LLN=YES",
              |job| (job.nodes, job.tasks) = (Some(2..=2), Some(3)), "maybe NotModelled"),

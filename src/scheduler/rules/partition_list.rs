@@ -76,7 +76,12 @@ fn possible_refusal(there: &Case) -> Option<Obstacle> {
 /// A job that waits in one partition stands in its own way in those that are tried later.
 fn keeps_shared_nodes(here: &Case, there: &Case) -> bool {
     let Some(opening) = here.placement.opening() else { return false };
-    let is_elsewhere = |node| there.placement.when_empty().offer_of(node).is_none();
+    let Candidate { cluster, partition, job, .. } = there.candidate;
+    // Where it would take whole nodes, it does so even if none of them could ever hold it.
+    let is_elsewhere = |node| match job.is_whole_node() {
+        true => cluster.members(&partition.name).binary_search(&node).is_err(),
+        false => there.placement.when_empty().offer_of(node).is_none(),
+    };
     // sbatch takes a list with such a partition, and the job waits there for ever.
     let is_by_account = |obstacle: &Obstacle| {
         matches!(
@@ -85,7 +90,7 @@ fn keeps_shared_nodes(here: &Case, there: &Case) -> bool {
         )
     };
     there.candidate.rank.tier >= here.candidate.rank.tier
-        && there.placement.when_empty().fits()
+        && (job.is_whole_node() || there.placement.when_empty().fits())
         && (there.placement.opening().is_none()
             || partition_access::check(there).iter().any(is_by_account))
         && !here.placement.surveyor.fits_on(opening, is_elsewhere)
@@ -139,6 +144,8 @@ mod tests {
              |job| job.partitions = names("whole,main"), "maybe WaitsInOtherPartition"),
             ("node a CPUAlloc=2 AllocMem=1024 State=MIXED Partitions=main,whole; node b; running 1; partition whole OverSubscribe=EXCLUSIVE",
              |job| job.partitions = names("whole,main"), ""),
+            ("node a Partitions=main,whole; partition whole OverSubscribe=EXCLUSIVE MaxCPUsPerNode=6",
+             |job| job.partitions = names("main,whole"), "maybe WaitsInOtherPartition"),
             ("accounts; node a Partitions=main,theirs; partition theirs AllowAccounts=others",
              |job| job.partitions = names("main,theirs"), "maybe WaitsInOtherPartition"),
             ("partition short ReqResv=YES; EnforcePartLimits = ANY",
