@@ -303,7 +303,9 @@ impl Wording<'_> {
             Doubt::PlannedForArray => "its nodes may be planned for later tasks of an array",
             Doubt::TimeOfOtherPartition => "it may get another partition's time limit; give --time",
             Doubt::CpusBeyondCaps => "its CPUs exceed MaxCPUsPerNode on all the partition's nodes",
-            Doubt::CpusOfTiedGpus => "the free CPUs may be on another socket than its GPUs; use -c",
+            Doubt::CpusOfTiedGpus => {
+                "the free CPUs may be on another socket than its GPUs; give --nodes and -c"
+            }
             Doubt::SocketsUnderCap => "whole sockets may take it past MaxCPUsPerNode",
             Doubt::TaskCountsDisagree => "--ntasks and --ntasks-per-node disagree",
             Doubt::TimeMayBeCut => {
