@@ -7,7 +7,7 @@ use super::{
     request::{Gres, Memory, Request},
 };
 use crate::model::{
-    AllocationUnit, Cluster, MemoryLimit, OverSubscribe, Partition, Qos, QosFlags, Selection,
+    AllocationUnit, Cluster, Job, MemoryLimit, OverSubscribe, Partition, Qos, QosFlags, Selection,
     Sharing, time::Limit,
 };
 
@@ -256,6 +256,11 @@ pub fn jobs_per_cpu(asked: Sharing, partition: &Partition) -> Option<u32> {
         OverSubscribe::Yes(jobs @ 2..) if asked == Sharing::Oversubscribe => Some(jobs),
         _ => None,
     }
+}
+
+/// The same for a job that Slurm has. `None` too if its partition is hidden.
+pub fn jobs_per_cpu_of(cluster: &Cluster, job: &Job) -> Option<u32> {
+    jobs_per_cpu(job.sharing, cluster.partition_of(job)?)
 }
 
 /// The job's tasks and GPUs in all, where one of them implies the other.

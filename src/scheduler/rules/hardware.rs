@@ -52,12 +52,12 @@ fn may_pass_a_cap(Candidate { request, partition, job, .. }: &Candidate) -> bool
 /// With `--gpus` and `--ntasks-per-node`, Slurm may give a job more memory than its node has.
 fn may_overdraw_for_gpus(case: &Case) -> bool {
     let Candidate { request, job, .. } = case.candidate;
-    let without_memory = ResolvedRequest { memory: None, free_mib_per_gpu: 0, ..job.clone() };
+    let without_memory = || ResolvedRequest { memory: None, free_mib_per_gpu: 0, ..job.clone() };
     case.candidate.has(Behaviour::SettlesForTooFewGpus)
         && matches!(job.memory, Some(Memory::PerGpu(_)))
         && request.gpus.is_some()
         && request.tasks_per_node.is_some()
-        && Surveyor { job: &without_memory, ..case.placement.surveyor }.when_empty().fits()
+        && Surveyor { job: &without_memory(), ..case.placement.surveyor }.when_empty().fits()
 }
 
 /// Whether Slurm may take a job whose tasks do not fit, since the sum of their CPUs does.

@@ -7,11 +7,11 @@ use crate::{
     model::{Flags, Job, Partition, gres},
     scheduler::{
         Gres, Memory,
-        node_load::Departed,
+        node_load::{Departed, NodeLoad},
         obstacle::Doubt,
         placement::survey::{Survey, Surveyor},
         release_rules::Behaviour,
-        resolved::{ResolvedRequest, jobs_per_cpu},
+        resolved::{ResolvedRequest, jobs_per_cpu_of},
     },
 };
 
@@ -34,10 +34,7 @@ fn preempts_behind_higher_tier(Case { candidate, placement, queue }: &Case, _: &
 /// Whether Slurm must choose among nodes on which jobs to preempt lie in several rows.
 fn preempts_sharing_jobs(case: &Case, opening: &Survey) -> bool {
     let (cluster, preemptor) = (case.candidate.cluster, case.candidate.preemptor());
-    let shares = |job: &Job| {
-        let rows = cluster.partition_of(job).and_then(|theirs| jobs_per_cpu(job.sharing, theirs));
-        rows > Some(1) && preemptor.may_preempt(job)
-    };
+    let shares = |job: &Job| jobs_per_cpu_of(cluster, job) > Some(1) && preemptor.may_preempt(job);
     let mut jobs = opening.nodes().flat_map(|node| cluster.jobs_on(node));
     !case.placement.victims().is_empty()
         && case.placement.nodes_it_may_get(opening).len() as u64 > case.candidate.job.min_nodes
@@ -66,19 +63,15 @@ fn joins_sharing_jobs(Case { candidate, placement, .. }: &Case, opening: &Survey
     let has_several_rows = |other: &Partition| {
         other.oversubscribe.has_several_rows() && other.name != candidate.partition.name
     };
-    let could_share = |&job: &usize| {
-        let job = cluster.job(job);
-        cluster.partition_of(job).is_some_and(|theirs| jobs_per_cpu(job.sharing, theirs).is_some())
+    let has_none_that_share = |node| {
+        let load = NodeLoad::new(cluster, node, Departed::Preempted(placement.victims()));
+        load.staying().all(|job| jobs_per_cpu_of(cluster, job).is_none())
     };
     candidate.has(Behaviour::MistakesEmptyRows)
         && !candidate.has(Behaviour::SeesEmptyRows)
         && candidate.job.jobs_per_cpu.is_none()
         && cluster.partitions.iter().any(has_several_rows)
-        && !placement.surveyor.fits_on(opening, |node| {
-            let mut staying =
-                cluster.jobs_on(node).iter().filter(|job| !placement.victims().contains(job));
-            !staying.any(could_share)
-        })
+        && !placement.surveyor.fits_on(opening, has_none_that_share)
 }
 
 fn exceeds_memory_behind_others(
@@ -108,6 +101,13 @@ fn shares_cpus_behind_others(
 /// others that are only marked as planned.
 fn may_meet_array(Case { candidate, placement, queue }: &Case, opening: &Survey) -> bool {
     let (cluster, surveyor) = (candidate.cluster, placement.surveyor);
+    let run = surveyor.run(cluster.now, candidate.job.time);
+    let nodes = cluster.members(&candidate.partition.name).iter();
+    let meets_an_array = (nodes.flat_map(|&node| surveyor.bookings_on(node)))
+        .any(|booking| cluster.job(booking.job).count() > Some(1) && run.meets(booking));
+    if !meets_an_array {
+        return false;
+    }
     let rivals = queue.rivals_of(candidate).into_iter().map(|rival| cluster.job(rival.job));
     let arrays = rivals.filter(|job| job.count() > Some(1));
     let shown: HashSet<usize> =
@@ -117,11 +117,7 @@ fn may_meet_array(Case { candidate, placement, queue }: &Case, opening: &Survey)
             && (!cluster.node(node).status.flags.contains(Flags::PLANNED)
                 || !surveyor.bookings.on(node).is_empty())
     };
-    let run = surveyor.run(cluster.now, candidate.job.time);
-    let nodes = cluster.members(&candidate.partition.name).iter();
     !surveyor.fits_on(opening, is_explained)
-        && (nodes.flat_map(|&node| surveyor.bookings_on(node)))
-            .any(|booking| cluster.job(booking.job).count() > Some(1) && run.meets(booking))
 }
 
 #[cfg(test)]
