@@ -249,8 +249,21 @@ impl FreeResources<'_> {
     }
 
     fn gpus_with_memory(&self) -> u64 {
-        let counted = self.free_memory().checked_div(self.job.free_mib_per_gpu);
+        let each = self.job.free_mib_per_gpu.max(self.mib_for_cores_of_a_gpu());
+        let counted = self.free_memory().checked_div(each);
         counted.filter(|_| self.job.selection.tracks_memory).unwrap_or(u64::MAX)
+    }
+
+    /// With one task on a core, Slurm wants a whole core's memory for each CPU that a GPU brings.
+    fn mib_for_cores_of_a_gpu(&self) -> u64 {
+        let job = self.job;
+        let takes_cores = self.has_own_cores() && job.selection.unit != AllocationUnit::Cpu;
+        match job.memory {
+            Some(Memory::PerCpu(mib)) if takes_cores && job.cpus_per_task == 1 => mib
+                .saturating_mul(job.cpus_per_gpu)
+                .saturating_mul(threads_per_core(self.load.node)),
+            _ => 0,
+        }
     }
 
     fn gres(&self, wanted: &Gres) -> u64 {

@@ -171,6 +171,10 @@ mod tests {
              |job| (job.threads_per_core, job.memory) = (Some(1), Some(Memory::PerCpu(8192))), "never Memory"),
             ("node a Sockets=2 CoresPerSocket=2 ThreadsPerCore=2 Gres=gpu:2; partition main OverSubscribe=EXCLUSIVE",
              |job| (job.threads_per_core, job.gres, job.cpus_per_gpu) = (Some(1), vec![Gres::gpus(None, 1)], Some(4)), ""),
+            ("node a Sockets=2 CoresPerSocket=2 ThreadsPerCore=2 Gres=gpu:2; SelectTypeParameters = CR_CORE_MEMORY,CR_ONE_TASK_PER_CORE",
+             |job| (job.gres, job.cpus_per_gpu, job.memory) = (vec![Gres::gpus(None, 2)], Some(2), Some(Memory::PerCpu(4096))), ""),
+            ("node a Sockets=2 CoresPerSocket=2 ThreadsPerCore=2 Gres=gpu:2; SelectTypeParameters = CR_CORE_MEMORY,CR_ONE_TASK_PER_CORE",
+             |job| (job.gres, job.cpus_per_gpu, job.memory) = (vec![Gres::gpus(None, 2)], Some(2), Some(Memory::PerCpu(4097))), "never Memory"),
             ("node a TmpDisk=100", |job| job.tmp_disk_mib = 101, "never TmpDisk"),
             ("node a State=IDLE+EXTERNAL", NOTHING, "never Excluded"),
         ]);

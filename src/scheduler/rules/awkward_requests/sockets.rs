@@ -88,7 +88,7 @@ fn may_spread_over_sockets(case: &Case, opening: &Survey) -> bool {
         && request.tasks_per_node.is_none()
         && job.tasks > job.min_nodes
         && job.max_nodes > 1
-        && opening.nodes().any(is_outgrown)
+        && (!request.gres_per_task.is_empty() || opening.nodes().any(is_outgrown))
 }
 
 fn counts_by_socket_without_cores(case: &Case, _: &Survey) -> bool {
@@ -132,6 +132,8 @@ mod tests {
              |job| job.tasks = Some(5), "maybe TasksOverWholeSockets"),
             ("node a Sockets=2 CoresPerSocket=4; SelectTypeParameters = CR_SOCKET",
              |job| (job.tasks, job.nodes) = (Some(5), Some(1..=1)), ""),
+            ("node a Gres=gpu:3; node b Gres=gpu:2; SelectTypeParameters = CR_SOCKET",
+             |job| (job.gres_per_task, job.tasks, job.nodes) = (vec![Gres::gpus(None, 1)], Some(4), Some(2..=2)), "maybe TasksOverWholeSockets"),
             ("node a Sockets=2 CoresPerSocket=4; SelectTypeParameters = CR_SOCKET",
              |job| job.tasks_per_socket = Some(2), "maybe TasksPerSocketWithoutCores"),
             ("node a Gres=gpu:2",
