@@ -176,7 +176,8 @@ impl Generator<'_> {
         let (random, site) = (&mut *self.random, &mut self.made.site);
         let enforce = random.pick("associations associations,limits associations,limits,qos associations,limits,qos safe,qos");
         site.settings += &format!("{ACCOUNTING}\nAccountingStorageEnforce={enforce}\n");
-        if random.chance(60) {
+        let has_factors = random.chance(60);
+        if has_factors {
             site.settings += "PriorityType=priority/multifactor\nPriorityWeightQOS=5000\nPriorityWeightAge=1000\n";
             add_line(&mut site.settings, [random.setting(50, "PriorityWeightFairshare", "10000")]);
             add_line(&mut site.settings, [random.setting(30, "PriorityWeightJobSize", "100")]);
@@ -197,6 +198,11 @@ impl Generator<'_> {
         ] {
             let limit = random.sometimes(chance, limits);
             add_line(&mut site.limits, [limit.map(|limit| format!("modify {entity} set {limit}"))]);
+        }
+        // priority/basic never gives a partition's QOS its running minutes back, so each job of the
+        // trial would lower the limit for the next.
+        if !has_factors && site.limits.contains("p_debug set GrpTRESRunMins") {
+            site.settings += "PriorityType=priority/multifactor\n";
         }
     }
 
