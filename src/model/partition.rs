@@ -79,6 +79,10 @@ pub enum PartitionState {
 }
 
 impl PartitionState {
+    pub fn takes_jobs(self) -> bool {
+        matches!(self, Self::Up | Self::Down)
+    }
+
     pub fn label(self) -> &'static str {
         match self {
             Self::Up => "Up",

@@ -15,8 +15,7 @@ use super::{
     submitter::Submitter,
 };
 use crate::model::{
-    Cluster, Config, Measure, Partition, PartitionState, QosFlags, Reservation, Sharing,
-    time::Limit,
+    Cluster, Config, Measure, Partition, QosFlags, Reservation, Sharing, time::Limit,
 };
 
 pub struct Candidate<'a> {
@@ -172,8 +171,7 @@ pub fn first_partition<'a>(
     only: &'a Partition,
 ) -> &'a Partition {
     let listed = || request.listed_partitions(cluster);
-    let takes_jobs =
-        |it: &&Partition| matches!(it.state, PartitionState::Up | PartitionState::Down);
+    let takes_jobs = |it: &&Partition| it.state.takes_jobs();
     let is_reordered = !listed().all(|it| takes_jobs(&it))
         && Behaviour::SortsShortenedPartitionLists.holds(cluster.settings());
     let first = match is_reordered {

@@ -14,7 +14,7 @@ use super::{
     submitter::Submitter,
     verdict::{Judgement, Opening, TimeBound, Verdict},
 };
-use crate::model::{Cluster, Partition, PartitionState, Reservation, ReservationFlags};
+use crate::model::{Cluster, Partition, Reservation, ReservationFlags};
 
 pub struct Scheduler<'a> {
     pub cluster: &'a Cluster,
@@ -109,8 +109,7 @@ impl<'a> Scheduler<'a> {
         let chain = std::iter::successors(Some(partition), |last| {
             cluster.partition(last.alternate.as_deref()?)
         });
-        let takes_jobs =
-            |next: &&Partition| matches!(next.state, PartitionState::Up | PartitionState::Down);
+        let takes_jobs = |next: &&Partition| next.state.takes_jobs();
         chain.take(cluster.partitions.as_slice().len()).find(takes_jobs).unwrap_or(partition)
     }
 

@@ -281,6 +281,8 @@ pub enum Doubt {
     CpusPerGpuUnderCap,
     CapMayCountOthers,
     CpusBeyondCaps,
+    TasksStraddleCap,
+    NodelistWithRange,
     CpusOfTiedGpus,
     SocketsUnderCap,
     GpusTiedToSockets,

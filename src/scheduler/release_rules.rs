@@ -22,6 +22,8 @@ pub enum Behaviour {
     /// A job that does not share its CPUs may be joined from other partitions, even if its own
     /// partition lets jobs share.
     AsksWhetherJobsShare,
+    /// A job that may spread gets no more tasks on a node than fit on the sockets of its GPUs.
+    KeepsTasksBesideGpus,
     /// A partition that shares CPUs may count as busy on a node where it has no job.
     MistakesEmptyRows,
     /// That is mended.
@@ -68,6 +70,7 @@ impl Behaviour {
             | Self::ShowsCloudNodes
             | Self::TakesTresPerTask
             | Self::ReconcilesTaskCounts
+            | Self::KeepsTasksBesideGpus
             | Self::AsksWhetherJobsShare => (23, 2),
             Self::ForgetsExclusivePartitions | Self::UpdatesGpus | Self::MistakesEmptyRows => {
                 (23, 11)

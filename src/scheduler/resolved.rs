@@ -233,7 +233,7 @@ pub fn selection(usual: Selection, partition: &Partition) -> Selection {
 
 /// What the job asks for by the time that it is tried in this partition.
 fn asked_sharing(cluster: &Cluster, request: &Request, partition: &Partition) -> Sharing {
-    let mut listed = request.listed_partitions(cluster);
+    let mut listed = request.listed_partitions(cluster).filter(|other| other.state.takes_jobs());
     let was_exclusive = !Behaviour::ForgetsExclusivePartitions.holds(cluster.settings())
         && listed.any(|other| other.whole_nodes && other.priority_tier >= partition.priority_tier);
     if was_exclusive { request.sharing.max(Sharing::Nobody) } else { request.sharing }

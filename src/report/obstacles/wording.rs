@@ -282,6 +282,12 @@ impl Wording<'_> {
             Doubt::CapMayCountOthers => {
                 "Slurm may count the CPUs of other partitions' jobs against MaxCPUsPerNode"
             }
+            Doubt::TasksStraddleCap => {
+                "Slurm may pick too few nodes under MaxCPUsPerNode; give --ntasks-per-node"
+            }
+            Doubt::NodelistWithRange => {
+                "Slurm may refuse --nodelist with a range of nodes; give an exact --nodes"
+            }
             Doubt::PreemptsBehindHigherTier => {
                 "Slurm may not preempt for it while jobs of a higher tier wait"
             }

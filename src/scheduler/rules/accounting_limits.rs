@@ -35,8 +35,9 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
         }
         // Slurm chooses no more nodes than the limit, but takes no account of those in use.
         let most = now.iter().map(|charge| charge.allocation.nodes).min().max(Some(quota.limit));
+        let is_narrowed = quota.is_on_nodes() && quota.used().unwrap_or(0) == 0;
         let now = Vec::from_iter(
-            now.iter().filter(|it| !quota.is_on_nodes() || Some(it.allocation.nodes) <= most),
+            now.iter().filter(|it| !is_narrowed || Some(it.allocation.nodes) <= most),
         );
         // The nodes that are free now may cost more than others would.
         let breaches: Vec<_> = now.iter().filter_map(|charge| breach(charge, quota)).collect();
@@ -222,6 +223,8 @@ mod tests {
              |job| (job.nodes, job.cpus_per_task, job.threads_per_core) = (Some(2..=2), Some(8), Some(1)), "maybe Qos 12+0/8"),
             ("node a Gres=gpu:2; node b Gres=gpu:1; node c Gres=gpu:1; accounts normal GrpTRES=node=2(1)",
              |job| job.gpus = Some(Gres::gpus(None, 2)), "maybe Qos 2+1/2"),
+            ("node a Gres=gpu:3; node b Gres=gpu:1; node c Gres=gpu:1; node d Gres=gpu:1; accounts normal GrpTRES=node=2(1)",
+             |job| job.gpus = Some(Gres::gpus(None, 3)), "maybe Qos 3+1/2"),
             ("node a; node b; node c CPUTot=16; accounts normal MaxTRESPJ=cpu=16",
              |job| (job.nodes, job.sharing) = (Some(1..=2), Sharing::Nobody), "maybe WidestBreaksLimit"),
             ("node a; node b; accounts normal MaxTRESPN=cpu=4", |job| job.tasks = Some(6), "maybe Qos 6+0/4"),

@@ -33,7 +33,8 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     let total = partition.total_nodes.map_or(visible, |total| total as usize);
     vec![if may_crowd_tasks(case) {
         Obstacle::doubt(Doubt::MayCrowdTasks(shortage))
-    } else if may_pass_a_cap(candidate) || may_overdraw_for_gpus(case) {
+    } else if may_pass_a_cap(candidate) || may_overdraw_for_gpus(case) || may_outspread_tasks(case)
+    {
         Obstacle::new(Effect::Uncertain, Cause::Hardware(shortage))
     } else if visible < total && !candidate.has(Behaviour::ShowsCloudNodes) {
         Obstacle::doubt(Doubt::HiddenCloudNodes { visible, total })
@@ -49,15 +50,26 @@ fn may_pass_a_cap(Candidate { request, partition, job, .. }: &Candidate) -> bool
         && (request.tasks_per_socket.is_some() || partition.max_cpus_per_node.is_some())
 }
 
-/// With `--gpus` and `--ntasks-per-node`, Slurm may give a job more memory than its node has.
+/// With `--gpus` and a fixed count of nodes, Slurm may give a job more memory than its node has.
 fn may_overdraw_for_gpus(case: &Case) -> bool {
     let Candidate { request, job, .. } = case.candidate;
     let without_memory = || ResolvedRequest { memory: None, free_mib_per_gpu: 0, ..job.clone() };
     case.candidate.has(Behaviour::SettlesForTooFewGpus)
         && matches!(job.memory, Some(Memory::PerGpu(_)))
         && request.gpus.is_some()
-        && request.tasks_per_node.is_some()
+        && (request.tasks_per_node.is_some() || job.min_nodes == job.max_nodes)
         && Surveyor { job: &without_memory(), ..case.placement.surveyor }.when_empty().fits()
+}
+
+/// Without `--nodes`, Slurm may spread GPUs that bring CPUs over more nodes than the job has tasks.
+fn may_outspread_tasks(case: &Case) -> bool {
+    let Candidate { request, job, .. } = case.candidate;
+    let spread = || ResolvedRequest { max_nodes: job.total_gpus(), ..job.clone() };
+    case.candidate.has(Behaviour::ReconcilesTaskCounts)
+        && request.nodes.is_none()
+        && job.cpus_per_gpu > 0
+        && (job.max_nodes..job.total_gpus()).contains(&job.tasks)
+        && Surveyor { job: &spread(), ..case.placement.surveyor }.when_empty().fits()
 }
 
 /// Whether Slurm may take a job whose tasks do not fit, since the sum of their CPUs does.
@@ -87,7 +99,7 @@ fn may_crowd_tasks(case: &Case) -> bool {
 mod tests {
     use super::*;
     use crate::scheduler::Gres;
-    use crate::scheduler::testing::{NOTHING, assert_rule};
+    use crate::scheduler::testing::{NOTHING, assert_rule, names};
 
     #[test]
     #[rustfmt::skip]
@@ -115,9 +127,15 @@ mod tests {
             ("node a Gres=gpu:t4:2",
              |job| (job.gpus, job.tasks_per_node, job.memory) = (Some(Gres::gpus(None, 2)), Some(1), Some(Memory::PerGpu(16385))), "maybe "),
             ("node a Gres=gpu:t4:2",
+             |job| (job.gpus, job.nodes, job.memory) = (Some(Gres::gpus(None, 2)), Some(1..=1), Some(Memory::PerGpu(16385))), "maybe "),
+            ("node a Gres=gpu:t4:2",
              |job| (job.tasks, job.tasks_per_gpu) = (Some(8), Some(4)), ""),
             ("node a Gres=gpu:t4:2",
              |job| { job.gres_per_task = vec![Gres::gpus(None, 1)]; job.tasks_per_node = Some(3) }, "never Gres"),
+            ("node a Gres=gpu:2; node b Gres=gpu:2; JobDefaults = DefCpuPerGPU=2",
+             |job| (job.gpus, job.tasks) = (Some(Gres::gpus(None, 4)), Some(1)), "maybe "),
+            ("node a Gres=gpu:2; node b Gres=gpu:2",
+             |job| (job.gpus, job.tasks) = (Some(Gres::gpus(None, 4)), Some(1)), "never "),
             ("node a Gres=gpu:t4:2 RestrictedCoresPerGPU=2",
              |job| job.cpus_per_task = Some(5), "never Cpus"),
             ("node a Gres=gpu:t4:2; SelectType = select/linear",
@@ -175,6 +193,8 @@ mod tests {
              |job| (job.gres, job.cpus_per_gpu, job.memory) = (vec![Gres::gpus(None, 2)], Some(2), Some(Memory::PerCpu(4096))), ""),
             ("node a Sockets=2 CoresPerSocket=2 ThreadsPerCore=2 Gres=gpu:2; SelectTypeParameters = CR_CORE_MEMORY,CR_ONE_TASK_PER_CORE",
              |job| (job.gres, job.cpus_per_gpu, job.memory) = (vec![Gres::gpus(None, 2)], Some(2), Some(Memory::PerCpu(4097))), "never Memory"),
+            ("node a Gres=gpu:2; partition whole OverSubscribe=EXCLUSIVE State=DRAIN; SLURM_VERSION = 22.05.8",
+             |job| (job.partitions, job.gres, job.memory) = (names("main,whole"), vec![Gres::gpus(None, 1)], Some(Memory::PerGpu(20000))), ""),
             ("node a TmpDisk=100", |job| job.tmp_disk_mib = 101, "never TmpDisk"),
             ("node a State=IDLE+EXTERNAL", NOTHING, "never Excluded"),
         ]);

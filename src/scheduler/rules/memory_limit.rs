@@ -27,7 +27,7 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
 }
 
 fn over_limit_for_node(candidate: &Candidate, limit: u64) -> Option<Obstacle> {
-    let Candidate { cluster, partition, job, .. } = candidate;
+    let Candidate { cluster, request, partition, job, .. } = candidate;
     let over = |asked, effect| {
         (asked > limit).then(|| Obstacle::new(effect, Cause::MemoryLimit { asked, limit }))
     };
@@ -42,7 +42,10 @@ fn over_limit_for_node(candidate: &Candidate, limit: u64) -> Option<Obstacle> {
         let by_largest = candidate.has(Behaviour::MeasuresLargestNode);
         over(each.saturating_mul(if by_largest { cpus.max() } else { cpus.next() }?), effect)
     };
-    let for_own_cpus = over(each.saturating_mul(own_cpus), Effect::Permanent);
+    // A task gets the CPUs of its GPUs only once the job has been tried.
+    let are_late = job.cpus_per_gpu > 0 && !request.gres_per_task.is_empty();
+    let effect = if are_late { Effect::Uncertain } else { Effect::Permanent };
+    let for_own_cpus = over(each.saturating_mul(own_cpus), effect);
     match job.selection.unit {
         // `select/linear` marks the job as whole only once it has been tried.
         AllocationUnit::Node => for_own_cpus.or_else(|| for_whole_node(Effect::Uncertain)),
@@ -81,6 +84,8 @@ mod tests {
              |_| {}, "never MemoryLimit"),
             ("node a; node b CPUTot=16; partition main MaxMemPerNode=8192 OverSubscribe=EXCLUSIVE; SLURM_VERSION = 22.05.8",
              |_| {}, ""),
+            ("node a Gres=gpu:2; partition main MaxMemPerNode=4096 JobDefaults=DefCpuPerGPU=4",
+             |job| (job.gres_per_task, job.tasks, job.nodes) = (vec![Gres::gpus(None, 1)], Some(2), Some(1..=1)), "maybe MemoryLimit"),
             ("partition main MaxMemPerCPU=1024",
              |job| job.memory = Some(Memory::PerNode(8192)), ""),
         ]);

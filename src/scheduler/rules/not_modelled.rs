@@ -49,7 +49,8 @@ pub fn check_site(case: &Case) -> Vec<Obstacle> {
                 && (job.tasks.max(job.total_gpus()) > job.max_nodes || may_spread)
                 && request.tasks_per_node.is_none();
             let minds_sockets = request.tasks_per_socket.is_some() || request.wants_gpus();
-            is_uneven || (job.min_nodes > 1 && minds_sockets)
+            let is_widened = job.min_nodes > *job.asked_nodes.start();
+            is_uneven || is_widened || (job.min_nodes > 1 && minds_sockets)
         }
         Touches::PreemptingJobs => !case.placement.victims().is_empty(),
         Touches::NoteOnly => false,
@@ -98,6 +99,7 @@ mod tests {
             ("node a State=IDLE+NEW_FLAG", NOTHING, "maybe NotModelled"),
             ("node a State=IDLE+NEW_FLAG; node b", NOTHING, ""),
             ("node a; node b; partition main LLN=YES", |job| job.tasks = Some(3), ""),
+            ("node a; node b; partition main LLN=YES MinNodes=2", |_| {}, "maybe NotModelled"),
             ("node a; node b; partition main LLN=YES",
              |job| (job.nodes, job.tasks_per_socket) = (Some(2..=2), Some(2)), "maybe NotModelled"),
             ("node a; node b; partition main LLN=YES", |job| job.tasks = Some(9), "maybe NotModelled"),

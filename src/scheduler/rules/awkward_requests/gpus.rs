@@ -60,17 +60,30 @@ fn needs_cpus_beside_tied_gpus(case: &Case, opening: &Survey) -> bool {
         && !case.placement.surveyor.fits_on(opening, is_safe)
 }
 
-/// While it is free to take more nodes, Slurm passes over the GPUs of a socket with no CPU left.
+/// While it is free to take more nodes, Slurm counts only those of a node's GPUs whose CPUs fit
+/// on the same socket. At worst, all the CPUs in use are on that socket.
 fn may_need_gpus_of_a_full_socket(case: &Case, opening: &Survey) -> bool {
-    let Candidate { cluster, job, .. } = case.candidate;
+    let Candidate { cluster, request, job, .. } = case.candidate;
+    let tasks = job.tasks.max(job.min_tasks_per_node);
+    let per_task = request.gres_per_task.iter().find(|gres| gres.is_gpu());
+    let gpus = per_task.map_or(job.total_gpus(), |each| each.count.saturating_mul(tasks));
+    if gpus < 2 || job.max_nodes == 1 {
+        return false;
+    }
+    let cpus_per_gpu = match tasks > 1 && case.candidate.has(Behaviour::KeepsTasksBesideGpus) {
+        true => tasks.div_ceil(gpus).saturating_mul(job.cpus_per_task).max(job.cpus_per_gpu),
+        false => job.cpus_per_gpu,
+    };
     let is_safe = |node| {
         let node = cluster.node(node);
         let sockets = node.sockets.unwrap_or(1).max(1);
+        let left = (node.cpus_effective / sockets).saturating_sub(node.cpus_alloc);
+        let on_a_socket = gpus.min(node.gpus_total().div_ceil(sockets.into()));
         !ties_gpus_to_sockets(node)
-            || node.cpus_alloc < node.cpus_effective / sockets
-            || job.total_gpus() <= node.gpus_total() / u64::from(sockets)
+            || node.cpus_alloc == 0
+            || on_a_socket.saturating_mul(cpus_per_gpu) <= left.into()
     };
-    job.cpus_per_gpu > 0 && job.max_nodes > 1 && !case.placement.surveyor.fits_on(opening, is_safe)
+    !case.placement.surveyor.fits_on(opening, is_safe)
 }
 
 /// Slurm may spend the job's count of nodes on some with too few GPUs, and give up before it has
@@ -131,7 +144,7 @@ fn has_cpus_per_gpu_on_fewer_threads(case: &Case, opening: &Survey) -> bool {
     !case.candidate.has(Behaviour::FitsCpusPerGpuToThreads)
         && is_counted
         && job.tasks.max(job.min_tasks_per_node) <= job.min_nodes
-        && job.cpus_per_gpu > job.cpus_per_task
+        && cpus_of_gpus(case.candidate) > job.cpus_per_task
         && !job.is_whole_node()
         && opening.nodes().any(|node| threads_per_core(cluster.node(node)) > threads)
 }
@@ -141,16 +154,20 @@ fn has_cpus_per_gpu_on_own_cores(case: &Case, opening: &Survey) -> bool {
     let Candidate { cluster, request, job, .. } = case.candidate;
     let has_no_threads = |node| threads_per_core(cluster.node(node)) == 1;
     request.tasks_per_core == Some(1)
-        && job.cpus_per_gpu > job.cpus_per_task
+        && cpus_of_gpus(case.candidate) > job.cpus_per_task
         && !case.placement.surveyor.fits_on(opening, has_no_threads)
 }
 
 /// Slurm may give a node no more tasks than its GPUs bring CPUs.
 fn has_tasks_beyond_cpus_per_gpu(case: &Case, _: &Survey) -> bool {
-    let Candidate { request, job, .. } = case.candidate;
+    let job = &case.candidate.job;
+    (1..job.tasks.max(job.min_tasks_per_node)).contains(&cpus_of_gpus(case.candidate))
+}
+
+/// The most CPUs that its GPUs bring to one node.
+fn cpus_of_gpus(Candidate { request, job, .. }: &Candidate) -> u64 {
     let per_node = request.gres_per_node().find(|gres| gres.is_gpu()).map(|gpus| gpus.count);
-    let cpus = per_node.unwrap_or(job.total_gpus()).saturating_mul(job.cpus_per_gpu);
-    (1..job.tasks.max(job.min_tasks_per_node)).contains(&cpus)
+    per_node.unwrap_or(job.total_gpus()).saturating_mul(job.cpus_per_gpu)
 }
 
 /// Slurm may count on all the GPUs of a node, though the cap leaves CPUs for only some.
@@ -195,6 +212,12 @@ mod tests {
              |job| (job.gpus, job.cpus_per_gpu) = (Some(Gres::gpus(None, 4)), Some(1)), "maybe CpusOfTiedGpus"),
             ("node a Sockets=2 CoresPerSocket=4 Gres=gpu:4(S:0-1) GresUsed=gpu:0 CPUAlloc=2 AllocMem=1024 State=MIXED; running 1",
              |job| (job.gpus, job.cpus_per_gpu) = (Some(Gres::gpus(None, 4)), Some(1)), ""),
+            ("node a Sockets=2 CoresPerSocket=4 Gres=gpu:4(S:0-1) GresUsed=gpu:2 CPUAlloc=3 AllocMem=1024 State=MIXED; running 1",
+             |job| (job.gpus, job.tasks, job.cpus_per_task) = (Some(Gres::gpus(None, 2)), Some(2), Some(2)), "maybe CpusOfTiedGpus"),
+            ("node a Sockets=2 CoresPerSocket=4 Gres=gpu:4(S:0-1) GresUsed=gpu:2 CPUAlloc=3 AllocMem=1024 State=MIXED; running 1",
+             |job| (job.gpus, job.tasks, job.nodes) = (Some(Gres::gpus(None, 2)), Some(4), Some(1..=1)), ""),
+            ("node a Sockets=2 CoresPerSocket=4 Gres=gpu:4(S:0-1) GresUsed=gpu:2 CPUAlloc=3 AllocMem=1024 State=MIXED; running 1; SLURM_VERSION = 22.05.8",
+             |job| (job.gpus, job.tasks) = (Some(Gres::gpus(None, 2)), Some(4)), ""),
             ("node a Gres=gpu:1 Sockets=2 CoresPerSocket=2 ThreadsPerCore=2",
              |job| (job.gres, job.tasks_per_core, job.cpus_per_gpu) = (vec![Gres::gpus(None, 1)], Some(1), Some(8)), "maybe CpusPerGpuOnFewerThreads"),
             ("node a Gres=gpu:2",
@@ -218,6 +241,8 @@ mod tests {
              |job| (job.gpus, job.tasks_per_gpu, job.cpus_per_task) = (Some(Gres::gpus(None, 1)), Some(2), Some(2)), "maybe TasksPerGpuNeedCount"),
             ("node a Gres=gpu:1 Sockets=2 CoresPerSocket=2 ThreadsPerCore=2; JobDefaults = DefCpuPerGPU=2; SLURM_VERSION = 22.05.8",
              |job| (job.gres, job.threads_per_core, job.tasks) = (vec![Gres::gpus(None, 1)], Some(1), Some(1)), "maybe CpusPerGpuOnFewerThreads"),
+            ("node a Gres=gpu:3 Sockets=2 CoresPerSocket=2 ThreadsPerCore=2; JobDefaults = DefCpuPerGPU=1; SLURM_VERSION = 22.05.8",
+             |job| (job.gres, job.threads_per_core, job.tasks) = (vec![Gres::gpus(None, 3)], Some(1), Some(1)), "maybe CpusPerGpuOnFewerThreads"),
             ("node a Gres=gpu:1 Sockets=2 CoresPerSocket=2 ThreadsPerCore=2; JobDefaults = DefCpuPerGPU=2",
              |job| (job.gres, job.threads_per_core, job.tasks) = (vec![Gres::gpus(None, 1)], Some(1), Some(1)), ""),
             ("node a Gres=gpu:1",

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::{Case, Quirk};
 use crate::{
-    model::{Flags, Job, Partition, gres},
+    model::{Flags, Job, Partition, gres, time::Limit},
     scheduler::{
         Gres, Memory,
         node_load::{Departed, NodeLoad},
@@ -102,16 +102,25 @@ fn shares_cpus_behind_others(
 fn may_meet_array(Case { candidate, placement, queue }: &Case, opening: &Survey) -> bool {
     let (cluster, surveyor) = (candidate.cluster, placement.surveyor);
     let run = surveyor.run(cluster.now, candidate.job.time);
+    let rivals = queue.rivals_of(candidate).into_iter().map(|rival| cluster.job(rival.job));
+    let arrays = Vec::from_iter(rivals.filter(|job| job.count() > Some(1)));
+    // Backfill may plan an earlier task right across a reservation that has yet to begin.
+    let may_begin_in_run = |array: &&Job| {
+        let mut reservations = cluster.reservations.iter();
+        array.start_time.is_some_and(|start| {
+            Limit::between(run.start, start) < run.time
+                || reservations.any(|other| (cluster.now..start).contains(&other.start))
+        })
+    };
     let nodes = cluster.members(&candidate.partition.name).iter();
-    let meets_an_array = (nodes.flat_map(|&node| surveyor.bookings_on(node)))
-        .any(|booking| cluster.job(booking.job).count() > Some(1) && run.meets(booking));
+    let meets_an_array = arrays.iter().any(may_begin_in_run)
+        || (nodes.flat_map(|&node| surveyor.bookings_on(node)))
+            .any(|booking| cluster.job(booking.job).count() > Some(1) && run.meets(booking));
     if !meets_an_array {
         return false;
     }
-    let rivals = queue.rivals_of(candidate).into_iter().map(|rival| cluster.job(rival.job));
-    let arrays = rivals.filter(|job| job.count() > Some(1));
     let shown: HashSet<usize> =
-        arrays.flat_map(|array| cluster.node_positions(&array.planned_nodes)).collect();
+        arrays.iter().flat_map(|array| cluster.node_positions(&array.planned_nodes)).collect();
     let is_explained = |node| {
         !shown.contains(&node)
             && (!cluster.node(node).status.flags.contains(Flags::PLANNED)
@@ -160,6 +169,10 @@ mod tests {
              |job| job.time = minutes(121), "maybe PlannedForArray"),
             ("node a CPUAlloc=8 AllocMem=1024 State=ALLOCATED; node b CPUAlloc=2 AllocMem=1024 State=MIXED; running 1; running 3 NodeList=b EndTime=@15:00; pending 2 ArrayJobId=2 ArrayTaskId=1-3 StartTime=@17:00 SchedNodeList=b",
              |job| job.time = minutes(420), "maybe PlannedForArray"),
+            ("node a State=IDLE+PLANNED; node b Partitions=high; node c Partitions=high; partition high PriorityTier=2 Nodes=a,b,c; pending 2 ArrayJobId=2 ArrayTaskId=1-2 Partition=high,main StartTime=@11:00 SchedNodeList=a",
+             |job| job.time = minutes(240), "maybe PlannedForArray"),
+            ("node a CPUAlloc=8 AllocMem=1024 State=ALLOCATED; node b State=IDLE+PLANNED; running 1 EndTime=@12:00; reservation r Users=root Nodes=a,b StartTime=@12:30 EndTime=@14:00; pending 2 ArrayJobId=2 ArrayTaskId=1-3 NumNodes=2 StartTime=@15:00 SchedNodeList=a,b",
+             |job| job.time = minutes(140), "maybe PlannedForArray"),
             ("node a CPUAlloc=8 AllocMem=1024 State=ALLOCATED; node b CPUTot=4 State=IDLE+PLANNED; running 1; pending 2 ArrayJobId=2 ArrayTaskId=1-3",
              NOTHING, ""),
         ]);

@@ -50,14 +50,14 @@ fn may_overdraw_memory(case: &Case, opening: &Survey) -> bool {
     {
         return false;
     }
-    // Several tasks are dealt out over all the idle sockets.
+    // Several CPUs are dealt out over all the idle sockets.
     let lacks_memory = |node| {
         let node = case.candidate.cluster.node(node);
         let idle = u64::from(node.cpus_effective.saturating_sub(node.cpus_alloc));
         let needed = idle.saturating_mul(job.memory.map_or(0, Memory::mib));
         needed > node.mem_effective_mib().saturating_sub(node.mem_alloc_mib)
     };
-    if job.max_tasks_per_node > 1 && opening.nodes().any(lacks_memory) {
+    if job.max_tasks_per_node.max(job.cpus_per_node()) > 1 && opening.nodes().any(lacks_memory) {
         return true;
     }
     let by_core = ResolvedRequest {
@@ -120,12 +120,14 @@ fn lacks_sockets(case: &Case, opening: &Survey) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use crate::scheduler::{Gres, rules::awkward_requests::check, testing::assert_rule};
+    use crate::scheduler::{Gres, Memory, rules::awkward_requests::check, testing::assert_rule};
 
     #[test]
     #[rustfmt::skip]
     fn each_is_a_doubt_only_on_the_releases_that_have_it() {
         assert_rule(check, &[
+            ("node a Sockets=2 CoresPerSocket=4; SelectTypeParameters = CR_SOCKET_MEMORY",
+             |job| (job.cpus_per_task, job.memory) = (Some(3), Some(Memory::PerCpu(6144))), "maybe MemoryForWholeSockets"),
             ("partition main MaxCPUsPerNode=6; SelectTypeParameters = CR_SOCKET",
              |job| job.tasks = Some(2), "maybe SocketsUnderCap"),
             ("node a Sockets=2 CoresPerSocket=4; SelectTypeParameters = CR_SOCKET",

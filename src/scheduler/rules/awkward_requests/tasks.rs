@@ -20,11 +20,13 @@ pub const QUIRKS: &[Quirk] = &[
     (Doubt::ExclusiveUserUnderCap, is_exclusive_user_under_cap),
     (Doubt::CapMayCountOthers, may_be_capped_for_others),
     (Doubt::CpusBeyondCaps, has_cpus_beyond_caps),
+    (Doubt::TasksStraddleCap, may_straddle_cap),
     (Doubt::NeedsUnequalNodes, needs_unequal_nodes),
     (Doubt::MinCpusBeyondTasks, has_min_cpus_beyond_tasks),
     (Doubt::TasksOnFewerThreads, has_implied_cpus_on_fewer_threads),
     (Doubt::CpusForMemoryOfTasks, shares_cpus_for_memory_unevenly),
     (Doubt::TaskCountsDisagree, has_counts_that_disagree),
+    (Doubt::NodelistWithRange, has_nodelist_and_range),
 ];
 
 fn is_exclusive_user_under_cap(case: &Case, _: &Survey) -> bool {
@@ -58,6 +60,16 @@ fn has_cpus_beyond_caps(case: &Case, _: &Survey) -> bool {
         .max(job.min_nodes.saturating_mul(job.cpus_per_node()));
     job.selection.unit == AllocationUnit::Node
         && partition.max_cpus_per_node.is_some_and(|cap| cpus > u64::from(cap) * nodes)
+}
+
+/// Slurm may count on all that the cap leaves of each node, though part of that holds no task.
+fn may_straddle_cap(case: &Case, opening: &Survey) -> bool {
+    let Candidate { request, partition, job, .. } = case.candidate;
+    let Some(cap @ 1..) = partition.max_cpus_per_node.map(u64::from) else { return false };
+    let nodes_by_sum = job.tasks.saturating_mul(job.cpus_per_task).div_ceil(cap);
+    !cap.is_multiple_of(job.cpus_per_task)
+        && request.tasks_per_node.is_none()
+        && case.placement.allocation(opening).nodes > nodes_by_sum.max(job.min_nodes)
 }
 
 /// Where the first nodes that it meets are too small, Slurm drops all of the smallest and tries
@@ -118,6 +130,14 @@ fn has_counts_that_disagree(case: &Case, _: &Survey) -> bool {
     case.candidate.has(Behaviour::ReconcilesTaskCounts) && (has_too_few || has_too_many)
 }
 
+fn has_nodelist_and_range(case: &Case, _: &Survey) -> bool {
+    let Candidate { request, job, .. } = case.candidate;
+    !case.candidate.has(Behaviour::ReconcilesTaskCounts)
+        && request.tasks_per_node == Some(1)
+        && request.nodes.as_ref().is_some_and(|nodes| nodes.start() < nodes.end())
+        && !job.required.is_empty()
+}
+
 #[cfg(test)]
 mod tests {
     use crate::model::Sharing;
@@ -155,6 +175,12 @@ mod tests {
              |_| {}, ""),
             ("partition main MaxCPUsPerNode=4; SelectType = select/linear",
              |job| job.cpus_per_task = Some(5), "maybe CpusBeyondCaps"),
+            ("node a; node b; node c; partition main MaxCPUsPerNode=6",
+             |job| (job.tasks, job.cpus_per_task) = (Some(3), Some(4)), "maybe TasksStraddleCap"),
+            ("node a; node b; node c; partition main MaxCPUsPerNode=6",
+             |job| (job.tasks, job.cpus_per_task) = (Some(2), Some(4)), ""),
+            ("node a; node b; SLURM_VERSION = 22.05.8",
+             |job| (job.nodelist, job.nodes, job.tasks_per_node) = ("a".parse().unwrap(), Some(1..=2), Some(1)), "maybe NodelistWithRange"),
         ]);
     }
 }
