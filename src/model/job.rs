@@ -97,8 +97,10 @@ impl JobState {
     ];
 
     /// Decides from the words that Slurm displays, so that every source agrees.
-    pub fn of(slurm_state: &str, reason: Option<&str>) -> Self {
+    pub fn of(slurm_state: &str, reason: Option<&str>, has_reservation: bool) -> Self {
         let head = reason.and_then(|reason| reason.split(',').next());
+        // A job keeps this reason from being tried in a magnetic reservation that it does not need.
+        let head = head.filter(|&head| head != "Reservation" || has_reservation);
         match slurm_state {
             "PENDING" | "REQUEUED" | "REQUEUE_FED" | "EXPEDITING" => {
                 if head.is_none_or(|head| QUEUED_REASONS.contains(&head)) {
@@ -220,9 +222,10 @@ mod tests {
 
     #[test]
     fn the_reason_tells_queued_from_blocked() {
-        let state = |reason| JobState::of("PENDING", Some(reason));
+        let state = |reason| JobState::of("PENDING", Some(reason), false);
         for reason in [
             "Resources",
+            "Reservation",
             "ReqNodeNotAvail,_Reserved_for_maintenance",
             "Nodes_required_for_job_are_DOWN,_DRAINED_or_reserved_for_jobs_in_higher_priority_partitions",
         ] {
@@ -231,5 +234,6 @@ mod tests {
         for reason in ["JobHeldUser", "BeginTime", "QOSMaxGRESPerUser", "ResourcesOfTheFuture"] {
             assert_eq!(state(reason), JobState::Blocked, "{reason}");
         }
+        assert_eq!(JobState::of("PENDING", Some("Reservation"), true), JobState::Blocked);
     }
 }

@@ -257,7 +257,9 @@ impl FreeResources<'_> {
     /// With one task on a core, Slurm wants a whole core's memory for each CPU that a GPU brings.
     fn mib_for_cores_of_a_gpu(&self) -> u64 {
         let job = self.job;
-        let takes_cores = self.has_own_cores() && job.selection.unit != AllocationUnit::Cpu;
+        let takes_cores = self.has_own_cores()
+            && job.selection.unit != AllocationUnit::Cpu
+            && !job.is_whole_node();
         match job.memory {
             Some(Memory::PerCpu(mib)) if takes_cores && job.cpus_per_task == 1 => mib
                 .saturating_mul(job.cpus_per_gpu)

@@ -266,7 +266,7 @@ impl Wording<'_> {
             }
             Doubt::ShardsOfWholeNodes => "a job on whole nodes may never get shards; ask for a GPU",
             Doubt::NeedsUnequalNodes => {
-                "Slurm may miss the mix of nodes that fits; give an exact --nodes"
+                "Slurm may miss the mix of nodes that fits; give --nodes and --ntasks-per-node"
             }
             Doubt::GpusTiedToSockets => "its GPUs are tied to sockets; ask for all of a node's",
             Doubt::TasksPerGpuNeedCount => {

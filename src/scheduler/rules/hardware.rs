@@ -193,6 +193,8 @@ mod tests {
              |job| (job.gres, job.cpus_per_gpu, job.memory) = (vec![Gres::gpus(None, 2)], Some(2), Some(Memory::PerCpu(4096))), ""),
             ("node a Sockets=2 CoresPerSocket=2 ThreadsPerCore=2 Gres=gpu:2; SelectTypeParameters = CR_CORE_MEMORY,CR_ONE_TASK_PER_CORE",
              |job| (job.gres, job.cpus_per_gpu, job.memory) = (vec![Gres::gpus(None, 2)], Some(2), Some(Memory::PerCpu(4097))), "never Memory"),
+            ("node a Sockets=2 CoresPerSocket=2 ThreadsPerCore=2 Gres=gpu:2; SelectTypeParameters = CR_CORE_MEMORY,CR_ONE_TASK_PER_CORE; partition main OverSubscribe=EXCLUSIVE",
+             |job| (job.gres, job.cpus_per_gpu, job.memory) = (vec![Gres::gpus(None, 1)], Some(4), Some(Memory::PerCpu(4096))), ""),
             ("node a Gres=gpu:2; partition whole OverSubscribe=EXCLUSIVE State=DRAIN; SLURM_VERSION = 22.05.8",
              |job| (job.partitions, job.gres, job.memory) = (names("main,whole"), vec![Gres::gpus(None, 1)], Some(Memory::PerGpu(20000))), ""),
             ("node a TmpDisk=100", |job| job.tmp_disk_mib = 101, "never TmpDisk"),

@@ -95,7 +95,8 @@ impl Copier {
         let state_word = || self.slurm.job_state(raw.job_state()).map(Text::from);
         let slurm_state = self.states.get(raw.job_state(), state_word)?;
         let reason = self.reason(raw)?;
-        let state = JobState::of(&slurm_state, reason.as_deref());
+        let reservation = self.strings.share(raw.resv_name());
+        let state = JobState::of(&slurm_state, reason.as_deref(), reservation.is_some());
         let nodes = hostlist(raw.nodes());
         let node_count = match raw.max_nodes() {
             most if state.is_pending() && most > 0 => raw.num_nodes().min(most),
@@ -155,7 +156,7 @@ impl Copier {
             priority: Some(raw.priority()),
             dependency: strings.share(raw.dependency()),
             licenses: strings.share(raw.licenses()),
-            reservation: strings.share(raw.resv_name()),
+            reservation,
             sharing,
             preemptable_time: time(raw.preemptable_time()),
             submission,

@@ -99,7 +99,7 @@ pub fn parse(text: &str, with_submission: bool, context: &mut Context) -> Parsed
     let node_count = first_number(fields.node_count.present()?);
     let node_count = node_count.ok_or_else(|| fields.node_count.invalid("not a count"))?;
     let reason = fields.reason.get().filter(|reason| *reason != "None");
-    let state = JobState::of(slurm_state, reason);
+    let state = JobState::of(slurm_state, reason, fields.reservation.get().is_some());
     let nodes = hostlist(fields.nodes, context)?;
 
     let has_started = state.has_started(&nodes);

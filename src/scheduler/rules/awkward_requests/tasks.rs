@@ -22,6 +22,7 @@ pub const QUIRKS: &[Quirk] = &[
     (Doubt::CpusBeyondCaps, has_cpus_beyond_caps),
     (Doubt::TasksStraddleCap, may_straddle_cap),
     (Doubt::NeedsUnequalNodes, needs_unequal_nodes),
+    (Doubt::NeedsUnequalNodes, needs_less_than_a_core),
     (Doubt::MinCpusBeyondTasks, has_min_cpus_beyond_tasks),
     (Doubt::TasksOnFewerThreads, has_implied_cpus_on_fewer_threads),
     (Doubt::CpusForMemoryOfTasks, shares_cpus_for_memory_unevenly),
@@ -90,6 +91,21 @@ fn needs_unequal_nodes(case: &Case, opening: &Survey) -> bool {
     };
     offers::choose(job, &opening.offers, |_| 0).len() as u64 > job.min_nodes
         && !sizes.iter().any(fits_from)
+}
+
+/// As it fills one node, Slurm keeps back the CPUs of one such core for each node still to come.
+/// It runs short if one of those has fewer free.
+fn needs_less_than_a_core(case: &Case, opening: &Survey) -> bool {
+    let Candidate { cluster, job, .. } = case.candidate;
+    if job.min_nodes == 1 || job.tasks <= job.min_nodes || job.is_whole_node() {
+        return false;
+    }
+    let threads = opening.nodes().map(|node| threads_per_core(cluster.node(node))).max();
+    let has_a_core = |node| {
+        opening.offer_of(node).map(|(_, offer)| offer.tasks.saturating_mul(job.cpus_per_task))
+            >= threads
+    };
+    !case.placement.surveyor.fits_on(opening, has_a_core)
 }
 
 fn has_min_cpus_beyond_tasks(case: &Case, _: &Survey) -> bool {
@@ -161,6 +177,10 @@ mod tests {
              |job| (job.nodes, job.tasks) = (Some(2..=2), Some(3)), "maybe CpusForMemoryOfTasks"),
             ("", |job| (job.tasks_per_node, job.min_cpus_per_node) = (Some(2), Some(4)), "maybe MinCpusBeyondTasks"),
             ("node a; node b; node c CPUTot=16; partition main MaxNodes=2", |job| job.tasks = Some(24), "maybe NeedsUnequalNodes"),
+            ("node a CPUAlloc=7 AllocMem=1024 State=MIXED; running 1; node b Sockets=2 CoresPerSocket=2 ThreadsPerCore=2",
+             |job| (job.nodes, job.tasks) = (Some(2..=2), Some(4)), "maybe NeedsUnequalNodes"),
+            ("node a CPUAlloc=6 AllocMem=1024 State=MIXED; running 1; node b Sockets=2 CoresPerSocket=2 ThreadsPerCore=2",
+             |job| (job.nodes, job.tasks) = (Some(2..=2), Some(4)), ""),
             ("node a; node b; node c CPUTot=16", |job| job.tasks = Some(24), ""),
             ("",
              |job| (job.tasks, job.tasks_per_node) = (Some(1), Some(4)), "maybe TaskCountsDisagree"),
