@@ -86,6 +86,10 @@ impl Node {
         self.gpus.iter().map(|gpu| u64::from(gpu.total)).sum()
     }
 
+    pub fn ties_gpus_to_sockets(&self) -> bool {
+        self.gres.as_deref().is_some_and(|gres| gres.contains("(S:"))
+    }
+
     pub fn gpus_used(&self) -> Option<u64> {
         self.gpus.iter().map(|gpu| gpu.used.map(u64::from)).sum()
     }

@@ -106,7 +106,7 @@ impl<'a> Allocation<'a> {
         let most_cpus = [
             even.cpus_on_idle_sockets(nodes),
             even.cpus_if_uneven(nodes),
-            even.cpus_of_gpus_on_own_cores(nodes),
+            even.most_cpus_of_gpus(nodes),
         ];
         let others = most_cpus.map(|cpus| Some(even.with_cpus(cpus.filter(|&it| it > even.cpus)?)));
         let others =
@@ -178,12 +178,14 @@ impl<'a> Allocation<'a> {
         )
     }
 
-    /// With one task on a core, each CPU that comes with a GPU may cost a core.
-    fn cpus_of_gpus_on_own_cores(&self, nodes: &[usize]) -> Option<u64> {
+    /// Slurm may count as many GPUs on every node as on the fullest. With one task on a core, each
+    /// CPU that comes with a GPU may also cost a core.
+    fn most_cpus_of_gpus(&self, nodes: &[usize]) -> Option<u64> {
         let Candidate { cluster, job, .. } = self.candidate;
         let threads = nodes.iter().map(|&node| threads_per_core(cluster.node(node))).max()?;
-        (job.selection.one_task_per_core && !job.is_whole_node())
-            .then(|| self.of("gres/gpu").saturating_mul(job.cpus_per_gpu).saturating_mul(threads))
+        let cpus = self.per_node().gpus.saturating_mul(self.nodes).saturating_mul(job.cpus_per_gpu);
+        let cost = if job.selection.one_task_per_core { threads } else { 1 };
+        (!job.is_whole_node()).then(|| cpus.saturating_mul(cost))
     }
 
     /// Where jobs take whole sockets, one of several CPUs may be dealt out over all that are idle.

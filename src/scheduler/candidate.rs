@@ -9,7 +9,7 @@ use super::{
     priority::QueueRank,
     quotas::{self, AppliedQuota},
     release_rules::Behaviour,
-    request::Request,
+    request::{Memory, Request},
     reservation_windows::Reservations,
     resolved::ResolvedRequest,
     submitter::Submitter,
@@ -144,6 +144,16 @@ impl<'a> Candidate<'a> {
         } else {
             self.partition.max_time
         }
+    }
+
+    /// As Slurm adds the CPUs that `MaxMemPerCPU` costs to a task, it may drop the task's GRES.
+    pub fn may_lose_gres_of_tasks(&self) -> bool {
+        let Self { request, job, .. } = self;
+        let is_split =
+            matches!(request.memory, Some(Memory::PerCpu(1..))) && request.memory != job.memory;
+        self.has(Behaviour::TakesTresPerTask)
+            && !request.gres_per_task.is_empty()
+            && (is_split || job.cpus_before_memory.is_some())
     }
 
     /// A limit on nodes narrows the job's own range.

@@ -262,6 +262,7 @@ pub enum Doubt {
     SpecialisedSockets,
     MemoryForWholeSockets,
     MayGetTooFewGpus,
+    MayLoseGpusOfTasks,
     MoreNodesThanGpus,
     GpusNeedExactNodes,
     TaskCountsDisagree,

@@ -241,6 +241,9 @@ impl Wording<'_> {
             Doubt::MayGetTooFewGpus => {
                 "Slurm may stop at a node with too few GPUs; give --nodes and --gpus-per-node"
             }
+            Doubt::MayLoseGpusOfTasks => {
+                "over MaxMemPerCPU, Slurm may start it without its GPUs; use --gpus-per-node"
+            }
             Doubt::MemoryForWholeSockets => {
                 "Slurm may pick a node that lacks the memory for whole sockets; give --mem"
             }

@@ -168,6 +168,8 @@ mod tests {
              |job| (job.gpus, job.tasks_per_gpu, job.cpus_per_task) = (Some(Gres::gpus(None, 1)), Some(2), Some(4)), "maybe Qos 8+0/4"),
             ("accounts normal MaxTRESPJ=cpu=4; node a Gres=gpu:1 Sockets=2 CoresPerSocket=2 ThreadsPerCore=2; SelectTypeParameters = CR_CORE_MEMORY,CR_ONE_TASK_PER_CORE",
              |job| (job.gres, job.cpus_per_gpu) = (vec![Gres::gpus(None, 1)], Some(4)), "maybe Qos 8+0/4"),
+            ("accounts normal MaxTRESPJ=cpu=12; node a Gres=gpu:2; node b Gres=gpu:2",
+             |job| (job.gpus, job.nodes, job.cpus_per_gpu) = (Some(Gres::gpus(None, 3)), Some(2..=2), Some(4)), "maybe Qos 16+0/12"),
             ("accounts normal MaxTRESPU=cpu=4(2)",
              |job| job.cpus_per_task = Some(3), "later Qos 3+2/4"),
             ("accounts normal MaxTRESPU=cpu=4(2)",

@@ -33,7 +33,10 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     let total = partition.total_nodes.map_or(visible, |total| total as usize);
     vec![if may_crowd_tasks(case) {
         Obstacle::doubt(Doubt::MayCrowdTasks(shortage))
-    } else if may_pass_a_cap(candidate) || may_overdraw_for_gpus(case) || may_outspread_tasks(case)
+    } else if may_pass_a_cap(candidate)
+        || candidate.may_lose_gres_of_tasks()
+        || may_overdraw_for_gpus(case)
+        || may_outspread_tasks(case)
     {
         Obstacle::new(Effect::Uncertain, Cause::Hardware(shortage))
     } else if visible < total && !candidate.has(Behaviour::ShowsCloudNodes) {
@@ -195,6 +198,8 @@ mod tests {
              |job| (job.gres, job.cpus_per_gpu, job.memory) = (vec![Gres::gpus(None, 2)], Some(2), Some(Memory::PerCpu(4097))), "never Memory"),
             ("node a Sockets=2 CoresPerSocket=2 ThreadsPerCore=2 Gres=gpu:2; SelectTypeParameters = CR_CORE_MEMORY,CR_ONE_TASK_PER_CORE; partition main OverSubscribe=EXCLUSIVE",
              |job| (job.gres, job.cpus_per_gpu, job.memory) = (vec![Gres::gpus(None, 1)], Some(4), Some(Memory::PerCpu(4096))), ""),
+            ("node a Gres=gpu:2; partition main MaxMemPerCPU=2048",
+             |job| (job.gres_per_task, job.tasks, job.cpus_per_task, job.memory) = (vec![Gres::gpus(None, 1)], Some(2), Some(4), Some(Memory::PerCpu(3072))), "maybe "),
             ("node a Gres=gpu:2; partition whole OverSubscribe=EXCLUSIVE State=DRAIN; SLURM_VERSION = 22.05.8",
              |job| (job.partitions, job.gres, job.memory) = (names("main,whole"), vec![Gres::gpus(None, 1)], Some(Memory::PerGpu(20000))), ""),
             ("node a TmpDisk=100", |job| job.tmp_disk_mib = 101, "never TmpDisk"),

@@ -10,6 +10,7 @@ use crate::{
     scheduler::{
         candidate::Candidate,
         obstacle::{Doubt, Obstacle},
+        placement::survey::Survey,
     },
 };
 
@@ -42,16 +43,7 @@ pub fn check_site(case: &Case) -> Vec<Obstacle> {
         Touches::MultiNodeJobs => {
             case.placement.allocation(opening).nodes > 1 || job.is_whole_node()
         }
-        Touches::UnevenJobs => {
-            // Even a free choice of nodes can go wrong, once the tasks may have to be spread.
-            let may_spread = opening.offers.iter().any(|(_, offer)| offer.tasks < job.tasks);
-            let is_uneven = *job.asked_nodes.end() > 1
-                && (job.tasks.max(job.total_gpus()) > job.max_nodes || may_spread)
-                && request.tasks_per_node.is_none();
-            let minds_sockets = request.tasks_per_socket.is_some() || request.wants_gpus();
-            let is_widened = job.min_nodes > *job.asked_nodes.start();
-            is_uneven || is_widened || (job.min_nodes > 1 && minds_sockets)
-        }
+        Touches::UnevenJobs => is_uneven(case, opening),
         Touches::PreemptingJobs => !case.placement.victims().is_empty(),
         Touches::NoteOnly => false,
     };
@@ -82,10 +74,31 @@ pub fn check_site(case: &Case) -> Vec<Obstacle> {
     )
 }
 
+/// Whether Slurm is left to choose how many tasks or GPUs go on each node, or on which sockets.
+fn is_uneven(case: &Case, opening: &Survey) -> bool {
+    let Candidate { cluster, request, job, .. } = case.candidate;
+    // Even a free choice of nodes can go wrong, once the tasks may have to be spread.
+    let may_spread = opening.offers.iter().any(|(_, offer)| offer.tasks < job.tasks);
+    let leaves_counts = *job.asked_nodes.end() > 1
+        && (job.tasks.max(job.total_gpus()) > job.max_nodes || may_spread)
+        && request.tasks_per_node.is_none();
+    let is_widened = job.min_nodes > *job.asked_nodes.start();
+    let minds_sockets = request.tasks_per_socket.is_some() || request.wants_gpus();
+    let is_untied = |node| !cluster.node(node).ties_gpus_to_sockets();
+    let has_tasks_by_gpus = request.wants_gpus() && job.max_tasks_per_node > 1;
+    leaves_counts
+        || is_widened
+        || (minds_sockets && job.min_nodes > 1)
+        || (has_tasks_by_gpus && !case.placement.surveyor.fits_on(opening, is_untied))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scheduler::testing::{NOTHING, assert_rule, names};
+    use crate::scheduler::{
+        Gres,
+        testing::{NOTHING, assert_rule, names},
+    };
 
     #[test]
     #[rustfmt::skip]
@@ -100,6 +113,8 @@ mod tests {
             ("node a State=IDLE+NEW_FLAG; node b", NOTHING, ""),
             ("node a; node b; partition main LLN=YES", |job| job.tasks = Some(3), ""),
             ("node a; node b; partition main LLN=YES MinNodes=2", |_| {}, "maybe NotModelled"),
+            ("node a Gres=gpu:2(S:0-1); partition main LLN=YES",
+             |job| (job.gres, job.tasks_per_node) = (vec![Gres::gpus(None, 1)], Some(2)), "maybe NotModelled"),
             ("node a; node b; partition main LLN=YES",
              |job| (job.nodes, job.tasks_per_socket) = (Some(2..=2), Some(2)), "maybe NotModelled"),
             ("node a; node b; partition main LLN=YES", |job| job.tasks = Some(9), "maybe NotModelled"),

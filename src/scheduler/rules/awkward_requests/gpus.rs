@@ -2,7 +2,7 @@
 
 use super::{Case, Quirk};
 use crate::{
-    model::{AllocationUnit, Node},
+    model::AllocationUnit,
     scheduler::{
         candidate::Candidate,
         node_load::{Departed, threads_per_core},
@@ -19,6 +19,7 @@ pub const QUIRKS: &[Quirk] = &[
     (Doubt::CpusOfTiedGpus, needs_cpus_beside_tied_gpus),
     (Doubt::CpusOfTiedGpus, may_need_gpus_of_a_full_socket),
     (Doubt::MayGetTooFewGpus, may_settle_for_too_few),
+    (Doubt::MayLoseGpusOfTasks, |case, _| case.candidate.may_lose_gres_of_tasks()),
     (Doubt::ShardsOfWholeNodes, wants_shards_of_whole_nodes),
     (Doubt::TasksPerGpuNeedCount, has_tasks_per_gpu_but_no_count),
     (Doubt::CpusPerGpuOfTasks, has_cpus_per_gpu_of_tasks),
@@ -30,16 +31,12 @@ pub const QUIRKS: &[Quirk] = &[
     (Doubt::GpusNeedExactNodes, must_spread_without_a_count),
 ];
 
-fn ties_gpus_to_sockets(node: &Node) -> bool {
-    node.gres.as_deref().is_some_and(|gres| gres.contains("(S:"))
-}
-
 /// `select/linear` wants the GPUs of a job to be near all of the node's cores.
 fn needs_tied_gpus(case: &Case, opening: &Survey) -> bool {
     let Candidate { cluster, request, job, .. } = case.candidate;
     let is_untied = |node| {
         let node = cluster.node(node);
-        !ties_gpus_to_sockets(node)
+        !node.ties_gpus_to_sockets()
             || request.gres_per_node().all(|gres| !gres.is_gpu() || gres.count >= node.gpus_total())
     };
     job.selection.unit == AllocationUnit::Node
@@ -51,7 +48,7 @@ fn needs_cpus_beside_tied_gpus(case: &Case, opening: &Survey) -> bool {
     let Candidate { cluster, request, job, .. } = case.candidate;
     let is_safe = |node| {
         let node = cluster.node(node);
-        !ties_gpus_to_sockets(node) || node.cpus_alloc == 0
+        !node.ties_gpus_to_sockets() || node.cpus_alloc == 0
     };
     let has_gpu_tasks = !request.gres_per_task.is_empty() && job.tasks > 1;
     let is_spread = || case.placement.allocation(opening).nodes > job.min_nodes;
@@ -79,7 +76,7 @@ fn may_need_gpus_of_a_full_socket(case: &Case, opening: &Survey) -> bool {
         let sockets = node.sockets.unwrap_or(1).max(1);
         let left = (node.cpus_effective / sockets).saturating_sub(node.cpus_alloc);
         let on_a_socket = gpus.min(node.gpus_total().div_ceil(sockets.into()));
-        !ties_gpus_to_sockets(node)
+        !node.ties_gpus_to_sockets()
             || node.cpus_alloc == 0
             || on_a_socket.saturating_mul(cpus_per_gpu) <= left.into()
     };
@@ -224,6 +221,8 @@ mod tests {
              |job| (job.gres_per_task, job.tasks, job.cpus_per_gpu) = (vec![Gres::gpus(None, 1)], Some(2), Some(2)), "maybe CpusPerGpuOfTasks"),
             ("node a Gres=gpu:1",
              |job| (job.gres_per_task, job.tasks, job.cpus_per_gpu) = (vec![Gres::gpus(None, 1)], Some(1), Some(4)), "maybe CpusPerGpuOfTasks"),
+            ("node a Gres=gpu:1; partition main MaxMemPerCPU=2048",
+             |job| (job.gres_per_task, job.tasks, job.memory) = (vec![Gres::gpus(None, 1)], Some(1), Some(Memory::PerCpu(3072))), "maybe MayLoseGpusOfTasks"),
             ("node a Gres=gpu:2(S:0-1); SelectType = select/linear",
              |job| job.gres = vec![Gres::gpus(None, 1)], "maybe GpusTiedToSockets"),
             ("node a Gres=gpu:2; node b Gres=gpu:1",
