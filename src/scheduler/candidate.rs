@@ -158,7 +158,7 @@ impl<'a> Candidate<'a> {
 
     /// A limit on nodes narrows the job's own range.
     pub fn most_nodes(&self) -> u64 {
-        let limits = self.quotas.iter().filter(|quota| quota.is_on_nodes());
+        let limits = self.quotas.iter().filter(|quota| quota.is_on("node"));
         limits.map(|quota| quota.limit).fold(self.job.max_nodes, u64::min)
     }
 

@@ -284,6 +284,7 @@ pub enum Doubt {
     CpusBeyondCaps,
     TasksStraddleCap,
     NodelistWithRange,
+    MaxNodesMayHold,
     CpusOfTiedGpus,
     SocketsUnderCap,
     GpusTiedToSockets,
@@ -300,12 +301,15 @@ pub enum Doubt {
     JoinsSharingJobs,
     /// Backfill holds `--mem-per-cpu` against a node's memory even where Slurm does not count memory.
     MemoryBehindOthers,
+    /// There, a limit on memory also holds only a job that cannot start at the first try.
+    MemoryLimitBehindOthers,
     PlannedForArray,
     TimeOfOtherPartition,
     /// It must share CPUs, and must pass other jobs, which only backfill would let it.
     SharesCpusBehindOthers,
     /// Another of its partitions, where it has to wait, may keep the nodes that they share.
     WaitsInOtherPartition(Text),
+    ExclusiveInOtherPartition(Text),
 }
 
 impl Obstacle {

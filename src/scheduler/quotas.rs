@@ -113,8 +113,8 @@ impl AppliedQuota<'_> {
         self.usage.map(|usage| usage.of(self.measure))
     }
 
-    pub fn is_on_nodes(&self) -> bool {
-        matches!(self.measure, Measure::Tres(name) if &**name == "node")
+    pub fn is_on(&self, tres: &str) -> bool {
+        matches!(self.measure, Measure::Tres(name) if &**name == tres)
     }
 
     pub fn is_on_tres_minutes(&self) -> bool {

@@ -83,7 +83,7 @@ impl ResolvedRequest {
             free_mib_per_gpu: 0,
             gpus,
             time,
-            sharing: sharing(asked_sharing(cluster, request, partition), selection, partition),
+            sharing: sharing(request.sharing, selection, partition),
             jobs_per_cpu: jobs_per_cpu(request.sharing, partition),
             selection,
             required: listed,
@@ -229,14 +229,6 @@ pub fn selection(usual: Selection, partition: &Partition) -> Selection {
         }
         _ => usual,
     }
-}
-
-/// What the job asks for by the time that it is tried in this partition.
-fn asked_sharing(cluster: &Cluster, request: &Request, partition: &Partition) -> Sharing {
-    let mut listed = request.listed_partitions(cluster).filter(|other| other.state.takes_jobs());
-    let was_exclusive = !Behaviour::ForgetsExclusivePartitions.holds(cluster.settings())
-        && listed.any(|other| other.whole_nodes && other.priority_tier >= partition.priority_tier);
-    if was_exclusive { request.sharing.max(Sharing::Nobody) } else { request.sharing }
 }
 
 /// The stricter of what the job asks for and what the partition imposes.

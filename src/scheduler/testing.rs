@@ -158,7 +158,7 @@ fn accounts(owner: &str, limits: &str) -> String {
          Association Records\n\n{}\nQOS Records\n\n{}\n\
          Cluster|Account|User|Partition|QOS|Def QOS\nc|lab|user1||long,normal|normal\n\n\
          Name|Flags|Preempt|UsageFactor|MaxTRESPU|MaxTRESPA\nnormal|||1||\n\
-         long|PartitionTimeLimit,OverPartQOS||1||\nextra||normal|1||\n\n",
+         long|PartitionTimeLimit,PartitionMaxNodes,OverPartQOS||1||\nextra||normal|1||\n\n",
         associations.collect::<String>(),
         qos.collect::<String>(),
     )

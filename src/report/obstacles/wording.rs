@@ -218,6 +218,9 @@ impl Wording<'_> {
             Doubt::WaitsInOtherPartition(name) => {
                 return format!("it may wait for the same nodes in {name}; leave that one out");
             }
+            Doubt::ExclusiveInOtherPartition(name) => {
+                return format!("it may need whole nodes here, as in {name}; leave that one out");
+            }
             Doubt::MayCrowdTasks(shortage) => {
                 return format!(
                     "{}, but Slurm may crowd them",
@@ -288,6 +291,7 @@ impl Wording<'_> {
             Doubt::TasksStraddleCap => {
                 "Slurm may pick too few nodes under MaxCPUsPerNode; give --ntasks-per-node"
             }
+            Doubt::MaxNodesMayHold => "its QOS may lift MaxNodes only if it gives --nodes",
             Doubt::NodelistWithRange => {
                 "Slurm may refuse --nodelist with a range of nodes; give an exact --nodes"
             }
@@ -299,6 +303,9 @@ impl Wording<'_> {
             Doubt::JoinsSharingJobs => "Slurm may keep it off nodes whose jobs could share CPUs",
             Doubt::MemoryBehindOthers => {
                 "it may not pass waiting jobs with more memory than the node has; ask for less"
+            }
+            Doubt::MemoryLimitBehindOthers => {
+                "a limit on memory may hold it as it passes or preempts others; ask for less"
             }
             Doubt::SharesCpusBehindOthers => {
                 "it must share CPUs, which Slurm may not allow while jobs wait ahead of it"

@@ -35,7 +35,7 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
         }
         // Slurm chooses no more nodes than the limit, but takes no account of those in use.
         let most = now.iter().map(|charge| charge.allocation.nodes).min().max(Some(quota.limit));
-        let is_narrowed = quota.is_on_nodes() && quota.used().unwrap_or(0) == 0;
+        let is_narrowed = quota.is_on("node") && quota.used().unwrap_or(0) == 0;
         let now = Vec::from_iter(
             now.iter().filter(|it| !is_narrowed || Some(it.allocation.nodes) <= most),
         );
@@ -56,7 +56,7 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
 /// A limit on nodes counts each once, so a job adds nothing on those that it has counted already.
 fn counted_nodes_that_suffice(case: &Case, quota: &AppliedQuota) -> Option<Vec<usize>> {
     let Candidate { cluster, submitter, membership, .. } = case.candidate;
-    let is_kept = quota.is_on_nodes() && quota.used().is_some_and(|used| used <= quota.limit);
+    let is_kept = quota.is_on("node") && quota.used().is_some_and(|used| used <= quota.limit);
     // A node that is cleared by preempting may no longer be counted.
     let opening =
         case.placement.opening().filter(|_| is_kept && case.placement.victims().is_empty())?;

@@ -102,7 +102,7 @@ fn may_crowd_tasks(case: &Case) -> bool {
 mod tests {
     use super::*;
     use crate::scheduler::Gres;
-    use crate::scheduler::testing::{NOTHING, assert_rule, names};
+    use crate::scheduler::testing::{NOTHING, assert_rule};
 
     #[test]
     #[rustfmt::skip]
@@ -200,8 +200,6 @@ mod tests {
              |job| (job.gres, job.cpus_per_gpu, job.memory) = (vec![Gres::gpus(None, 1)], Some(4), Some(Memory::PerCpu(4096))), ""),
             ("node a Gres=gpu:2; partition main MaxMemPerCPU=2048",
              |job| (job.gres_per_task, job.tasks, job.cpus_per_task, job.memory) = (vec![Gres::gpus(None, 1)], Some(2), Some(4), Some(Memory::PerCpu(3072))), "maybe "),
-            ("node a Gres=gpu:2; partition whole OverSubscribe=EXCLUSIVE State=DRAIN; SLURM_VERSION = 22.05.8",
-             |job| (job.partitions, job.gres, job.memory) = (names("main,whole"), vec![Gres::gpus(None, 1)], Some(Memory::PerGpu(20000))), ""),
             ("node a TmpDisk=100", |job| job.tmp_disk_mib = 101, "never TmpDisk"),
             ("node a State=IDLE+EXTERNAL", NOTHING, "never Excluded"),
         ]);

@@ -42,10 +42,12 @@ fn over_limit_for_node(candidate: &Candidate, limit: u64) -> Option<Obstacle> {
         let by_largest = candidate.has(Behaviour::MeasuresLargestNode);
         over(each.saturating_mul(if by_largest { cpus.max() } else { cpus.next() }?), effect)
     };
-    // A task gets the CPUs of its GPUs only once the job has been tried.
-    let are_late = job.cpus_per_gpu > 0 && !request.gres_per_task.is_empty();
-    let effect = if are_late { Effect::Uncertain } else { Effect::Permanent };
-    let for_own_cpus = over(each.saturating_mul(own_cpus), effect);
+    // `MaxNodes` and the CPUs that come with GPUs add to that only once the job has been tried.
+    let asked_cpus = (tasks.max(request.tasks_per_node.unwrap_or(1)))
+        .saturating_mul(request.cpus_per_task.unwrap_or(1))
+        .max(job.min_cpus_per_node);
+    let for_own_cpus = over(each.saturating_mul(asked_cpus), Effect::Permanent)
+        .or_else(|| over(each.saturating_mul(own_cpus), Effect::Uncertain));
     match job.selection.unit {
         // `select/linear` marks the job as whole only once it has been tried.
         AllocationUnit::Node => for_own_cpus.or_else(|| for_whole_node(Effect::Uncertain)),
@@ -86,6 +88,7 @@ mod tests {
              |_| {}, ""),
             ("node a Gres=gpu:2; partition main MaxMemPerNode=4096 JobDefaults=DefCpuPerGPU=4",
              |job| (job.gres_per_task, job.tasks, job.nodes) = (vec![Gres::gpus(None, 1)], Some(2), Some(1..=1)), "maybe MemoryLimit"),
+            ("partition main MaxMemPerNode=4096 MaxNodes=1", |job| job.tasks = Some(5), "maybe MemoryLimit"),
             ("partition main MaxMemPerCPU=1024",
              |job| job.memory = Some(Memory::PerNode(8192)), ""),
         ]);

@@ -34,6 +34,9 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
             {
                 Some(Obstacle::doubt(Doubt::TimeOfOtherPartition))
             }
+            None if may_stay_exclusive(candidate, there.candidate) => {
+                Some(Obstacle::doubt(Doubt::ExclusiveInOtherPartition(other.name.clone())))
+            }
             None => keeps_shared_nodes(case, &there)
                 .then(|| Obstacle::doubt(Doubt::WaitsInOtherPartition(other.name.clone()))),
         }
@@ -71,6 +74,14 @@ fn possible_refusal(there: &Case) -> Option<Obstacle> {
     let limits = accounting_limits::check(there).into_iter().filter(is_checked_by_sbatch);
     let first = memory_limit::check(there).into_iter().chain(limits).next()?;
     Some(Obstacle { effect: Effect::Uncertain, ..first })
+}
+
+/// A job that was tried in an `EXCLUSIVE` partition may want whole nodes from then on.
+fn may_stay_exclusive(here: &Candidate, there: &Candidate) -> bool {
+    !here.has(Behaviour::ForgetsExclusivePartitions)
+        && !here.job.is_whole_node()
+        && there.partition.whole_nodes
+        && there.rank.tier >= here.rank.tier
 }
 
 /// A job that waits in one partition stands in its own way in those that are tried later.
@@ -146,6 +157,8 @@ mod tests {
              |job| job.partitions = names("whole,main"), ""),
             ("node a Partitions=main,whole; partition whole OverSubscribe=EXCLUSIVE MaxCPUsPerNode=6",
              |job| job.partitions = names("main,whole"), "maybe WaitsInOtherPartition"),
+            ("node a; node b Partitions=whole; partition whole OverSubscribe=EXCLUSIVE; SLURM_VERSION = 22.05.8",
+             |job| job.partitions = names("main,whole"), "maybe ExclusiveInOtherPartition"),
             ("accounts; node a Partitions=main,theirs; partition theirs AllowAccounts=others",
              |job| job.partitions = names("main,theirs"), "maybe WaitsInOtherPartition"),
             ("partition short ReqResv=YES; EnforcePartLimits = ANY",

@@ -83,8 +83,6 @@ mod tests {
     #[rustfmt::skip]
     fn who_else_is_on_the_node() {
         assert_rule(check, &[
-            ("node a CPUAlloc=2 AllocMem=1024 State=MIXED; running 1; partition whole OverSubscribe=EXCLUSIVE; SLURM_VERSION = 22.05.8",
-             |job| job.partitions = vec!["whole".into(), "main".into()], "later InUse"),
             ("node a CPUAlloc=2 AllocMem=1024 State=MIXED; running 1",
              |job| job.cpus_per_task = Some(6), ""),
             ("node a CPUAlloc=2 AllocMem=1024 State=MIXED; running 1",

@@ -26,9 +26,14 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     // The flag that would lift the limit may be among those that the input lacks.
     let may_be_lifted = candidate.membership.qos.is_some_and(|qos| qos.flags.is_none());
     let effect = if may_be_lifted { Effect::Uncertain } else { Effect::Permanent };
-    Vec::from_iter(
-        (asked > limit).then(|| Obstacle::new(effect, Cause::TimeLimit { asked, limit })),
-    )
+    let over = |asked, effect| {
+        (asked > limit).then(|| Obstacle::new(effect, Cause::TimeLimit { asked, limit }))
+    };
+    // sbatch takes a list only if the job fits one of the partitions that allow its full time.
+    let rests_on_others =
+        candidate.is_new() && candidate.config.partition_limits == EnforcePartLimits::Any;
+    let doubt = || over(candidate.full_time, Effect::Uncertain).filter(|_| rests_on_others);
+    Vec::from_iter(over(asked, effect).or_else(doubt))
 }
 
 /// With `EnforcePartLimits`, sbatch takes no account of `--time-min`.
@@ -58,6 +63,8 @@ mod tests {
             ("", |job| (job.time, job.time_min) = (minutes(1441), minutes(60)), ""),
             ("EnforcePartLimits = ANY",
              |job| (job.time, job.time_min) = (minutes(1441), minutes(60)), "never TimeLimit"),
+            ("partition long MaxTime=2-0; EnforcePartLimits = ANY",
+             |job| (job.partitions, job.time, job.time_min) = (names("main,long"), minutes(1441), minutes(60)), "maybe TimeLimit"),
             ("accounts", |job| (job.time, job.qos) = (minutes(1441), names("long")), ""),
             ("partition main DefaultTime=0", NOTHING, "never TimeRequired"),
             ("partition main MaxTime=30; partition long DefaultTime=120",

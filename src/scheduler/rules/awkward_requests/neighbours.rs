@@ -4,12 +4,13 @@ use foldhash::HashSet;
 
 use super::{Case, Quirk};
 use crate::{
-    model::{Flags, Job, Partition, gres, time::Limit},
+    model::{Flags, Job, Partition, QuotaScope, gres, time::Limit},
     scheduler::{
         Gres, Memory,
         node_load::{Departed, NodeLoad},
         obstacle::Doubt,
         placement::survey::{Survey, Surveyor},
+        quotas::AppliedQuota,
         release_rules::Behaviour,
         resolved::{ResolvedRequest, jobs_per_cpu_of},
     },
@@ -23,6 +24,7 @@ pub const QUIRKS: &[Quirk] = &[
     (Doubt::JoinsSharingJobs, joins_sharing_jobs),
     (Doubt::SharesCpusBehindOthers, shares_cpus_behind_others),
     (Doubt::MemoryBehindOthers, exceeds_memory_behind_others),
+    (Doubt::MemoryLimitBehindOthers, exceeds_memory_limit_behind_others),
     (Doubt::PlannedForArray, may_meet_array),
 ];
 
@@ -84,6 +86,23 @@ fn exceeds_memory_behind_others(
     !candidate.job.selection.tracks_memory
         && !placement.surveyor.fits_on(opening, has_enough)
         && !queue.rivals_of(candidate).is_empty()
+}
+
+fn exceeds_memory_limit_behind_others(
+    Case { candidate, placement, queue }: &Case,
+    opening: &Survey,
+) -> bool {
+    let is_exceeded = |quota: &AppliedQuota| {
+        quota.is_on("mem") && {
+            let allocation = placement.allocation(opening);
+            let nodes = if quota.scope == QuotaScope::Node { 1 } else { allocation.nodes };
+            let asked = allocation.per_node().mem_mib.saturating_mul(nodes);
+            asked.saturating_add(quota.used().unwrap_or(0)) > quota.limit
+        }
+    };
+    !candidate.job.selection.tracks_memory
+        && candidate.quotas.iter().any(is_exceeded)
+        && !(placement.victims().is_empty() && queue.rivals_of(candidate).is_empty())
 }
 
 fn shares_cpus_behind_others(
@@ -161,6 +180,8 @@ mod tests {
              |job| (job.cpus_per_task, job.memory) = (Some(8), Some(Memory::PerCpu(6144))), "maybe MemoryBehindOthers"),
             ("SelectTypeParameters = CR_CPU; pending 2 StartTime=@11:00 SchedNodeList=a",
              |job| (job.cpus_per_task, job.memory) = (Some(8), Some(Memory::PerCpu(4096))), ""),
+            ("SelectTypeParameters = CR_CPU; accounts normal MaxTRESPJ=mem=1024; pending 2 StartTime=@11:00 SchedNodeList=a",
+             |job| job.memory = Some(Memory::PerNode(2048)), "maybe MemoryLimitBehindOthers"),
             ("node a CPUAlloc=8 AllocMem=1024 State=ALLOCATED; running 1; partition main OverSubscribe=FORCE:2",
              NOTHING, ""),
             ("node a CPUAlloc=8 AllocMem=1024 State=ALLOCATED; running 1; partition main OverSubscribe=FORCE:2; pending 2 StartTime=@11:00 SchedNodeList=a",

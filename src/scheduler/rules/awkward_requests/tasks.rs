@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Case, Quirk};
 use crate::{
-    model::{AllocationUnit, Sharing},
+    model::{AllocationUnit, QosFlags, Sharing},
     scheduler::{
         candidate::Candidate,
         node_load::threads_per_core,
@@ -27,6 +27,7 @@ pub const QUIRKS: &[Quirk] = &[
     (Doubt::TasksOnFewerThreads, has_implied_cpus_on_fewer_threads),
     (Doubt::CpusForMemoryOfTasks, shares_cpus_for_memory_unevenly),
     (Doubt::TaskCountsDisagree, has_counts_that_disagree),
+    (Doubt::MaxNodesMayHold, passes_max_nodes_without_a_count),
     (Doubt::NodelistWithRange, has_nodelist_and_range),
 ];
 
@@ -146,6 +147,15 @@ fn has_counts_that_disagree(case: &Case, _: &Survey) -> bool {
     case.candidate.has(Behaviour::ReconcilesTaskCounts) && (has_too_few || has_too_many)
 }
 
+/// A QOS surely lifts `MaxNodes` only for a job that names its own most.
+fn passes_max_nodes_without_a_count(case: &Case, opening: &Survey) -> bool {
+    let Candidate { request, partition, .. } = case.candidate;
+    let is_passed = |most: u32| case.placement.allocation(opening).nodes > most.into();
+    request.nodes.is_none()
+        && case.candidate.qos_has(QosFlags::PartitionMaxNodes)
+        && partition.max_nodes.is_some_and(is_passed)
+}
+
 fn has_nodelist_and_range(case: &Case, _: &Survey) -> bool {
     let Candidate { request, job, .. } = case.candidate;
     !case.candidate.has(Behaviour::ReconcilesTaskCounts)
@@ -157,7 +167,11 @@ fn has_nodelist_and_range(case: &Case, _: &Survey) -> bool {
 #[cfg(test)]
 mod tests {
     use crate::model::Sharing;
-    use crate::scheduler::{Gres, rules::awkward_requests::check, testing::assert_rule};
+    use crate::scheduler::{
+        Gres,
+        rules::awkward_requests::check,
+        testing::{assert_rule, names},
+    };
 
     #[test]
     #[rustfmt::skip]
@@ -201,6 +215,10 @@ mod tests {
              |job| (job.tasks, job.cpus_per_task) = (Some(2), Some(4)), ""),
             ("node a; node b; SLURM_VERSION = 22.05.8",
              |job| (job.nodelist, job.nodes, job.tasks_per_node) = ("a".parse().unwrap(), Some(1..=2), Some(1)), "maybe NodelistWithRange"),
+            ("node a; node b; accounts; partition main MaxNodes=1",
+             |job| (job.qos, job.tasks) = (names("long"), Some(16)), "maybe MaxNodesMayHold"),
+            ("node a; node b; accounts; partition main MaxNodes=1",
+             |job| (job.qos, job.tasks, job.nodes) = (names("long"), Some(16), Some(2..=2)), ""),
         ]);
     }
 }
