@@ -67,7 +67,7 @@ impl<'a> Allocation<'a> {
         for node in samples {
             let all_threads = node.map_or(1, threads_per_core);
             let threads = request.threads_per_core.map_or(all_threads, |it| it.min(all_threads));
-            let cores = match job.selection.one_task_per_core || request.tasks_per_core == Some(1) {
+            let cores = match candidate.has_own_cores() {
                 true => tasks
                     .saturating_mul(job.cpus_per_task.div_ceil(threads))
                     .max(asked.div_ceil(threads)),
@@ -155,11 +155,10 @@ impl<'a> Allocation<'a> {
         if job.selection.unit != AllocationUnit::Core || job.is_whole_node() || nodes.len() < 2 {
             return None;
         }
-        let has_own_cores = job.selection.one_task_per_core || request.tasks_per_core == Some(1);
         let cost = |node: usize, tasks: u64| {
             let all_threads = threads_per_core(cluster.node(node));
             let threads = request.threads_per_core.map_or(all_threads, |it| it.min(all_threads));
-            let each = match has_own_cores {
+            let each = match self.candidate.has_own_cores() {
                 true => job.cpus_per_task.div_ceil(threads).saturating_mul(threads),
                 false => job.cpus_per_task,
             };

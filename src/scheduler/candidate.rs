@@ -146,6 +146,11 @@ impl<'a> Candidate<'a> {
         }
     }
 
+    /// Whether no two of its tasks share a core.
+    pub fn has_own_cores(&self) -> bool {
+        self.job.selection.one_task_per_core || self.request.tasks_per_core == Some(1)
+    }
+
     /// As Slurm adds the CPUs that `MaxMemPerCPU` costs to a task, it may drop the task's GRES.
     pub fn may_lose_gres_of_tasks(&self) -> bool {
         let Self { request, job, .. } = self;

@@ -99,14 +99,18 @@ impl FreeResources<'_> {
 
     fn cpus_per_task(&self) -> u64 {
         let (threads, cpus) = (self.usable_threads(), self.job.cpus_per_task);
-        if self.has_own_cores() { cpus.div_ceil(threads).saturating_mul(threads) } else { cpus }
+        if self.candidate.has_own_cores() {
+            cpus.div_ceil(threads).saturating_mul(threads)
+        } else {
+            cpus
+        }
     }
 
     /// Of a core that runs one task, only that task's CPUs count towards the job's least.
     fn min_cpus(&self) -> u64 {
         let (job, threads) = (self.job, self.usable_threads());
         let gpus_lift_it = job.selection.one_task_per_core && job.cpus_per_gpu > 0;
-        match self.has_own_cores() && job.cpus_per_task < threads && !gpus_lift_it {
+        match self.candidate.has_own_cores() && job.cpus_per_task < threads && !gpus_lift_it {
             true => job.min_cpus_per_node.div_ceil(job.cpus_per_task).saturating_mul(threads),
             false => job.min_cpus_per_node.max(self.min_cpus_in_whole_tasks()),
         }
@@ -120,10 +124,6 @@ impl FreeResources<'_> {
             && self.job.cpus_before_memory.is_none();
         let asked = request.min_cpus_per_node.filter(|_| is_counted);
         asked.map_or(0, |cpus| cpus.div_ceil(each).saturating_mul(each))
-    }
-
-    fn has_own_cores(&self) -> bool {
-        self.job.selection.one_task_per_core || self.candidate.request.tasks_per_core == Some(1)
     }
 
     /// How many of a core's threads the job uses.
@@ -257,7 +257,7 @@ impl FreeResources<'_> {
     /// With one task on a core, Slurm wants a whole core's memory for each CPU that a GPU brings.
     fn mib_for_cores_of_a_gpu(&self) -> u64 {
         let job = self.job;
-        let takes_cores = self.has_own_cores()
+        let takes_cores = self.candidate.has_own_cores()
             && job.selection.unit != AllocationUnit::Cpu
             && !job.is_whole_node();
         match job.memory {

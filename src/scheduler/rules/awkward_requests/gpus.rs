@@ -133,15 +133,14 @@ fn has_cpus_per_gpu_of_tasks(case: &Case, _: &Survey) -> bool {
         && !request.gres_per_task.is_empty()
 }
 
-/// Slurm holds such a job if it has exactly one task on each node.
+/// Slurm holds such a job if it counts its tasks or nodes, and its GPUs bring more CPUs than those.
 fn has_cpus_per_gpu_on_fewer_threads(case: &Case, opening: &Survey) -> bool {
     let Candidate { cluster, request, job, .. } = case.candidate;
     let Some(threads) = request.threads_per_core else { return false };
     let is_counted = request.nodes.is_some() || request.tasks.or(request.tasks_per_node).is_some();
     !case.candidate.has(Behaviour::FitsCpusPerGpuToThreads)
         && is_counted
-        && job.tasks.max(job.min_tasks_per_node) <= job.min_nodes
-        && cpus_of_gpus(case.candidate) > job.cpus_per_task
+        && cpus_of_gpus(case.candidate) > job.cpus_per_node()
         && !job.is_whole_node()
         && opening.nodes().any(|node| threads_per_core(cluster.node(node)) > threads)
 }

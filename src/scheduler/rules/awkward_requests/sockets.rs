@@ -6,7 +6,7 @@ use crate::{
     scheduler::{
         Memory,
         candidate::Candidate,
-        node_load::Departed,
+        node_load::{Departed, threads_per_core},
         obstacle::{Doubt, NodeRejection},
         placement::survey::{Survey, Surveyor},
         release_rules::Behaviour,
@@ -107,13 +107,16 @@ fn may_underfill_sockets(case: &Case, _: &Survey) -> bool {
     request.wants_gpus() && (may_spread || ties_cpus_to_gpus || is_uneven)
 }
 
-/// Such tasks fit only as a second thread of a core.
+/// Such tasks fit only as a second thread of a core, or only by leaving threads idle.
 fn lacks_sockets(case: &Case, opening: &Survey) -> bool {
     let Candidate { cluster, request, job, .. } = case.candidate;
     request.tasks_per_socket.is_some_and(|each| {
         !case.placement.surveyor.fits_on(opening, |node| {
-            let sockets = u64::from(cluster.node(node).sockets.unwrap_or(1));
-            each.saturating_mul(sockets) >= job.min_tasks_per_node
+            let node = cluster.node(node);
+            let leaves_threads = case.candidate.has_own_cores()
+                && !job.cpus_per_task.is_multiple_of(threads_per_core(node));
+            each.saturating_mul(node.sockets.unwrap_or(1).into()) >= job.min_tasks_per_node
+                && !leaves_threads
         })
     })
 }
@@ -148,6 +151,8 @@ mod tests {
              |job| (job.tasks_per_socket, job.tasks, job.gres) = (Some(2), Some(1), vec![Gres::gpus(None, 1)]), ""),
             ("node a Sockets=2 CoresPerSocket=2 ThreadsPerCore=2",
              |job| (job.tasks_per_socket, job.tasks, job.nodes) = (Some(1), Some(3), Some(1..=1)), "maybe MoreTasksThanSocketsTake"),
+            ("node a CPUTot=16 Sockets=2 CoresPerSocket=4 ThreadsPerCore=2; SelectTypeParameters = CR_CORE,CR_ONE_TASK_PER_CORE",
+             |job| (job.tasks_per_socket, job.tasks_per_node, job.cpus_per_task) = (Some(2), Some(4), Some(3)), "maybe MoreTasksThanSocketsTake"),
         ]);
     }
 }

@@ -122,7 +122,7 @@ fn has_min_cpus_beyond_tasks(case: &Case, _: &Survey) -> bool {
 /// Slurm may pick such a node even where others would do, and then fail to lay the job out.
 fn has_implied_cpus_on_fewer_threads(case: &Case, opening: &Survey) -> bool {
     let Candidate { cluster, request, job, .. } = case.candidate;
-    let has_own_cores = job.selection.one_task_per_core || request.tasks_per_core == Some(1);
+    let has_own_cores = case.candidate.has_own_cores();
     let used = request.threads_per_core.or(has_own_cores.then_some(1));
     let has_gpu_tasks = !request.gres_per_task.is_empty() && job.tasks > 1;
     let is_spread =
@@ -133,10 +133,11 @@ fn has_implied_cpus_on_fewer_threads(case: &Case, opening: &Survey) -> bool {
 
 fn shares_cpus_for_memory_unevenly(case: &Case, opening: &Survey) -> bool {
     let Candidate { request, job, .. } = case.candidate;
+    let is_spread =
+        || request.tasks_per_node.is_none() && case.placement.allocation(opening).nodes > 1;
     job.cpus_before_memory.is_some()
-        && request.tasks_per_node.is_none()
         && job.tasks > job.min_nodes
-        && case.placement.allocation(opening).nodes > 1
+        && (job.cpus_per_gpu > 0 || case.candidate.has_own_cores() || is_spread())
 }
 
 fn has_counts_that_disagree(case: &Case, _: &Survey) -> bool {
@@ -189,6 +190,8 @@ mod tests {
              |job| (job.threads_per_core, job.tasks) = (Some(1), Some(12)), "maybe TasksOnFewerThreads"),
             ("node a; node b; partition main MaxMemPerCPU=4096 DefMemPerNode=8192",
              |job| (job.nodes, job.tasks) = (Some(2..=2), Some(3)), "maybe CpusForMemoryOfTasks"),
+            ("node a Gres=gpu:1; partition main MaxMemPerCPU=4096 DefMemPerNode=32768 JobDefaults=DefCpuPerGPU=4",
+             |job| (job.nodes, job.tasks, job.gres) = (Some(1..=1), Some(2), vec![Gres::gpus(None, 1)]), "maybe CpusForMemoryOfTasks"),
             ("", |job| (job.tasks_per_node, job.min_cpus_per_node) = (Some(2), Some(4)), "maybe MinCpusBeyondTasks"),
             ("node a; node b; node c CPUTot=16; partition main MaxNodes=2", |job| job.tasks = Some(24), "maybe NeedsUnequalNodes"),
             ("node a CPUAlloc=7 AllocMem=1024 State=MIXED; running 1; node b Sockets=2 CoresPerSocket=2 ThreadsPerCore=2",
