@@ -66,8 +66,8 @@ impl<'a> Allocation<'a> {
         let samples = records().map(Some).chain(nodes.is_empty().then_some(None));
         for node in samples {
             let all_threads = node.map_or(1, threads_per_core);
-            let threads = request.threads_per_core.map_or(all_threads, |it| it.min(all_threads));
-            let cores = match candidate.has_own_cores() {
+            let threads = all_threads.min(job.max_threads);
+            let cores = match job.has_own_cores {
                 true => tasks
                     .saturating_mul(job.cpus_per_task.div_ceil(threads))
                     .max(asked.div_ceil(threads)),
@@ -151,14 +151,14 @@ impl<'a> Allocation<'a> {
     /// The most that whole cores come to: each node rounds up, and spare tasks may all land on
     /// the node where they cost most.
     fn cpus_if_uneven(&self, nodes: &[usize]) -> Option<u64> {
-        let Candidate { cluster, request, job, .. } = self.candidate;
+        let Candidate { cluster, job, .. } = self.candidate;
         if job.selection.unit != AllocationUnit::Core || job.is_whole_node() || nodes.len() < 2 {
             return None;
         }
         let cost = |node: usize, tasks: u64| {
             let all_threads = threads_per_core(cluster.node(node));
-            let threads = request.threads_per_core.map_or(all_threads, |it| it.min(all_threads));
-            let each = match self.candidate.has_own_cores() {
+            let threads = all_threads.min(job.max_threads);
+            let each = match job.has_own_cores {
                 true => job.cpus_per_task.div_ceil(threads).saturating_mul(threads),
                 false => job.cpus_per_task,
             };

@@ -146,19 +146,16 @@ impl<'a> Candidate<'a> {
         }
     }
 
-    /// Whether no two of its tasks share a core.
-    pub fn has_own_cores(&self) -> bool {
-        self.job.selection.one_task_per_core || self.request.tasks_per_core == Some(1)
+    pub fn may_lose_gres_of_tasks(&self) -> bool {
+        !self.request.gres_per_task.is_empty() && self.may_garble_tres_per_task()
     }
 
-    /// As Slurm adds the CPUs that `MaxMemPerCPU` costs to a task, it may drop the task's GRES.
-    pub fn may_lose_gres_of_tasks(&self) -> bool {
+    /// Slurm may spoil a job's `TresPerTask` as it adds the CPUs that `MaxMemPerCPU` costs.
+    pub fn may_garble_tres_per_task(&self) -> bool {
         let Self { request, job, .. } = self;
         let is_split =
             matches!(request.memory, Some(Memory::PerCpu(1..))) && request.memory != job.memory;
-        self.has(Behaviour::TakesTresPerTask)
-            && !request.gres_per_task.is_empty()
-            && (is_split || job.cpus_before_memory.is_some())
+        self.has(Behaviour::TakesTresPerTask) && (is_split || job.cpus_before_memory.is_some())
     }
 
     /// A limit on nodes narrows the job's own range.

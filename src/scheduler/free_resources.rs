@@ -99,18 +99,14 @@ impl FreeResources<'_> {
 
     fn cpus_per_task(&self) -> u64 {
         let (threads, cpus) = (self.usable_threads(), self.job.cpus_per_task);
-        if self.candidate.has_own_cores() {
-            cpus.div_ceil(threads).saturating_mul(threads)
-        } else {
-            cpus
-        }
+        if self.job.has_own_cores { cpus.div_ceil(threads).saturating_mul(threads) } else { cpus }
     }
 
     /// Of a core that runs one task, only that task's CPUs count towards the job's least.
     fn min_cpus(&self) -> u64 {
         let (job, threads) = (self.job, self.usable_threads());
         let gpus_lift_it = job.selection.one_task_per_core && job.cpus_per_gpu > 0;
-        match self.candidate.has_own_cores() && job.cpus_per_task < threads && !gpus_lift_it {
+        match job.has_own_cores && job.cpus_per_task < threads && !gpus_lift_it {
             true => job.min_cpus_per_node.div_ceil(job.cpus_per_task).saturating_mul(threads),
             false => job.min_cpus_per_node.max(self.min_cpus_in_whole_tasks()),
         }
@@ -126,10 +122,8 @@ impl FreeResources<'_> {
         asked.map_or(0, |cpus| cpus.div_ceil(each).saturating_mul(each))
     }
 
-    /// How many of a core's threads the job uses.
     fn usable_threads(&self) -> u64 {
-        let all = threads_per_core(self.load.node);
-        self.candidate.request.threads_per_core.map_or(all, |asked| asked.min(all))
+        threads_per_core(self.load.node).min(self.job.max_threads)
     }
 
     /// Each GPU that the job does not take keeps its restricted cores from it.
@@ -257,9 +251,8 @@ impl FreeResources<'_> {
     /// With one task on a core, Slurm wants a whole core's memory for each CPU that a GPU brings.
     fn mib_for_cores_of_a_gpu(&self) -> u64 {
         let job = self.job;
-        let takes_cores = self.candidate.has_own_cores()
-            && job.selection.unit != AllocationUnit::Cpu
-            && !job.is_whole_node();
+        let takes_cores =
+            job.has_own_cores && job.selection.unit != AllocationUnit::Cpu && !job.is_whole_node();
         match job.memory {
             Some(Memory::PerCpu(mib)) if takes_cores && job.cpus_per_task == 1 => mib
                 .saturating_mul(job.cpus_per_gpu)

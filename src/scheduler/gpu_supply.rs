@@ -132,9 +132,13 @@ impl<'a> GpuSupply<'a> {
         let newcomer = self.newcomer(partition);
         let in_the_way = newcomer.reservations.in_the_way(self.cluster.now, SHORTEST_JOB);
         let left = newcomer.admission(load, &in_the_way, true).ok()?;
-        let has_a_cpu = left.cpus + left.cpus_elsewhere > load.cpus()
-            && partition.is_none_or(|partition| load.cpus_left_to(partition) > 0);
-        has_a_cpu.then_some(left.withheld_gpus)
+        let cpus = if newcomer.sharing >= Sharing::Nobody { load.node.cpus_effective } else { 1 };
+        let is_capped = |partition| {
+            load.cpus_left_to(partition) < cpus.into()
+                || load.may_cap_for_others(partition, cpus.into())
+        };
+        let has_a_cpu = left.cpus + left.cpus_elsewhere > load.cpus();
+        (has_a_cpu && !partition.is_some_and(is_capped)).then_some(left.withheld_gpus)
     }
 
     fn newcomer(&self, partition: Option<&'a Partition>) -> Newcomer<'a> {

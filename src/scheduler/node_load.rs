@@ -64,9 +64,7 @@ impl<'a> NodeLoad<'a> {
         let node = self.node;
         let on_sockets = |each: u32| each.saturating_mul(node.sockets.unwrap_or(1));
         let caps = [partition.max_cpus_per_node, partition.max_cpus_per_socket.map(on_sockets)];
-        // `select/linear` does not cap a node.
-        let is_linear = self.cluster.settings().selection.unit == AllocationUnit::Node;
-        let cap = caps.into_iter().flatten().min().filter(|_| !is_linear);
+        let cap = caps.into_iter().flatten().min().filter(|_| self.heeds_caps());
         let Some(cap) = cap.filter(|&cap| cap < node.cpus_effective) else {
             return u64::MAX;
         };
@@ -86,6 +84,22 @@ impl<'a> NodeLoad<'a> {
         } else {
             in_use
         })
+    }
+
+    /// Whether `MaxCPUsPerNode` may keep `cpus` from a job all the same. Until a partition has had
+    /// a job on a node, Slurm counts everyone's CPUs there against it.
+    pub fn may_cap_for_others(&self, partition: &Partition, cpus: u64) -> bool {
+        let in_use = self.cpus();
+        let is_passed = |cap: u32| cpus > u64::from(cap).saturating_sub(in_use);
+        in_use > 0
+            && self.heeds_caps()
+            && partition.max_cpus_per_node.is_some_and(is_passed)
+            && !self.staying().any(|job| job.partitions.contains(&partition.name))
+    }
+
+    /// `select/linear` does not cap a node.
+    fn heeds_caps(&self) -> bool {
+        self.cluster.settings().selection.unit != AllocationUnit::Node
     }
 
     /// What remains of an amount that is in use `now`, and that a suspended job keeps.

@@ -278,6 +278,7 @@ pub enum Doubt {
     CpusPerGpuOnFewerThreads,
     TasksOnFewerThreads,
     CpusForMemoryOfTasks,
+    CpusForMemoryUnderLinear,
     TasksBeyondCpusPerGpu,
     CpusPerGpuUnderCap,
     CapMayCountOthers,

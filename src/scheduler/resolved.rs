@@ -24,6 +24,10 @@ pub struct ResolvedRequest {
     /// 0 where GPUs bring no CPUs with them.
     pub cpus_per_gpu: u64,
     pub min_cpus_per_node: u64,
+    /// No two of its tasks share a core.
+    pub has_own_cores: bool,
+    /// The most threads of a core that it uses.
+    pub max_threads: u64,
     /// `None` is all that a node has.
     pub memory: Option<Memory>,
     /// What Slurm holds against `max_memory`: never an amount for each GPU, but the default that
@@ -69,6 +73,8 @@ impl ResolvedRequest {
         let own_memory = own_memory.or(partition.default_memory.map(Memory::from));
         let memory = own_memory.or(config.default_memory.map(Memory::from));
         let is_unmetered = own_memory.is_none() && memory == Some(Memory::PerCpu(0));
+        // `select/linear` counts all of a node's CPUs for any job.
+        let heeds_threads = selection.unit != AllocationUnit::Node;
         let mut resolved = Self {
             min_nodes: *nodes.start(),
             max_nodes: *nodes.end(),
@@ -78,6 +84,9 @@ impl ResolvedRequest {
             cpus_per_task: request.cpus_per_task.unwrap_or(1),
             cpus_per_gpu: 0,
             min_cpus_per_node: request.min_cpus_per_node.unwrap_or(1),
+            has_own_cores: heeds_threads
+                && (selection.one_task_per_core || request.tasks_per_core == Some(1)),
+            max_threads: request.threads_per_core.filter(|_| heeds_threads).unwrap_or(u64::MAX),
             memory: memory.filter(|memory| memory.mib() > 0),
             limited_memory: None,
             free_mib_per_gpu: 0,

@@ -127,8 +127,8 @@ fn expand(record: &str) -> String {
 }
 
 /// user1 in the account `lab`, below `school`, with the QOS `normal` and `long`; `extra` is not
-/// theirs, and preempts `normal`. `limits` go to the one of those that `owner` names, or with
-/// `user`, to user1.
+/// theirs, preempts `normal` and has `DenyOnLimit`. `limits` go to the one of those that `owner`
+/// names, or with `user`, to user1.
 fn accounts(owner: &str, limits: &str) -> String {
     let of = |name| if owner == name { limits } else { "" };
     let tree = [
@@ -158,7 +158,7 @@ fn accounts(owner: &str, limits: &str) -> String {
          Association Records\n\n{}\nQOS Records\n\n{}\n\
          Cluster|Account|User|Partition|QOS|Def QOS\nc|lab|user1||long,normal|normal\n\n\
          Name|Flags|Preempt|UsageFactor|MaxTRESPU|MaxTRESPA\nnormal|||1||\n\
-         long|PartitionTimeLimit,PartitionMaxNodes,OverPartQOS||1||\nextra||normal|1||\n\n",
+         long|PartitionTimeLimit,PartitionMaxNodes,OverPartQOS||1||\nextra|DenyOnLimit|normal|1||\n\n",
         associations.collect::<String>(),
         qos.collect::<String>(),
     )

@@ -54,6 +54,29 @@ fn no_gpu_is_free_once_its_only_partition_has_all_the_cpus_that_it_may() {
 }
 
 #[test]
+fn no_gpu_is_free_where_a_job_must_take_more_cpus_than_the_partition_may_have() {
+    let free = |cap| {
+        let settings = format!("OverSubscribe=EXCLUSIVE MaxCPUsPerNode={cap}");
+        let text = node("a", "Gres=gpu:a40:4") + &partition("main", &settings);
+        from(text, "gpus --json").json()["gpus"][0]["free"].clone()
+    };
+    assert_eq!([free(7), free(8)], [0, 4]);
+}
+
+#[test]
+fn no_gpu_is_free_where_the_cap_may_count_the_jobs_of_other_partitions() {
+    let free = |cap| {
+        let text = [
+            node("a", "Gres=gpu:a40:4 GresUsed=gpu:a40:0 CPUAlloc=4 AllocMem=1024 State=MIXED"),
+            partition("main", &format!("MaxCPUsPerNode={cap}")),
+            running("1", "a", 10, "Partition=other"),
+        ];
+        from(text.concat(), "gpus --json").json()["gpus"][0]["free"].clone()
+    };
+    assert_eq!([free(4), free(5)], [0, 4]);
+}
+
+#[test]
 fn strudel_counts_one_partition_by_the_same_rule() {
     assert_eq!(from(cluster(), "-strudel").json(), json!({"a40": {"available": 3, "in_use": 5}}));
     assert_eq!(

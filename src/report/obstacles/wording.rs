@@ -316,6 +316,9 @@ impl Wording<'_> {
             Doubt::CpusForMemoryOfTasks => {
                 "Slurm may miscount the CPUs that its memory costs; give --mem-per-cpu"
             }
+            Doubt::CpusForMemoryUnderLinear => {
+                "select/linear may refuse -c above MaxMemPerCPU; ask for less memory for each CPU"
+            }
             Doubt::PlannedForArray => "its nodes may be planned for later tasks of an array",
             Doubt::TimeOfOtherPartition => "it may get another partition's time limit; give --time",
             Doubt::CpusBeyondCaps => "its CPUs exceed MaxCPUsPerNode on all the partition's nodes",

@@ -25,6 +25,9 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     };
     let (when_empty, now) = (charges(placement.when_empty()), placement.opening().map(charges));
     let obstacle = |quota| {
+        if let Some(refusal) = short_of_a_minimum_as_asked(candidate, quota) {
+            return Some(refusal);
+        }
         let mildest = when_empty.iter().map(|charge| breach(charge, quota));
         let mildest = mildest.min_by_key(|breach| breach.as_ref().map(|it| it.effect)).flatten();
         let is_permanent = mildest.as_ref().is_some_and(|it| it.effect == Effect::Permanent);
@@ -51,6 +54,16 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
         obstacles.push(Obstacle::doubt(Doubt::WidestBreaksLimit));
     }
     obstacles
+}
+
+/// `DenyOnLimit` holds a minimum against what a job asks for, without the rest of a whole node.
+fn short_of_a_minimum_as_asked(candidate: &Candidate, quota: &AppliedQuota) -> Option<Obstacle> {
+    let is_checked = quota.scope == QuotaScope::JobMinimum
+        && candidate.job.is_whole_node()
+        && candidate.is_new()
+        && candidate.is_denied_on_limit();
+    let as_asked = || Charge { candidate, allocation: Allocation::new(candidate, &[]) };
+    is_checked.then(|| breach(&as_asked(), quota)).flatten()
 }
 
 /// A limit on nodes counts each once, so a job adds nothing on those that it has counted already.
@@ -231,6 +244,9 @@ mod tests {
              |job| (job.nodes, job.sharing) = (Some(1..=2), Sharing::Nobody), "maybe WidestBreaksLimit"),
             ("node a; node b; accounts normal MaxTRESPN=cpu=4", |job| job.tasks = Some(6), "maybe Qos 6+0/4"),
             ("node a; node b; accounts normal MaxTRESPN=cpu=4", |job| job.cpus_per_task = Some(6), "never Qos 6+0/4"),
+            ("accounts normal MinTRESPJ=cpu=4", |job| job.sharing = Sharing::Nobody, ""),
+            ("partition main QoS=extra; accounts extra MinTRESPJ=cpu=4",
+             |job| job.sharing = Sharing::Nobody, "never PartitionQos 1+0/4"),
             ("partition main QoS=extra; accounts extra MaxWallPJ=30",
              NOTHING, "never PartitionQos 60+0/30"),
         ]);

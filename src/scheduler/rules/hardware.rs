@@ -2,7 +2,7 @@
 
 use super::{Case, shortage};
 use crate::{
-    model::{AllocationUnit, Selection},
+    model::AllocationUnit,
     scheduler::{
         Memory,
         candidate::Candidate,
@@ -34,6 +34,7 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     vec![if may_crowd_tasks(case) {
         Obstacle::doubt(Doubt::MayCrowdTasks(shortage))
     } else if may_pass_a_cap(candidate)
+        || may_overcount_cores(candidate)
         || candidate.may_lose_gres_of_tasks()
         || may_overdraw_for_gpus(case)
         || may_outspread_tasks(case)
@@ -51,6 +52,12 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
 fn may_pass_a_cap(Candidate { request, partition, job, .. }: &Candidate) -> bool {
     job.cpus_before_memory.is_some()
         && (request.tasks_per_socket.is_some() || partition.max_cpus_per_node.is_some())
+}
+
+/// `select/linear` takes each core to hold `--ntasks-per-core` tasks, whatever CPUs they need.
+fn may_overcount_cores(Candidate { request, job, .. }: &Candidate) -> bool {
+    job.selection.unit == AllocationUnit::Node
+        && request.tasks_per_core.is_some_and(|tasks| tasks > 1 || job.cpus_per_task > 1)
 }
 
 /// With `--gpus` and a fixed count of nodes, Slurm may give a job more memory than its node has.
@@ -89,10 +96,7 @@ fn may_crowd_tasks(case: &Case) -> bool {
         min_tasks_per_node: cpus(job.min_tasks_per_node),
         max_tasks_per_node: cpus(job.max_tasks_per_node),
         cpus_per_task: 1,
-        selection: Selection {
-            one_task_per_core: job.selection.one_task_per_core && job.cpus_per_task == 1,
-            ..job.selection
-        },
+        has_own_cores: job.has_own_cores && job.cpus_per_task == 1,
         ..job.clone()
     };
     Surveyor { job: &crowded, ..case.placement.surveyor }.when_empty().fits()
@@ -200,6 +204,12 @@ mod tests {
              |job| (job.gres, job.cpus_per_gpu, job.memory) = (vec![Gres::gpus(None, 1)], Some(4), Some(Memory::PerCpu(4096))), ""),
             ("node a Gres=gpu:2; partition main MaxMemPerCPU=2048",
              |job| (job.gres_per_task, job.tasks, job.cpus_per_task, job.memory) = (vec![Gres::gpus(None, 1)], Some(2), Some(4), Some(Memory::PerCpu(3072))), "maybe "),
+            ("node a Sockets=2 CoresPerSocket=2 ThreadsPerCore=2; SelectType = select/linear",
+             |job| (job.threads_per_core, job.tasks_per_node) = (Some(1), Some(6)), ""),
+            ("node a Sockets=2 CoresPerSocket=2 ThreadsPerCore=2; SelectType = select/linear",
+             |job| (job.tasks_per_core, job.tasks_per_node) = (Some(1), Some(6)), ""),
+            ("node a; SelectType = select/linear",
+             |job| (job.tasks_per_core, job.tasks, job.cpus_per_task) = (Some(1), Some(4), Some(4)), "maybe "),
             ("node a TmpDisk=100", |job| job.tmp_disk_mib = 101, "never TmpDisk"),
             ("node a State=IDLE+EXTERNAL", NOTHING, "never Excluded"),
         ]);

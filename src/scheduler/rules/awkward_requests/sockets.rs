@@ -113,8 +113,8 @@ fn lacks_sockets(case: &Case, opening: &Survey) -> bool {
     request.tasks_per_socket.is_some_and(|each| {
         !case.placement.surveyor.fits_on(opening, |node| {
             let node = cluster.node(node);
-            let leaves_threads = case.candidate.has_own_cores()
-                && !job.cpus_per_task.is_multiple_of(threads_per_core(node));
+            let leaves_threads =
+                job.has_own_cores && !job.cpus_per_task.is_multiple_of(threads_per_core(node));
             each.saturating_mul(node.sockets.unwrap_or(1).into()) >= job.min_tasks_per_node
                 && !leaves_threads
         })

@@ -7,7 +7,7 @@ use crate::{
     model::{AllocationUnit, QosFlags, Sharing},
     scheduler::{
         candidate::Candidate,
-        node_load::threads_per_core,
+        node_load::{Departed, NodeLoad, threads_per_core},
         obstacle::Doubt,
         offers::{self, Offer},
         placement::survey::Survey,
@@ -26,6 +26,7 @@ pub const QUIRKS: &[Quirk] = &[
     (Doubt::MinCpusBeyondTasks, has_min_cpus_beyond_tasks),
     (Doubt::TasksOnFewerThreads, has_implied_cpus_on_fewer_threads),
     (Doubt::CpusForMemoryOfTasks, shares_cpus_for_memory_unevenly),
+    (Doubt::CpusForMemoryUnderLinear, may_be_taken_for_gres),
     (Doubt::TaskCountsDisagree, has_counts_that_disagree),
     (Doubt::MaxNodesMayHold, passes_max_nodes_without_a_count),
     (Doubt::NodelistWithRange, has_nodelist_and_range),
@@ -38,19 +39,14 @@ fn is_exclusive_user_under_cap(case: &Case, _: &Survey) -> bool {
         && !case.candidate.has(Behaviour::CapsUsersFairly)
 }
 
-/// Until a partition has had a job on a node, Slurm counts everyone's CPUs there against its cap.
 fn may_be_capped_for_others(case: &Case, opening: &Survey) -> bool {
-    let Candidate { cluster, partition, job, .. } = case.candidate;
-    let is_linear = job.selection.unit == AllocationUnit::Node;
-    let Some(cap) = partition.max_cpus_per_node.filter(|_| !is_linear) else { return false };
+    let Candidate { cluster, partition, .. } = case.candidate;
+    if partition.max_cpus_per_node.is_none() {
+        return false;
+    }
     let cpus = case.placement.allocation(opening).per_node().cpus;
-    let is_safe = |node| {
-        let mut jobs = cluster.jobs_on(node).iter().map(|&job| cluster.job(job));
-        let in_use = cluster.node(node).cpus_alloc;
-        in_use == 0
-            || cpus <= cap.saturating_sub(in_use).into()
-            || jobs.any(|job| job.partitions.contains(&partition.name))
-    };
+    let is_safe =
+        |node| !NodeLoad::new(cluster, node, Departed::None).may_cap_for_others(partition, cpus);
     !case.placement.surveyor.fits_on(opening, is_safe)
 }
 
@@ -122,13 +118,12 @@ fn has_min_cpus_beyond_tasks(case: &Case, _: &Survey) -> bool {
 /// Slurm may pick such a node even where others would do, and then fail to lay the job out.
 fn has_implied_cpus_on_fewer_threads(case: &Case, opening: &Survey) -> bool {
     let Candidate { cluster, request, job, .. } = case.candidate;
-    let has_own_cores = case.candidate.has_own_cores();
-    let used = request.threads_per_core.or(has_own_cores.then_some(1));
+    let used = request.threads_per_core.or(job.has_own_cores.then_some(1));
     let has_gpu_tasks = !request.gres_per_task.is_empty() && job.tasks > 1;
     let is_spread =
         || job.is_whole_node() && case.placement.allocation(opening).nodes > job.min_nodes;
     used.is_some_and(|used| opening.nodes().any(|node| threads_per_core(cluster.node(node)) > used))
-        && (has_gpu_tasks || (has_own_cores && job.cpus_before_memory.is_some()) || is_spread())
+        && (has_gpu_tasks || (job.has_own_cores && job.cpus_before_memory.is_some()) || is_spread())
 }
 
 fn shares_cpus_for_memory_unevenly(case: &Case, opening: &Survey) -> bool {
@@ -137,7 +132,15 @@ fn shares_cpus_for_memory_unevenly(case: &Case, opening: &Survey) -> bool {
         || request.tasks_per_node.is_none() && case.placement.allocation(opening).nodes > 1;
     job.cpus_before_memory.is_some()
         && job.tasks > job.min_nodes
-        && (job.cpus_per_gpu > 0 || case.candidate.has_own_cores() || is_spread())
+        && (job.cpus_per_gpu > 0 || job.has_own_cores || is_spread())
+}
+
+/// `select/linear` refuses a job whose `TresPerTask` seems to hold more than CPUs.
+fn may_be_taken_for_gres(case: &Case, _: &Survey) -> bool {
+    let Candidate { request, job, .. } = case.candidate;
+    job.selection.unit == AllocationUnit::Node
+        && request.cpus_per_task.is_some()
+        && case.candidate.may_garble_tres_per_task()
 }
 
 fn has_counts_that_disagree(case: &Case, _: &Survey) -> bool {
@@ -169,7 +172,7 @@ fn has_nodelist_and_range(case: &Case, _: &Survey) -> bool {
 mod tests {
     use crate::model::Sharing;
     use crate::scheduler::{
-        Gres,
+        Gres, Memory,
         rules::awkward_requests::check,
         testing::{assert_rule, names},
     };
@@ -192,6 +195,8 @@ mod tests {
              |job| (job.nodes, job.tasks) = (Some(2..=2), Some(3)), "maybe CpusForMemoryOfTasks"),
             ("node a Gres=gpu:1; partition main MaxMemPerCPU=4096 DefMemPerNode=32768 JobDefaults=DefCpuPerGPU=4",
              |job| (job.nodes, job.tasks, job.gres) = (Some(1..=1), Some(2), vec![Gres::gpus(None, 1)]), "maybe CpusForMemoryOfTasks"),
+            ("partition main MaxMemPerCPU=2048; SelectType = select/linear",
+             |job| (job.cpus_per_task, job.memory) = (Some(2), Some(Memory::PerCpu(3072))), "maybe CpusForMemoryUnderLinear"),
             ("", |job| (job.tasks_per_node, job.min_cpus_per_node) = (Some(2), Some(4)), "maybe MinCpusBeyondTasks"),
             ("node a; node b; node c CPUTot=16; partition main MaxNodes=2", |job| job.tasks = Some(24), "maybe NeedsUnequalNodes"),
             ("node a CPUAlloc=7 AllocMem=1024 State=MIXED; running 1; node b Sockets=2 CoresPerSocket=2 ThreadsPerCore=2",
