@@ -107,6 +107,16 @@ pub fn choose_smallest(job: &ResolvedRequest, offers: &[(usize, Offer)]) -> Opti
     is_enough.then_some(chosen)
 }
 
+/// The nodes that the job gets if Slurm comes upon them in the order of `key`.
+pub fn choose_by<Key: Ord>(
+    job: &ResolvedRequest,
+    offers: &[(usize, Offer)],
+    key: impl Fn(usize) -> Key,
+) -> Option<Vec<usize>> {
+    let (chosen, is_enough) = take_in_order(job, offers, |node, offer| (key(node), Reverse(offer)));
+    is_enough.then_some(chosen)
+}
+
 /// The nodes that the job gets if Slurm begins with `first`, and makes up the rest from `others`.
 pub fn choose_from(
     job: &ResolvedRequest,
@@ -116,9 +126,7 @@ pub fn choose_from(
     let preferred: BTreeSet<usize> = first.iter().map(|&(node, _)| node).collect();
     let others = others.iter().filter(|(node, _)| !preferred.contains(node));
     let offers = Vec::from_iter(first.iter().chain(others).copied());
-    let (chosen, is_enough) =
-        take_in_order(job, &offers, |node, offer| (!preferred.contains(&node), Reverse(offer)));
-    is_enough.then_some(chosen)
+    choose_by(job, &offers, |node| !preferred.contains(&node))
 }
 
 /// Also tells whether they hold the job.

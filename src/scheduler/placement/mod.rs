@@ -5,7 +5,7 @@ mod preempting;
 pub mod shared;
 pub mod survey;
 
-use std::{collections::BTreeMap, rc::Rc};
+use std::{cmp::Reverse, collections::BTreeMap, rc::Rc};
 
 use jiff::Timestamp;
 
@@ -95,29 +95,31 @@ impl<'a> Placement<'a> {
         let fewest = offers::choose(job, &survey.offers, weight);
         let heaviest = fewest.iter().copied().map(weight).max();
         let fewest_offers = Vec::from_iter(fewest.iter().filter_map(|&node| survey.offer_of(node)));
+        let is_required = |node| job.required.binary_search(&node).is_ok();
+        let (required, mut optional): (Vec<_>, Vec<_>) =
+            survey.offers.iter().copied().partition(|&(node, _)| is_required(node));
+        optional.retain(|&(node, _)| Some(weight(node)) <= heaviest);
+        let kind = |node| {
+            let node = cluster.node(node);
+            (node.cpus_effective, node.threads_per_core, node.mem_total_mib, node.gres.as_deref())
+        };
         let mut kinds: BTreeMap<_, Vec<(usize, Offer)>> = BTreeMap::new();
-        let (required, optional): (Vec<_>, Vec<_>) = survey
-            .offers
-            .iter()
-            .copied()
-            .partition(|(node, _)| job.required.binary_search(node).is_ok());
-        for (position, offer) in
-            optional.into_iter().filter(|&(node, _)| Some(weight(node)) <= heaviest)
-        {
-            let node = cluster.node(position);
-            let kind = (
-                node.cpus_effective,
-                node.threads_per_core,
-                node.mem_total_mib,
-                node.gres.as_deref(),
-            );
-            kinds.entry(kind).or_insert_with(|| required.clone()).push((position, offer));
+        for &(node, offer) in &optional {
+            kinds.entry(kind(node)).or_insert_with(|| required.clone()).push((node, offer));
         }
         let on_each_kind =
             kinds.values().filter_map(|kind| offers::choose_from(job, kind, &fewest_offers));
+        // Where no one kind has enough nodes, a mix of kinds costs the least or the most.
+        let eligible = [required, optional].concat();
+        let smallest_and_largest = [
+            offers::choose_by(job, &eligible, kind),
+            offers::choose_by(job, &eligible, |node| Reverse(kind(node))),
+        ];
+        let count = fewest.len();
+        let mixed = smallest_and_largest.into_iter().flatten().filter(|it| it.len() == count);
         let widest = offers::choose_smallest(job, &survey.offers)
             .filter(|nodes| nodes.len() as u64 > job.min_nodes);
-        let choices = [fewest].into_iter().chain(on_each_kind).chain(widest);
+        let choices = [fewest].into_iter().chain(on_each_kind).chain(mixed).chain(widest);
         choices.flat_map(|nodes| Allocation::layouts(self.candidate, &nodes)).collect()
     }
 

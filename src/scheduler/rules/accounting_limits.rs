@@ -244,6 +244,8 @@ mod tests {
              |job| (job.nodes, job.sharing) = (Some(1..=2), Sharing::Nobody), "maybe WidestBreaksLimit"),
             ("node a; node b; accounts normal MaxTRESPN=cpu=4", |job| job.tasks = Some(6), "maybe Qos 6+0/4"),
             ("node a; node b; accounts normal MaxTRESPN=cpu=4", |job| job.cpus_per_task = Some(6), "never Qos 6+0/4"),
+            ("node a; node b CPUTot=16; node c CPUTot=16 RealMemory=65536; accounts normal MaxTRESPJ=cpu=24",
+             |job| (job.nodes, job.tasks_per_node, job.sharing) = (Some(2..=2), Some(1), Sharing::Nobody), "maybe Qos 32+0/24"),
             ("accounts normal MinTRESPJ=cpu=4", |job| job.sharing = Sharing::Nobody, ""),
             ("partition main QoS=extra; accounts extra MinTRESPJ=cpu=4",
              |job| job.sharing = Sharing::Nobody, "never PartitionQos 1+0/4"),
