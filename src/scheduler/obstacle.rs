@@ -279,6 +279,7 @@ pub enum Doubt {
     TasksOnFewerThreads,
     CpusForMemoryOfTasks,
     CpusForMemoryUnderLinear,
+    AllMemoryUnderLinear,
     TasksBeyondCpusPerGpu,
     CpusPerGpuUnderCap,
     CapMayCountOthers,

@@ -319,6 +319,9 @@ impl Wording<'_> {
             Doubt::CpusForMemoryUnderLinear => {
                 "select/linear may refuse -c above MaxMemPerCPU; ask for less memory for each CPU"
             }
+            Doubt::AllMemoryUnderLinear => {
+                "select/linear may want more memory than a node has to give; name an amount"
+            }
             Doubt::PlannedForArray => "its nodes may be planned for later tasks of an array",
             Doubt::TimeOfOtherPartition => "it may get another partition's time limit; give --time",
             Doubt::CpusBeyondCaps => "its CPUs exceed MaxCPUsPerNode on all the partition's nodes",

@@ -1,6 +1,7 @@
 //! Requests that fit, but that some releases of Slurm may refuse or leave waiting all the same.
 
 mod gpus;
+mod memory;
 mod neighbours;
 mod sockets;
 mod tasks;
@@ -16,8 +17,7 @@ type Quirk = (Doubt, fn(&Case, &Survey) -> bool);
 
 pub fn check(case: &Case) -> Vec<Obstacle> {
     let Some(opening) = case.placement.opening() else { return Vec::new() };
-    let mut quirks =
-        [neighbours::QUIRKS, sockets::QUIRKS, gpus::QUIRKS, tasks::QUIRKS].into_iter().flatten();
-    let found = quirks.find(|(_, applies)| applies(case, opening));
+    let kinds = [neighbours::QUIRKS, sockets::QUIRKS, gpus::QUIRKS, tasks::QUIRKS, memory::QUIRKS];
+    let found = kinds.into_iter().flatten().find(|(_, applies)| applies(case, opening));
     Vec::from_iter(found.map(|(doubt, _)| Obstacle::doubt(doubt.clone())))
 }

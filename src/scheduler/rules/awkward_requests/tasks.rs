@@ -26,7 +26,6 @@ pub const QUIRKS: &[Quirk] = &[
     (Doubt::MinCpusBeyondTasks, has_min_cpus_beyond_tasks),
     (Doubt::TasksOnFewerThreads, has_implied_cpus_on_fewer_threads),
     (Doubt::CpusForMemoryOfTasks, shares_cpus_for_memory_unevenly),
-    (Doubt::CpusForMemoryUnderLinear, may_be_taken_for_gres),
     (Doubt::TaskCountsDisagree, has_counts_that_disagree),
     (Doubt::MaxNodesMayHold, passes_max_nodes_without_a_count),
     (Doubt::NodelistWithRange, has_nodelist_and_range),
@@ -135,14 +134,6 @@ fn shares_cpus_for_memory_unevenly(case: &Case, opening: &Survey) -> bool {
         && (job.cpus_per_gpu > 0 || job.has_own_cores || is_spread())
 }
 
-/// `select/linear` refuses a job whose `TresPerTask` seems to hold more than CPUs.
-fn may_be_taken_for_gres(case: &Case, _: &Survey) -> bool {
-    let Candidate { request, job, .. } = case.candidate;
-    job.selection.unit == AllocationUnit::Node
-        && request.cpus_per_task.is_some()
-        && case.candidate.may_garble_tres_per_task()
-}
-
 fn has_counts_that_disagree(case: &Case, _: &Survey) -> bool {
     let Candidate { request, job, .. } = case.candidate;
     let Some((tasks, each)) = request.tasks.zip(request.tasks_per_node) else { return false };
@@ -172,7 +163,7 @@ fn has_nodelist_and_range(case: &Case, _: &Survey) -> bool {
 mod tests {
     use crate::model::Sharing;
     use crate::scheduler::{
-        Gres, Memory,
+        Gres,
         rules::awkward_requests::check,
         testing::{assert_rule, names},
     };
@@ -195,8 +186,6 @@ mod tests {
              |job| (job.nodes, job.tasks) = (Some(2..=2), Some(3)), "maybe CpusForMemoryOfTasks"),
             ("node a Gres=gpu:1; partition main MaxMemPerCPU=4096 DefMemPerNode=32768 JobDefaults=DefCpuPerGPU=4",
              |job| (job.nodes, job.tasks, job.gres) = (Some(1..=1), Some(2), vec![Gres::gpus(None, 1)]), "maybe CpusForMemoryOfTasks"),
-            ("partition main MaxMemPerCPU=2048; SelectType = select/linear",
-             |job| (job.cpus_per_task, job.memory) = (Some(2), Some(Memory::PerCpu(3072))), "maybe CpusForMemoryUnderLinear"),
             ("", |job| (job.tasks_per_node, job.min_cpus_per_node) = (Some(2), Some(4)), "maybe MinCpusBeyondTasks"),
             ("node a; node b; node c CPUTot=16; partition main MaxNodes=2", |job| job.tasks = Some(24), "maybe NeedsUnequalNodes"),
             ("node a CPUAlloc=7 AllocMem=1024 State=MIXED; running 1; node b Sockets=2 CoresPerSocket=2 ThreadsPerCore=2",
