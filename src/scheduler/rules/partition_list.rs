@@ -78,10 +78,11 @@ fn possible_refusal(there: &Case) -> Option<Obstacle> {
 
 /// A job that was tried in an `EXCLUSIVE` partition may want whole nodes from then on.
 fn may_stay_exclusive(here: &Candidate, there: &Candidate) -> bool {
+    let sbatch_tries_all = here.config.partition_limits == EnforcePartLimits::All;
     !here.has(Behaviour::ForgetsExclusivePartitions)
         && !here.job.is_whole_node()
         && there.partition.whole_nodes
-        && there.rank.tier >= here.rank.tier
+        && (sbatch_tries_all || there.rank.tier >= here.rank.tier)
 }
 
 /// A job that waits in one partition stands in its own way in those that are tried later.
@@ -158,6 +159,10 @@ mod tests {
             ("node a Partitions=main,whole; partition whole OverSubscribe=EXCLUSIVE MaxCPUsPerNode=6",
              |job| job.partitions = names("main,whole"), "maybe WaitsInOtherPartition"),
             ("node a; node b Partitions=whole; partition whole OverSubscribe=EXCLUSIVE; SLURM_VERSION = 22.05.8",
+             |job| job.partitions = names("main,whole"), "maybe ExclusiveInOtherPartition"),
+            ("node a; node b Partitions=whole; partition main PriorityTier=2; partition whole PriorityTier=1 OverSubscribe=EXCLUSIVE; SLURM_VERSION = 22.05.8",
+             |job| job.partitions = names("main,whole"), ""),
+            ("node a; node b Partitions=whole; partition main PriorityTier=2; partition whole PriorityTier=1 OverSubscribe=EXCLUSIVE; SLURM_VERSION = 22.05.8; EnforcePartLimits = ALL",
              |job| job.partitions = names("main,whole"), "maybe ExclusiveInOtherPartition"),
             ("accounts; node a Partitions=main,theirs; partition theirs AllowAccounts=others",
              |job| job.partitions = names("main,theirs"), "maybe WaitsInOtherPartition"),
