@@ -135,6 +135,7 @@ const SHARING: &[Gap] = &[
             ("never", "user1 -p lean --ntasks-per-core=1 --mem=30G"),
             ("now", "user1 -p lean --mem=30G"),
         ],
+        is_exotic: true,
         ..PLAIN
     },
     Gap {
