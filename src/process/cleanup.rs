@@ -27,13 +27,18 @@ static TASKS: Mutex<Tasks> = Mutex::new(BTreeMap::new());
 pub struct Guard(usize);
 
 impl Guard {
-    pub fn new(task: impl FnOnce() + Send + 'static) -> Self {
+    /// `begin` returns what it has made, and the task that undoes it. A fatal signal waits for it,
+    /// so that nothing is ever made but not guarded. It must be quick, and must not panic.
+    pub fn begin<T, Task: FnOnce() + Send + 'static>(
+        begin: impl FnOnce() -> io::Result<(T, Task)>,
+    ) -> io::Result<(T, Self)> {
         static LISTEN: Once = Once::new();
         LISTEN.call_once(listen);
         let mut tasks = tasks();
+        let (made, task) = begin()?;
         let key = tasks.last_key_value().map_or(0, |(key, _)| key + 1);
         tasks.insert(key, Box::new(task));
-        Self(key)
+        Ok((made, Self(key)))
     }
 }
 

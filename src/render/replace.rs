@@ -41,13 +41,15 @@ fn write_and_rename(
 ) -> Result<()> {
     // A link stays a link to the new file.
     let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    // The readers are often other users, so a new file gets the usual mode, less the umask.
-    let draft = tempfile::Builder::new()
-        .prefix(".cinfo-")
-        .permissions(Permissions::from_mode(0o666))
-        .tempfile_in(target.parent().unwrap_or(&target))?;
-    let draft_path = draft.path().to_owned();
-    let _if_interrupted = Guard::new(move || _ = fs::remove_file(draft_path));
+    let (draft, _if_interrupted) = Guard::begin(|| {
+        // The readers are often other users, so a new file gets the usual mode, less the umask.
+        let draft = tempfile::Builder::new()
+            .prefix(".cinfo-")
+            .permissions(Permissions::from_mode(0o666))
+            .tempfile_in(target.parent().unwrap_or(&target))?;
+        let draft_path = draft.path().to_owned();
+        Ok((draft, move || _ = fs::remove_file(draft_path)))
+    })?;
     permissions.map_or(Ok(()), |permissions| draft.as_file().set_permissions(permissions))?;
     fill(draft.as_file())?;
     draft.as_file().sync_data()?;

@@ -48,12 +48,11 @@ pub fn start<T>(
 ) -> io::Result<Guard> {
     let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
     command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let child = command.process_group(0).spawn()?;
-    let group = Group(Arc::new(Mutex::new(Some(Pid::from_child(&child)))));
-    let guard = Guard::new({
-        let group = group.clone();
-        move || group.kill()
-    });
+    let ((child, group), guard) = Guard::begin(|| {
+        let child = command.process_group(0).spawn()?;
+        let group = Group(Arc::new(Mutex::new(Some(Pid::from_child(&child)))));
+        Ok(((child, group.clone()), move || group.kill()))
+    })?;
     thread::Builder::new().spawn(move || on_end(attend(child, &group, &input, read)))?;
     Ok(guard)
 }

@@ -124,7 +124,7 @@ impl Modes {
         let mut output = Output { is_open: Arc::new(true.into()) };
         let (is_open, stderr) =
             (output.is_open.clone(), io::stderr().as_fd().try_clone_to_owned()?);
-        let _restore = Guard::new(move || {
+        let restore = move || {
             is_open.store(false, Ordering::Relaxed);
             // The terminal may be gone, and then there is nothing to restore. It may also be
             // stalled, so what needs no write comes first.
@@ -136,8 +136,8 @@ impl Modes {
                 cursor::Show,
                 terminal::LeaveAlternateScreen
             );
-        });
-        terminal::enable_raw_mode()?;
+        };
+        let ((), _restore) = Guard::begin(|| Ok((terminal::enable_raw_mode()?, restore)))?;
         execute!(output, terminal::EnterAlternateScreen, cursor::Hide, terminal::DisableLineWrap)?;
         // libslurm prints its own errors, which would land in the middle of the table.
         if io::stderr().is_terminal() {

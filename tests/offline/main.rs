@@ -27,6 +27,8 @@ mod partitions;
 mod problems;
 mod properties;
 mod reservations;
+#[cfg(all(feature = "scontrol", target_os = "linux"))]
+mod signals;
 mod snapshot;
 mod terminal;
 mod usage;
