@@ -110,13 +110,16 @@ impl<'a> Placement<'a> {
         let on_each_kind =
             kinds.values().filter_map(|kind| offers::choose_from(job, kind, &fewest_offers));
         // Where no one kind has enough nodes, a mix of kinds costs the least or the most.
-        let eligible = [required, optional].concat();
-        let smallest_and_largest = [
-            offers::choose_by(job, &eligible, kind),
-            offers::choose_by(job, &eligible, |node| Reverse(kind(node))),
-        ];
         let count = fewest.len();
-        let mixed = smallest_and_largest.into_iter().flatten().filter(|it| it.len() == count);
+        let smallest_and_largest = (kinds.len() > 1 && count > 1).then(|| {
+            let eligible = [required, optional].concat();
+            [
+                offers::choose_by(job, &eligible, kind),
+                offers::choose_by(job, &eligible, |node| Reverse(kind(node))),
+            ]
+        });
+        let mixed = smallest_and_largest.into_iter().flatten().flatten();
+        let mixed = mixed.filter(|it| it.len() == count);
         let widest = offers::choose_smallest(job, &survey.offers)
             .filter(|nodes| nodes.len() as u64 > job.min_nodes);
         let choices = [fewest].into_iter().chain(on_each_kind).chain(mixed).chain(widest);
