@@ -56,6 +56,13 @@ pub struct Selection {
     pub one_task_per_core: bool,
 }
 
+impl Selection {
+    /// Whether the plugin is select/linear, which gives out only whole nodes.
+    pub fn is_linear(self) -> bool {
+        self.unit == AllocationUnit::Node
+    }
+}
+
 impl Default for Selection {
     fn default() -> Self {
         Self { unit: AllocationUnit::Core, tracks_memory: true, one_task_per_core: false }

@@ -16,10 +16,7 @@ use super::{
 };
 use crate::{
     error::Result,
-    model::{
-        AllocationUnit, Cluster, JobScope, JobState, Needs, Node, NodeState, Partition, Text,
-        time::Limit,
-    },
+    model::{Cluster, JobScope, JobState, Needs, Node, NodeState, Partition, Text, time::Limit},
     totals::job_count::JobCount,
 };
 
@@ -168,10 +165,8 @@ impl View for PartitionStats {
         let mut cells = blank_cells(&limits, JobCount::zero_if(jobs.is_some()));
         let positions: HashMap<Class, usize> =
             cells.iter().map(|cell| cell.class).zip(0..).collect();
-        let always_whole = cluster
-            .config
-            .loaded()
-            .is_some_and(|config| config.selection.unit == AllocationUnit::Node);
+        let always_whole =
+            cluster.config.loaded().is_some_and(|config| config.selection.is_linear());
         let place = |&(partition, makeup): &(&'a Partition, Makeup)| {
             let by_node =
                 always_whole || partition.whole_nodes || partition.name.contains("bynode");

@@ -116,7 +116,7 @@ impl FreeResources<'_> {
     fn min_cpus_in_whole_tasks(&self) -> u64 {
         let (request, each) = (self.candidate.request, self.job.cpus_per_task);
         let is_counted = request.all_gres().next().is_none()
-            && self.job.selection.unit != AllocationUnit::Node
+            && !self.job.selection.is_linear()
             && self.job.cpus_before_memory.is_none();
         let asked = request.min_cpus_per_node.filter(|_| is_counted);
         asked.map_or(0, |cpus| cpus.div_ceil(each).saturating_mul(each))
@@ -228,7 +228,7 @@ impl FreeResources<'_> {
             Some(Memory::PerGpu(_)) => true,
             Some(Memory::PerNode(mib)) => mib <= free,
             // A whole node is charged for every CPU.
-            Some(Memory::PerCpu(mib)) if job.selection.unit == AllocationUnit::Node => {
+            Some(Memory::PerCpu(mib)) if job.selection.is_linear() => {
                 u64::from(node.cpus_effective) <= free / mib
             }
             Some(Memory::PerCpu(mib)) if job.is_whole_node() => cpus <= free / mib,

@@ -3,9 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::preemption;
-use crate::model::{
-    AllocationUnit, Cluster, Job, JobState, Node, Partition, PreemptMode, Resources,
-};
+use crate::model::{Cluster, Job, JobState, Node, Partition, PreemptMode, Resources};
 
 /// How long a job that is ending, or is over its limit, is expected to linger.
 const CLEAN_UP: SignedDuration = SignedDuration::from_mins(1);
@@ -99,7 +97,7 @@ impl<'a> NodeLoad<'a> {
 
     /// `select/linear` does not cap a node.
     fn heeds_caps(&self) -> bool {
-        self.cluster.settings().selection.unit != AllocationUnit::Node
+        !self.cluster.settings().selection.is_linear()
     }
 
     /// What remains of an amount that is in use `now`, and that a suspended job keeps.

@@ -74,7 +74,7 @@ impl ResolvedRequest {
         let memory = own_memory.or(config.default_memory.map(Memory::from));
         let is_unmetered = own_memory.is_none() && memory == Some(Memory::PerCpu(0));
         // `select/linear` counts all of a node's CPUs for any job.
-        let heeds_threads = selection.unit != AllocationUnit::Node;
+        let heeds_threads = !selection.is_linear();
         let mut resolved = Self {
             min_nodes: *nodes.start(),
             max_nodes: *nodes.end(),
@@ -244,7 +244,7 @@ pub fn selection(usual: Selection, partition: &Partition) -> Selection {
 pub fn sharing(asked: Sharing, selection: Selection, partition: &Partition) -> Sharing {
     let imposed = match partition {
         Partition { exclusive_topology: true, .. } => Sharing::NobodyInBlock,
-        _ if partition.whole_nodes || selection.unit == AllocationUnit::Node => Sharing::Nobody,
+        _ if partition.whole_nodes || selection.is_linear() => Sharing::Nobody,
         Partition { exclusive_user: true, .. } => Sharing::SameUser,
         _ => Sharing::Anyone,
     };

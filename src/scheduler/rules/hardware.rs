@@ -1,16 +1,13 @@
 //! The partition's nodes must hold the job when they are empty.
 
 use super::{Case, shortage};
-use crate::{
-    model::AllocationUnit,
-    scheduler::{
-        Memory,
-        candidate::Candidate,
-        obstacle::{Cause, Doubt, Effect, Obstacle},
-        placement::survey::Surveyor,
-        release_rules::Behaviour,
-        resolved::ResolvedRequest,
-    },
+use crate::scheduler::{
+    Memory,
+    candidate::Candidate,
+    obstacle::{Cause, Doubt, Effect, Obstacle},
+    placement::survey::Surveyor,
+    release_rules::Behaviour,
+    resolved::ResolvedRequest,
 };
 
 pub fn check(case: &Case) -> Vec<Obstacle> {
@@ -23,7 +20,7 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
         || request.cpus_per_gpu.is_some()
         || !request.gres_per_task.is_empty()
         || matches!(request.memory, Some(Memory::PerGpu(_)));
-    if config.selection.unit == AllocationUnit::Node && counts_gpus_finely {
+    if config.selection.is_linear() && counts_gpus_finely {
         return vec![Obstacle::permanent(Cause::GpuOptionUnsupported)];
     }
     let Some(mut shortage) = shortage::of(candidate, case.placement.when_empty()) else {
@@ -56,7 +53,7 @@ fn may_pass_a_cap(Candidate { request, partition, job, .. }: &Candidate) -> bool
 
 /// `select/linear` takes each core to hold `--ntasks-per-core` tasks, whatever CPUs they need.
 fn may_overcount_cores(Candidate { request, job, .. }: &Candidate) -> bool {
-    job.selection.unit == AllocationUnit::Node
+    job.selection.is_linear()
         && request.tasks_per_core.is_some_and(|tasks| tasks > 1 || job.cpus_per_task > 1)
 }
 
@@ -86,7 +83,7 @@ fn may_outspread_tasks(case: &Case) -> bool {
 fn may_crowd_tasks(case: &Case) -> bool {
     let job = &case.candidate.job;
     let is_per_cpu = matches!(job.memory, Some(Memory::PerCpu(_))) && job.selection.tracks_memory;
-    let is_linear = job.selection.unit == AllocationUnit::Node;
+    let is_linear = job.selection.is_linear();
     if !is_linear && (is_per_cpu || case.candidate.has(Behaviour::KeepsTasksWhole)) {
         return false;
     }

@@ -155,7 +155,7 @@ fn set(key: &str, value: &str, config: &mut Config) -> Parsed<()> {
             config.selection.unit = AllocationUnit::Node;
             config.selection.tracks_memory = false;
         }
-        "SelectTypeParameters" if config.selection.unit == AllocationUnit::Node => {
+        "SelectTypeParameters" if config.selection.is_linear() => {
             config.selection.tracks_memory = value.contains("MEMORY");
         }
         "SelectTypeParameters" => config.selection = selection(value).unwrap_or(config.selection),

@@ -1,17 +1,14 @@
 //! GPUs that are spread over nodes, or that bring CPUs or tasks with them.
 
 use super::{Case, Quirk};
-use crate::{
-    model::AllocationUnit,
-    scheduler::{
-        candidate::Candidate,
-        node_load::{Departed, threads_per_core},
-        obstacle::Doubt,
-        offers::{self, Offer, OfferTally},
-        placement::survey::{Survey, Surveyor},
-        release_rules::Behaviour,
-        resolved::ResolvedRequest,
-    },
+use crate::scheduler::{
+    candidate::Candidate,
+    node_load::{Departed, threads_per_core},
+    obstacle::Doubt,
+    offers::{self, Offer, OfferTally},
+    placement::survey::{Survey, Surveyor},
+    release_rules::Behaviour,
+    resolved::ResolvedRequest,
 };
 
 pub const QUIRKS: &[Quirk] = &[
@@ -39,8 +36,7 @@ fn needs_tied_gpus(case: &Case, opening: &Survey) -> bool {
         !node.ties_gpus_to_sockets()
             || request.gres_per_node().all(|gres| !gres.is_gpu() || gres.count >= node.gpus_total())
     };
-    job.selection.unit == AllocationUnit::Node
-        && !case.placement.surveyor.fits_on(opening, is_untied)
+    job.selection.is_linear() && !case.placement.surveyor.fits_on(opening, is_untied)
 }
 
 /// Slurm wants such a job's CPUs on its GPUs' sockets, and does not show which are free.

@@ -1,10 +1,7 @@
 //! Requests for memory that `select/linear` may mishandle.
 
 use super::{Case, Quirk};
-use crate::{
-    model::AllocationUnit,
-    scheduler::{candidate::Candidate, obstacle::Doubt, placement::survey::Survey},
-};
+use crate::scheduler::{candidate::Candidate, obstacle::Doubt, placement::survey::Survey};
 
 pub const QUIRKS: &[Quirk] = &[
     (Doubt::CpusForMemoryUnderLinear, may_be_taken_for_gres),
@@ -14,7 +11,7 @@ pub const QUIRKS: &[Quirk] = &[
 /// `select/linear` refuses a job whose `TresPerTask` seems to hold more than CPUs.
 fn may_be_taken_for_gres(case: &Case, _: &Survey) -> bool {
     let Candidate { request, job, .. } = case.candidate;
-    job.selection.unit == AllocationUnit::Node
+    job.selection.is_linear()
         && request.cpus_per_task.is_some()
         && case.candidate.may_garble_tres_per_task()
 }
@@ -23,7 +20,7 @@ fn may_be_taken_for_gres(case: &Case, _: &Survey) -> bool {
 /// and wants that much of every node, even beside a `MemSpecLimit`.
 fn may_want_memory_of_another_node(case: &Case, opening: &Survey) -> bool {
     let Candidate { cluster, job, .. } = case.candidate;
-    let is_linear = job.selection.unit == AllocationUnit::Node;
+    let is_linear = job.selection.is_linear();
     if !(is_linear && job.selection.tracks_memory && job.memory.is_none()) {
         return false;
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Case, Quirk};
 use crate::{
-    model::{AllocationUnit, QosFlags, Sharing},
+    model::{QosFlags, Sharing},
     scheduler::{
         candidate::Candidate,
         node_load::{Departed, NodeLoad, threads_per_core},
@@ -55,7 +55,7 @@ fn has_cpus_beyond_caps(case: &Case, _: &Survey) -> bool {
     let nodes = cluster.members(&partition.name).len() as u64;
     let cpus = (job.tasks.saturating_mul(job.cpus_per_task))
         .max(job.min_nodes.saturating_mul(job.cpus_per_node()));
-    job.selection.unit == AllocationUnit::Node
+    job.selection.is_linear()
         && partition.max_cpus_per_node.is_some_and(|cap| cpus > u64::from(cap) * nodes)
 }
 
