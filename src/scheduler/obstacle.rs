@@ -87,6 +87,8 @@ pub enum Cause {
     GpuOptionUnsupported,
     /// This release of sbatch has no `--tres-per-task`.
     TresPerTaskUnsupported,
+    /// This release of sbatch cannot tell from the options how many tasks get GPUs.
+    GpuTasksUncounted,
     Quota(QuotaBreach),
     /// A `limit` of 0 is a licence that the cluster does not have.
     License {
@@ -265,6 +267,7 @@ pub enum Doubt {
     MayLoseGpusOfTasks,
     MoreNodesThanGpus,
     GpusNeedExactNodes,
+    GpusOutOfStepWithTasks,
     TaskCountsDisagree,
     TasksOverWholeSockets,
     TasksPerSocketWithoutCores,

@@ -55,10 +55,19 @@ fn gpus_per_task(job: &mut Request) -> Checked {
     if others().any(|other| other.count % each.count != 0) {
         return Err("the job's GPUs must be a multiple of --gpus-per-task");
     }
-    let implied = job
-        .tasks_per_node
-        .map(|tasks| tasks.saturating_mul(job.nodes.as_ref().map_or(1, |nodes| *nodes.start())));
+    let nodes = job.nodes.as_ref().filter(|it| it.start() == it.end()).map(|it| *it.start());
+    match (job.tasks, nodes, job.tasks_per_node) {
+        (None, Some(_), None) if !per_node.is_empty() => return tangled(job),
+        (None, Some(_), None) if job.cpus_per_task.is_none() => job.tasks = nodes,
+        (None, None, Some(_)) if others().count() > 0 && job.nodelist.len() > 0 => {
+            return tangled(job);
+        }
+        _ => {}
+    }
+    let implied = job.tasks_per_node.zip(nodes).map(|(each, nodes)| each.saturating_mul(nodes));
     match (job.tasks.or(implied), &job.gpus) {
+        // Releases differ here, so a rule decides.
+        (None, None) if job.tasks_per_node.is_some() && job.nodes.is_none() => {}
         (None, None) => return Err("--gpus-per-task needs --ntasks or --gpus"),
         (Some(tasks), Some(all)) if tasks != all.count / each.count => {
             return Err("--gpus must be --gpus-per-task times the number of tasks");

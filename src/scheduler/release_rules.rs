@@ -51,6 +51,8 @@ pub enum Behaviour {
     UpdatesGpus,
     /// A node with too few GPUs may use up one of the nodes that a job is allowed.
     SettlesForTooFewGpus,
+    /// A job with GPUs may wait unless each of its nodes runs all of `--ntasks-per-node`.
+    FillsNodesWithTasks,
     /// A job with fewer tasks than its partition's `MinNodes` is refused.
     CountsTasksAgainstMinNodes,
     /// A job's CPUs are counted rightly where its tasks follow from its GPUs.
@@ -82,8 +84,8 @@ impl Behaviour {
             | Self::MeasuresLargestNode
             | Self::FitsCpusPerGpuToThreads
             | Self::TakesQosLists => (24, 11),
-            // Seen on 26.05 and not on 24.11. It only raises a doubt, so it is assumed between them.
-            Self::SettlesForTooFewGpus => (25, 5),
+            // Seen on 26.05 and not on 24.11. They only raise doubts, so they are assumed between.
+            Self::SettlesForTooFewGpus | Self::FillsNodesWithTasks => (25, 5),
             Self::SeesEmptyRows => (25, 11),
             Self::CountsTasksAgainstMinNodes
             | Self::CountsCpusOfTasksPerGpu

@@ -155,6 +155,7 @@ fn gpus_are_counted_by_type_and_unknown_use_is_not_free() {
             ("--gres disk:25", "later"),
             ("--gpus-per-task v100:1 -n 1", "never"),
             ("--gpus-per-task t4:1 -n 1", "now"),
+            ("--gpus-per-task t4:1 -N 1", "now"),
         ],
     );
 }

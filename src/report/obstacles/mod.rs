@@ -144,9 +144,9 @@ impl ObstacleRow {
                 Self::of_kind("job_count").counting("jobs", *asked, Some(*used), *limit)
             }
             Cause::UnknownFeature(name) => Self::of_kind("feature").about(name),
-            Cause::GpuOptionUnsupported | Cause::TresPerTaskUnsupported => {
-                Self::of_kind("unsupported")
-            }
+            Cause::GpuOptionUnsupported
+            | Cause::TresPerTaskUnsupported
+            | Cause::GpuTasksUncounted => Self::of_kind("unsupported"),
             Cause::Quota(breach) => {
                 let (kind, name) = match &breach.level {
                     QuotaLevel::Qos(name) | QuotaLevel::PartitionQos(name) => ("qos_limit", name),

@@ -79,6 +79,9 @@ impl Wording<'_> {
                 format!("Slurm holds at most {limit} jobs, and has {used}")
             }
             Cause::UnknownFeature(name) => format!("no node anywhere has the feature {name}"),
+            Cause::GpuTasksUncounted => {
+                "this Slurm needs --nodes or --ntasks with --gpus-per-task".to_owned()
+            }
             Cause::TresPerTaskUnsupported => {
                 "this Slurm has no --tres-per-task; use --gpus-per-task".to_owned()
             }
@@ -252,6 +255,9 @@ impl Wording<'_> {
             }
             Doubt::MoreNodesThanGpus => "it needs more nodes than it has GPUs",
             Doubt::GpusNeedExactNodes => "--gpus with --ntasks-per-node may need an exact --nodes",
+            Doubt::GpusOutOfStepWithTasks => {
+                "Slurm may fail to spread --gpus unevenly over its tasks; give --gpus-per-node"
+            }
             Doubt::TasksOverWholeSockets => {
                 "Slurm may fail to spread its tasks over whole sockets; give --ntasks-per-node"
             }

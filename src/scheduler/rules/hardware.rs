@@ -2,7 +2,7 @@
 
 use super::{Case, shortage};
 use crate::scheduler::{
-    Memory,
+    Gres, Memory,
     candidate::Candidate,
     obstacle::{Cause, Doubt, Effect, Obstacle},
     placement::survey::Surveyor,
@@ -15,6 +15,9 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     let Candidate { cluster, config, request, partition, .. } = candidate;
     if request.has_tres_per_task && !candidate.has(Behaviour::TakesTresPerTask) {
         return vec![Obstacle::permanent(Cause::TresPerTaskUnsupported)];
+    }
+    if lacks_a_count_of_gpu_tasks(candidate) {
+        return vec![Obstacle::permanent(Cause::GpuTasksUncounted)];
     }
     let counts_gpus_finely = request.gpus.is_some()
         || request.cpus_per_gpu.is_some()
@@ -35,6 +38,7 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
         || candidate.may_lose_gres_of_tasks()
         || may_overdraw_for_gpus(case)
         || may_outspread_tasks(case)
+        || may_pass_tasks_per_node(case)
     {
         Obstacle::new(Effect::Uncertain, Cause::Hardware(shortage))
     } else if visible < total && !candidate.has(Behaviour::ShowsCloudNodes) {
@@ -43,6 +47,21 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
         shortage.visible = (visible < total).then_some((visible, total));
         Obstacle::permanent(Cause::Hardware(shortage))
     }]
+}
+
+/// Whether sbatch refuses `--gpus-per-task` beside only `--ntasks-per-node`. Older releases take the
+/// job to have the fewest nodes, and newer ones count its tasks from `--gpus`.
+fn lacks_a_count_of_gpu_tasks(candidate: &Candidate) -> bool {
+    let Candidate { cluster, request, job, .. } = candidate;
+    let (None, None, Some(each)) = (request.tasks, &request.nodes, request.tasks_per_node) else {
+        return false;
+    };
+    let fewest = cluster.node_positions(&request.nodelist).len().max(1) as u64;
+    request.gres_per_task.iter().any(Gres::is_gpu)
+        && match candidate.has(Behaviour::ReconcilesTaskCounts) {
+            true => request.gpus.is_none(),
+            false => request.gpus.is_some() && job.tasks != each.saturating_mul(fewest),
+        }
 }
 
 /// Slurm may not hold the CPUs that memory costs to `--ntasks-per-socket` or `MaxCPUsPerNode`.
@@ -79,6 +98,15 @@ fn may_outspread_tasks(case: &Case) -> bool {
         && Surveyor { job: &spread(), ..case.placement.surveyor }.when_empty().fits()
 }
 
+/// Where GPUs bring CPUs, Slurm may run more than `--ntasks-per-node` on those.
+fn may_pass_tasks_per_node(case: &Case) -> bool {
+    let job = &case.candidate.job;
+    let unbounded = || ResolvedRequest { max_tasks_per_node: job.tasks, ..job.clone() };
+    job.cpus_per_gpu > 0
+        && job.tasks > job.max_tasks_per_node.saturating_mul(job.max_nodes)
+        && Surveyor { job: &unbounded(), ..case.placement.surveyor }.when_empty().fits()
+}
+
 /// Whether Slurm may take a job whose tasks do not fit, since the sum of their CPUs does.
 fn may_crowd_tasks(case: &Case) -> bool {
     let job = &case.candidate.job;
@@ -102,7 +130,6 @@ fn may_crowd_tasks(case: &Case) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scheduler::Gres;
     use crate::scheduler::testing::{NOTHING, assert_rule};
 
     #[test]
@@ -135,7 +162,17 @@ mod tests {
             ("node a Gres=gpu:t4:2",
              |job| (job.tasks, job.tasks_per_gpu) = (Some(8), Some(4)), ""),
             ("node a Gres=gpu:t4:2",
-             |job| { job.gres_per_task = vec![Gres::gpus(None, 1)]; job.tasks_per_node = Some(3) }, "never Gres"),
+             |job| { job.gres_per_task = vec![Gres::gpus(None, 1)]; job.tasks_per_node = Some(3); job.nodes = Some(1..=1) }, "never Gres"),
+            ("node a Gres=gpu:2; node b Gres=gpu:2; JobDefaults = DefCpuPerGPU=2",
+             |job| (job.gpus, job.tasks, job.tasks_per_node, job.nodes) = (Some(Gres::gpus(None, 2)), Some(3), Some(1), Some(2..=2)), "maybe "),
+            ("node a Gres=gpu:2",
+             |job| (job.gres_per_task, job.tasks_per_node) = (vec![Gres::gpus(None, 1)], Some(1)), "never GpuTasksUncounted"),
+            ("node a Gres=gpu:2; SLURM_VERSION = 22.05.8",
+             |job| (job.gres_per_task, job.tasks_per_node) = (vec![Gres::gpus(None, 1)], Some(1)), ""),
+            ("node a Gres=gpu:2; node b Gres=gpu:2",
+             |job| (job.gres_per_task, job.tasks_per_node, job.gpus) = (vec![Gres::gpus(None, 1)], Some(1), Some(Gres::gpus(None, 2))), ""),
+            ("node a Gres=gpu:2; node b Gres=gpu:2; SLURM_VERSION = 22.05.8",
+             |job| (job.gres_per_task, job.tasks_per_node, job.gpus) = (vec![Gres::gpus(None, 1)], Some(1), Some(Gres::gpus(None, 2))), "never GpuTasksUncounted"),
             ("node a Gres=gpu:2; node b Gres=gpu:2; JobDefaults = DefCpuPerGPU=2",
              |job| (job.gpus, job.tasks) = (Some(Gres::gpus(None, 4)), Some(1)), "maybe "),
             ("node a Gres=gpu:2; node b Gres=gpu:2",

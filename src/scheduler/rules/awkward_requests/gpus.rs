@@ -26,6 +26,7 @@ pub const QUIRKS: &[Quirk] = &[
     (Doubt::CpusPerGpuUnderCap, has_cpus_per_gpu_beyond_cap),
     (Doubt::MoreNodesThanGpus, has_more_nodes_than_gpus),
     (Doubt::GpusNeedExactNodes, must_spread_without_a_count),
+    (Doubt::GpusOutOfStepWithTasks, needs_gpus_out_of_step_with_tasks),
 ];
 
 /// `select/linear` wants the GPUs of a job to be near all of the node's cores.
@@ -181,11 +182,41 @@ fn must_spread_without_a_count(case: &Case, opening: &Survey) -> bool {
         .is_some_and(|job| !OfferTally::new(&job, opening.offers.iter().copied()).holds_job())
 }
 
-/// With `--ntasks-per-node` and no `--ntasks`, Slurm may keep a job to its least count of nodes.
+/// Slurm first tries to give every GPU the same share of the job's CPUs. If that fails, the nodes
+/// that it tried keep no more CPUs than that share for the next try.
+fn needs_gpus_out_of_step_with_tasks(case: &Case, opening: &Survey) -> bool {
+    let fewest = on_fewest_nodes(case.candidate);
+    let job = fewest.as_ref().unwrap_or(&case.candidate.job);
+    let Some(share) = even_cpus_per_gpu(job) else { return false };
+    // One is kept back for each other node.
+    let most = job.total_gpus().saturating_sub(job.min_nodes.saturating_sub(1));
+    let in_step = |&(node, offer): &(usize, Offer)| {
+        let gpus = offer.gpus.min(most).min(offer.tasks.saturating_mul(job.cpus_per_task) / share);
+        let tasks = gpus.saturating_mul(share) / job.cpus_per_task;
+        (tasks >= job.min_tasks_per_node).then_some((node, Offer { gpus, tasks }))
+    };
+    case.candidate.has(Behaviour::KeepsTasksBesideGpus)
+        && !OfferTally::new(job, opening.offers.iter().filter_map(in_step)).holds_job()
+}
+
+/// What Slurm takes for `--cpus-per-gpu` where the job's tasks and GPUs divide evenly.
+fn even_cpus_per_gpu(job: &ResolvedRequest) -> Option<u64> {
+    let tasks = match job.tasks {
+        0 => job.min_nodes.saturating_mul(job.min_tasks_per_node),
+        tasks => tasks,
+    };
+    let (cpus, gpus) = (tasks.saturating_mul(job.cpus_per_task), job.total_gpus());
+    let is_even =
+        cpus.is_multiple_of(gpus) && (tasks.is_multiple_of(gpus) || gpus.is_multiple_of(tasks));
+    cpus.checked_div(gpus).filter(|&share| share > 0 && is_even && job.cpus_per_gpu == 0)
+}
+
+/// With `--ntasks-per-node`, Slurm may keep a job to the fewest nodes that hold its tasks.
 fn on_fewest_nodes(candidate: &Candidate) -> Option<ResolvedRequest> {
     let Candidate { request, job, .. } = candidate;
-    (request.tasks_per_node.is_some() && request.tasks.is_none())
-        .then(|| ResolvedRequest { max_nodes: job.min_nodes, ..job.clone() })
+    let fewest = job.tasks.div_ceil(request.tasks_per_node?).clamp(job.min_nodes, job.max_nodes);
+    (request.tasks.is_none() || candidate.has(Behaviour::FillsNodesWithTasks))
+        .then(|| ResolvedRequest { max_nodes: fewest, ..job.clone() })
 }
 
 #[cfg(test)]
@@ -245,6 +276,24 @@ mod tests {
              |job| (job.gpus, job.cpus_per_gpu, job.tasks_per_node) = (Some(Gres::gpus(None, 1)), Some(1), Some(4)), "maybe TasksBeyondCpusPerGpu"),
             ("node a Gres=gpu:2; node b Gres=gpu:2; partition main MaxCPUsPerNode=6",
              |job| (job.gpus, job.cpus_per_gpu) = (Some(Gres::gpus(None, 2)), Some(4)), "maybe CpusPerGpuUnderCap"),
+            ("node a Gres=gpu:2; node b Gres=gpu:2; SLURM_VERSION = 24.11.5",
+             |job| (job.gres_per_task, job.tasks, job.tasks_per_node, job.nodes) = (vec![Gres::gpus(None, 1)], Some(2), Some(2), Some(2..=2)), "maybe TaskCountsDisagree"),
+            ("node a Gres=gpu:2; node b Gres=gpu:2",
+             |job| (job.gpus, job.tasks, job.tasks_per_node) = (Some(Gres::gpus(None, 4)), Some(2), Some(2)), "maybe MayGetTooFewGpus"),
+            ("node a Gres=gpu:2; node b Gres=gpu:2; SLURM_VERSION = 24.11.5",
+             |job| (job.gpus, job.tasks, job.tasks_per_node) = (Some(Gres::gpus(None, 4)), Some(2), Some(2)), ""),
+            ("node a Gres=gpu:2; node b Gres=gpu:2",
+             |job| (job.gres_per_task, job.tasks, job.tasks_per_node) = (vec![Gres::gpus(None, 1)], Some(3), Some(2)), "maybe TaskCountsDisagree"),
+            ("node a Gres=gpu:3; node b Gres=gpu:1; SLURM_VERSION = 24.11.5",
+             |job| (job.gpus, job.tasks, job.tasks_per_node) = (Some(Gres::gpus(None, 4)), Some(4), Some(2)), "maybe GpusOutOfStepWithTasks"),
+            ("node a Gres=gpu:3; node b Gres=gpu:1; SLURM_VERSION = 24.11.5",
+             |job| (job.gpus, job.tasks) = (Some(Gres::gpus(None, 4)), Some(12)), "maybe GpusOutOfStepWithTasks"),
+            ("node a Gres=gpu:3; node b Gres=gpu:1; SLURM_VERSION = 24.11.5",
+             |job| (job.gpus, job.tasks) = (Some(Gres::gpus(None, 4)), Some(8)), ""),
+            ("node a Gres=gpu:2; node b Gres=gpu:2; SLURM_VERSION = 24.11.5",
+             |job| (job.gpus, job.tasks, job.tasks_per_node) = (Some(Gres::gpus(None, 4)), Some(4), Some(2)), ""),
+            ("node a Gres=gpu:3; node b Gres=gpu:1; SLURM_VERSION = 22.05.8",
+             |job| (job.gpus, job.tasks, job.tasks_per_node) = (Some(Gres::gpus(None, 4)), Some(4), Some(2)), ""),
         ]);
     }
 }

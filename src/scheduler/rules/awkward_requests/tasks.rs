@@ -137,9 +137,16 @@ fn shares_cpus_for_memory_unevenly(case: &Case, opening: &Survey) -> bool {
 fn has_counts_that_disagree(case: &Case, _: &Survey) -> bool {
     let Candidate { request, job, .. } = case.candidate;
     let Some((tasks, each)) = request.tasks.zip(request.tasks_per_node) else { return false };
-    let has_too_few = tasks < each && (tasks == 1 || request.all_gres().next().is_some());
+    let has_too_few = match request.all_gres().next() {
+        Some(_) => tasks < each || tasks.div_ceil(each) < job.min_nodes,
+        None => tasks < each && tasks == 1,
+    };
     let has_too_many = tasks > each.saturating_mul(job.max_nodes);
-    case.candidate.has(Behaviour::ReconcilesTaskCounts) && (has_too_few || has_too_many)
+    let leaves_a_node_short = case.candidate.has(Behaviour::FillsNodesWithTasks)
+        && !request.gres_per_task.is_empty()
+        && !tasks.is_multiple_of(each);
+    case.candidate.has(Behaviour::ReconcilesTaskCounts)
+        && (has_too_few || has_too_many || leaves_a_node_short)
 }
 
 /// A QOS surely lifts `MaxNodes` only for a job that names its own most.

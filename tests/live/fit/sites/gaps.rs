@@ -327,6 +327,48 @@ const OPTIONS: &[Gap] = &[
         ..PLAIN
     },
     Gap {
+        name: "gpus-for-each-task",
+        cases: &[
+            ("now", "user1 -p gpu --gpus-per-task=1 -N 2"),
+            ("never", "user1 -p gpu --gpus-per-task=1 -N 2 -c 2"),
+            ("never", "user1 -p gpu --gpus-per-task=1 -N 2 --gpus=4"),
+        ],
+        ..PLAIN
+    },
+    Gap {
+        name: "gpus-for-each-task-of-one-node",
+        releases: "22.05".."23.02",
+        cases: &[
+            ("now", "user1 -p gpu --gpus-per-task=1 --ntasks-per-node=1"),
+            ("never", "user1 -p gpu --gpus-per-task=1 --ntasks-per-node=1 --gpus=2"),
+        ],
+        ..PLAIN
+    },
+    Gap {
+        name: "gpus-for-each-task-of-any-nodes",
+        releases: "23.02"..FUTURE,
+        cases: &[
+            ("never", "user1 -p gpu --gpus-per-task=1 --ntasks-per-node=1"),
+            ("never", "user1 -p gpu --gpus-per-task=1 --ntasks-per-node=1 -N 1-2"),
+            ("now", "user1 -p gpu --gpus-per-task=1 --ntasks-per-node=1 --gpus=2"),
+        ],
+        ..PLAIN
+    },
+    Gap {
+        name: "gpus-out-of-step-with-tasks",
+        releases: "23.02"..FUTURE,
+        settings: "PartitionName=pair Nodes=g[1,3]",
+        jobs: "run user2 one -p gpu -w g1 --gres=gpu:1 -t 200
+               run user2 other -p gpu -w g3 --gres=gpu:1 -t 200",
+        cases: &[
+            ("later", "user1 -p pair -t 10 --gpus=4 -n 4 --ntasks-per-node=2"),
+            ("later", "user1 -p pair -t 10 --gpus=4 -n 12 -c 2"),
+            ("now", "user1 -p pair -t 10 --gpus=4 -n 8 -c 2"),
+        ],
+        is_exotic: true,
+        ..PLAIN
+    },
+    Gap {
         name: "variables",
         cases: &[
             ("never", "user1 SLURM_HINT=nomultithread -w ht1 -c 12"),
