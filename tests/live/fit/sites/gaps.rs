@@ -310,6 +310,15 @@ const PARTITION_RULES: &[Gap] = &[
     },
 ];
 
+/// The GPUs that are free on the two nodes of the partition `pair`.
+const THREE_GPUS_AND_ONE: Gap = Gap {
+    settings: "PartitionName=pair Nodes=g[1,3]",
+    jobs: "run user2 one -p gpu -w g1 --gres=gpu:1 -t 200
+           run user2 other -p gpu -w g3 --gres=gpu:1 -t 200",
+    is_exotic: true,
+    ..PLAIN
+};
+
 const OPTIONS: &[Gap] = &[
     Gap {
         name: "options",
@@ -357,16 +366,26 @@ const OPTIONS: &[Gap] = &[
     Gap {
         name: "gpus-out-of-step-with-tasks",
         releases: "23.02"..FUTURE,
-        settings: "PartitionName=pair Nodes=g[1,3]",
-        jobs: "run user2 one -p gpu -w g1 --gres=gpu:1 -t 200
-               run user2 other -p gpu -w g3 --gres=gpu:1 -t 200",
         cases: &[
-            ("later", "user1 -p pair -t 10 --gpus=4 -n 4 --ntasks-per-node=2"),
             ("later", "user1 -p pair -t 10 --gpus=4 -n 12 -c 2"),
             ("now", "user1 -p pair -t 10 --gpus=4 -n 8 -c 2"),
         ],
-        is_exotic: true,
-        ..PLAIN
+        ..THREE_GPUS_AND_ONE
+    },
+    Gap {
+        name: "gpus-out-of-step-with-tasks-per-node",
+        releases: "23.02".."25.05",
+        cases: &[("later", "user1 -p pair -t 10 --gpus=4 -n 4 --ntasks-per-node=2")],
+        ..THREE_GPUS_AND_ONE
+    },
+    Gap {
+        name: "nodes-short-of-their-tasks",
+        releases: "26.05"..FUTURE,
+        cases: &[
+            ("later", "user1 -p pair -t 10 --gpus=4 -n 2 --ntasks-per-node=2"),
+            ("never", "user1 -p gpu -t 10 --gpus-per-task=1 -n 3 --ntasks-per-node=2"),
+        ],
+        ..THREE_GPUS_AND_ONE
     },
     Gap {
         name: "variables",
