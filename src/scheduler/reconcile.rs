@@ -56,6 +56,7 @@ fn gpus_per_task(job: &mut Request) -> Checked {
         return Err("the job's GPUs must be a multiple of --gpus-per-task");
     }
     let nodes = job.nodes.as_ref().filter(|it| it.start() == it.end()).map(|it| *it.start());
+    // Given only `--nodes`, Slurm runs a task on each.
     match (job.tasks, nodes, job.tasks_per_node) {
         (None, Some(_), None) if !per_node.is_empty() => return tangled(job),
         (None, Some(_), None) if job.cpus_per_task.is_none() => job.tasks = nodes,

@@ -195,7 +195,9 @@ fn needs_gpus_out_of_step_with_tasks(case: &Case, opening: &Survey) -> bool {
         let tasks = gpus.saturating_mul(share) / job.cpus_per_task;
         (tasks >= job.min_tasks_per_node).then_some((node, Offer { gpus, tasks }))
     };
+    // Fewer tasks than `--ntasks-per-node` is a doubt of its own.
     case.candidate.has(Behaviour::KeepsTasksBesideGpus)
+        && !(1..job.min_tasks_per_node).contains(&job.tasks)
         && !OfferTally::new(job, opening.offers.iter().filter_map(in_step)).holds_job()
 }
 
@@ -276,6 +278,8 @@ mod tests {
              |job| (job.gpus, job.cpus_per_gpu, job.tasks_per_node) = (Some(Gres::gpus(None, 1)), Some(1), Some(4)), "maybe TasksBeyondCpusPerGpu"),
             ("node a Gres=gpu:2; node b Gres=gpu:2; partition main MaxCPUsPerNode=6",
              |job| (job.gpus, job.cpus_per_gpu) = (Some(Gres::gpus(None, 2)), Some(4)), "maybe CpusPerGpuUnderCap"),
+            ("node a Gres=gpu:2",
+             |job| (job.gpus, job.tasks, job.tasks_per_node) = (Some(Gres::gpus(None, 1)), Some(2), Some(4)), "maybe TaskCountsDisagree"),
             ("node a Gres=gpu:2; node b Gres=gpu:2; SLURM_VERSION = 24.11.5",
              |job| (job.gres_per_task, job.tasks, job.tasks_per_node, job.nodes) = (vec![Gres::gpus(None, 1)], Some(2), Some(2), Some(2..=2)), "maybe TaskCountsDisagree"),
             ("node a Gres=gpu:2; node b Gres=gpu:2",
