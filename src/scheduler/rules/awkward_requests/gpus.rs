@@ -195,8 +195,11 @@ fn needs_gpus_out_of_step_with_tasks(case: &Case, opening: &Survey) -> bool {
         let tasks = gpus.saturating_mul(share) / job.cpus_per_task;
         (tasks >= job.min_tasks_per_node).then_some((node, Offer { gpus, tasks }))
     };
+    let tries_a_node = case.candidate.request.tasks_per_node.is_some()
+        || opening.offers.iter().any(|offer| in_step(offer).is_some());
     // Fewer tasks than `--ntasks-per-node` is a doubt of its own.
     case.candidate.has(Behaviour::KeepsTasksBesideGpus)
+        && tries_a_node
         && !(1..job.min_tasks_per_node).contains(&job.tasks)
         && !OfferTally::new(job, opening.offers.iter().filter_map(in_step)).holds_job()
 }
