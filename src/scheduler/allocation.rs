@@ -35,8 +35,7 @@ impl<'a> Allocation<'a> {
         let Candidate { cluster, request, job, .. } = candidate;
         let records = || nodes.iter().map(|&node| cluster.node(node));
         let count = job.min_nodes.max(nodes.len() as u64);
-        let tasks =
-            if job.tasks > 0 { job.tasks } else { job.min_tasks_per_node.saturating_mul(count) };
+        let tasks = job.tasks_on(count);
         let times = |gres: &Gres, times: u64| Gres {
             count: gres.count.saturating_mul(times),
             ..gres.clone()

@@ -130,6 +130,11 @@ impl ResolvedRequest {
         self.min_cpus_per_node.max(self.min_tasks_per_node.saturating_mul(self.cpus_per_task))
     }
 
+    /// The tasks that it runs in all, if it is given that many nodes.
+    pub fn tasks_on(&self, nodes: u64) -> u64 {
+        if self.tasks > 0 { self.tasks } else { self.min_tasks_per_node.saturating_mul(nodes) }
+    }
+
     pub fn total_gpus(&self) -> u64 {
         self.gpus.as_ref().map_or(0, |gpus| gpus.count)
     }

@@ -56,11 +56,11 @@ fn lacks_a_count_of_gpu_tasks(candidate: &Candidate) -> bool {
     let (None, None, Some(each)) = (request.tasks, &request.nodes, request.tasks_per_node) else {
         return false;
     };
-    let fewest = cluster.node_positions(&request.nodelist).len().max(1) as u64;
+    let fewest = || cluster.node_positions(&request.nodelist).len().max(1) as u64;
     request.gres_per_task.iter().any(Gres::is_gpu)
         && match candidate.has(Behaviour::ReconcilesTaskCounts) {
             true => request.gpus.is_none(),
-            false => request.gpus.is_some() && job.tasks != each.saturating_mul(fewest),
+            false => request.gpus.is_some() && job.tasks != each.saturating_mul(fewest()),
         }
 }
 
@@ -84,7 +84,7 @@ fn may_overdraw_for_gpus(case: &Case) -> bool {
         && matches!(job.memory, Some(Memory::PerGpu(_)))
         && request.gpus.is_some()
         && (request.tasks_per_node.is_some() || job.min_nodes == job.max_nodes)
-        && Surveyor { job: &without_memory(), ..case.placement.surveyor }.when_empty().fits()
+        && would_fit_as(case, &without_memory())
 }
 
 /// Without `--nodes`, Slurm may spread GPUs that bring CPUs over more nodes than the job has tasks.
@@ -95,7 +95,7 @@ fn may_outspread_tasks(case: &Case) -> bool {
         && request.nodes.is_none()
         && job.cpus_per_gpu > 0
         && (job.max_nodes..job.total_gpus()).contains(&job.tasks)
-        && Surveyor { job: &spread(), ..case.placement.surveyor }.when_empty().fits()
+        && would_fit_as(case, &spread())
 }
 
 /// Where GPUs bring CPUs, Slurm may run more than `--ntasks-per-node` on those.
@@ -104,7 +104,7 @@ fn may_pass_tasks_per_node(case: &Case) -> bool {
     let unbounded = || ResolvedRequest { max_tasks_per_node: job.tasks, ..job.clone() };
     job.cpus_per_gpu > 0
         && job.tasks > job.max_tasks_per_node.saturating_mul(job.max_nodes)
-        && Surveyor { job: &unbounded(), ..case.placement.surveyor }.when_empty().fits()
+        && would_fit_as(case, &unbounded())
 }
 
 /// Whether Slurm may take a job whose tasks do not fit, since the sum of their CPUs does.
@@ -124,7 +124,12 @@ fn may_crowd_tasks(case: &Case) -> bool {
         has_own_cores: job.has_own_cores && job.cpus_per_task == 1,
         ..job.clone()
     };
-    Surveyor { job: &crowded, ..case.placement.surveyor }.when_empty().fits()
+    would_fit_as(case, &crowded)
+}
+
+/// Whether the empty partition would hold `job` in place of the case's own.
+fn would_fit_as(case: &Case, job: &ResolvedRequest) -> bool {
+    Surveyor { job, ..case.placement.surveyor }.when_empty().fits()
 }
 
 #[cfg(test)]

@@ -206,10 +206,7 @@ fn needs_gpus_out_of_step_with_tasks(case: &Case, opening: &Survey) -> bool {
 
 /// What Slurm takes for `--cpus-per-gpu` where the job's tasks and GPUs divide evenly.
 fn even_cpus_per_gpu(job: &ResolvedRequest) -> Option<u64> {
-    let tasks = match job.tasks {
-        0 => job.min_nodes.saturating_mul(job.min_tasks_per_node),
-        tasks => tasks,
-    };
+    let tasks = job.tasks_on(job.min_nodes);
     let (cpus, gpus) = (tasks.saturating_mul(job.cpus_per_task), job.total_gpus());
     let is_even =
         cpus.is_multiple_of(gpus) && (tasks.is_multiple_of(gpus) || gpus.is_multiple_of(tasks));
