@@ -160,6 +160,11 @@ impl Cluster {
         self.all_jobs().map_or(&[], |jobs| &self.index.jobs(self.nodes.as_slice(), jobs)[node])
     }
 
+    /// Whether a job is seen to run in the partition; never if jobs are private.
+    pub fn has_running_job(&self, partition: &str) -> bool {
+        self.all_jobs().is_some_and(|jobs| self.index.has_running_job(jobs, partition))
+    }
+
     /// Each reservation, with the positions of its nodes, sorted.
     pub fn reserved_nodes(&self) -> impl Iterator<Item = (&Reservation, &[usize])> {
         let nodes = self.index.reserved(self.nodes.as_slice(), self.reservations.as_slice());

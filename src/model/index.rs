@@ -2,9 +2,9 @@
 
 use std::sync::OnceLock;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
-use super::{Job, Node, Partition, Reservation, Text, hostlist::Hostlist};
+use super::{Job, JobState, Node, Partition, Reservation, Text, hostlist::Hostlist};
 
 #[derive(Debug, Default)]
 pub struct Index {
@@ -13,6 +13,7 @@ pub struct Index {
     members: OnceLock<HashMap<String, Vec<usize>>>,
     jobs: OnceLock<Vec<Vec<usize>>>,
     reserved: OnceLock<Vec<Vec<usize>>>,
+    busy_partitions: OnceLock<HashSet<String>>,
 }
 
 impl Index {
@@ -62,6 +63,14 @@ impl Index {
             }
             by_node
         })
+    }
+
+    pub fn has_running_job(&self, jobs: &[Job], partition: &str) -> bool {
+        let busy = || {
+            let running = jobs.iter().filter(|job| job.state == JobState::Running);
+            running.filter_map(|job| job.partitions.iter().next()).map(str::to_owned).collect()
+        };
+        self.busy_partitions.get_or_init(busy).contains(partition)
     }
 
     /// For each reservation, its nodes.

@@ -52,6 +52,12 @@ pub struct Partition {
     pub unmodelled: Vec<Unmodelled>,
 }
 
+impl Partition {
+    pub fn caps_cpus(&self) -> bool {
+        self.max_cpus_per_node.or(self.max_cpus_per_socket).is_some()
+    }
+}
+
 /// How many jobs may be put on each CPU.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum OverSubscribe {

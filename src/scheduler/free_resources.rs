@@ -3,6 +3,7 @@
 use super::{
     bookings::Amount,
     candidate::Candidate,
+    cpu_caps::{CpuCaps, on_fewest_sockets},
     node_load::{NodeLoad, share, threads_per_core},
     obstacle::NodeRejection,
     offers::Offer,
@@ -46,14 +47,15 @@ impl FreeResources<'_> {
             (job.min_tasks_per_node.max(on_a_socket.unwrap_or(0)).saturating_mul(per_task_cpus))
                 .max(self.min_cpus())
                 .max(asked_gpus.saturating_mul(job.cpus_per_gpu));
-        let (free, cap) = (self.cpus(least_gpus), self.load.cpus_left_to(self.candidate.partition));
-        let usable = self.usable_cpus(free);
-        let is_partial = free.min(cap) < self.cpus_without_gpu_cores(least_gpus);
+        let free = self.cpus(least_gpus);
+        let caps = CpuCaps { load: &self.load, partition: self.candidate.partition, free };
+        let (usable, cap) = (self.usable_cpus(free), caps.left());
+        let is_partial = free < self.cpus_without_gpu_cores(least_gpus);
         if usable < least_cpus
             || cap < job.cpus_per_node()
             || cap.min(free) < least_gpus.saturating_mul(job.cpus_per_gpu)
             || cap < on_a_socket.unwrap_or(0).saturating_mul(job.cpus_per_task)
-            || (job.is_whole_node() && is_partial)
+            || (job.is_whole_node() && (is_partial || caps.refuse_whole_node()))
         {
             return Err(self.cpu_rejection(least_cpus));
         }
@@ -138,13 +140,12 @@ impl FreeResources<'_> {
     fn cpus(&self, own_gpus: u64) -> u64 {
         let restricted =
             u64::from(self.load.node.cpus_effective) - self.cpus_without_gpu_cores(own_gpus);
-        let in_the_way = match self.has_own_row() {
-            true => self.others_cpus(|job| !self.is_fellow(job)),
-            false => self.load.cpus().saturating_sub(self.unreserved.cpus_elsewhere),
+        let outsiders = || self.others_cpus(|job| !self.is_fellow(job));
+        let free = match self.has_own_row() {
+            true => self.unreserved.cpus.saturating_sub(outsiders()),
+            false => self.unreserved.free_cpus(&self.load),
         };
-        [in_the_way, restricted, self.booked.cpus]
-            .into_iter()
-            .fold(self.unreserved.cpus, u64::saturating_sub)
+        free.saturating_sub(restricted).saturating_sub(self.booked.cpus)
     }
 
     /// Slurm lays out jobs that share CPUs in rows, each of which has all the CPUs. One row is
@@ -204,8 +205,7 @@ impl FreeResources<'_> {
             // Slurm does not show which cores are free, so they are taken to fill the fewest sockets.
             let (socket, most) =
                 (self.cores_per_socket() * threads, tasks.saturating_mul(self.cpus_per_task()));
-            let most = most.div_ceil(threads).saturating_mul(threads);
-            cpus = cpus / socket * most.min(socket) + most.min(cpus % socket);
+            cpus = on_fewest_sockets(cpus, socket, most.div_ceil(threads).saturating_mul(threads));
         }
         cpus / self.unit() * self.unit()
     }

@@ -4,6 +4,7 @@ use std::ops::AddAssign;
 
 use super::{
     availability::{self, Newcomer},
+    cpu_caps::CpuCaps,
     membership::Membership,
     node_load::{Departed, NodeLoad, share},
     preemption::Preemptor,
@@ -132,13 +133,14 @@ impl<'a> GpuSupply<'a> {
         let newcomer = self.newcomer(partition);
         let in_the_way = newcomer.reservations.in_the_way(self.cluster.now, SHORTEST_JOB);
         let left = newcomer.admission(load, &in_the_way, true).ok()?;
-        let cpus = if newcomer.sharing >= Sharing::Nobody { load.node.cpus_effective } else { 1 };
+        let (free, is_whole) = (left.free_cpus(load), newcomer.sharing >= Sharing::Nobody);
         let is_capped = |partition| {
-            load.cpus_left_to(partition) < cpus.into()
-                || load.may_cap_for_others(partition, cpus.into())
+            let caps = CpuCaps { load, partition, free };
+            caps.left() == 0
+                || (is_whole && caps.refuse_whole_node())
+                || caps.may_count_others(if is_whole { free } else { 1 })
         };
-        let has_a_cpu = left.cpus + left.cpus_elsewhere > load.cpus();
-        (has_a_cpu && !partition.is_some_and(is_capped)).then_some(left.withheld_gpus)
+        (free > 0 && !partition.is_some_and(is_capped)).then_some(left.withheld_gpus)
     }
 
     fn newcomer(&self, partition: Option<&'a Partition>) -> Newcomer<'a> {

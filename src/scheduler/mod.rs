@@ -24,6 +24,7 @@ pub mod availability;
 mod bookings;
 mod candidate;
 mod charge;
+mod cpu_caps;
 pub mod diagnosis;
 pub mod entitlements;
 mod free_resources;

@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::preemption;
-use crate::model::{Cluster, Job, JobState, Node, Partition, PreemptMode, Resources};
+use crate::model::{Cluster, Job, JobState, Node, PreemptMode, Resources};
 
 /// How long a job that is ending, or is over its limit, is expected to linger.
 const CLEAN_UP: SignedDuration = SignedDuration::from_mins(1);
@@ -55,49 +55,6 @@ impl<'a> NodeLoad<'a> {
 
     pub fn cpus(&self) -> u64 {
         self.remaining(self.node.cpus_alloc.into(), |job| share(job, |held| held.cpus))
-    }
-
-    /// What the partition's limits on a node leave, once its other jobs there are counted.
-    pub fn cpus_left_to(&self, partition: &Partition) -> u64 {
-        let node = self.node;
-        let on_sockets = |each: u32| each.saturating_mul(node.sockets.unwrap_or(1));
-        let caps = [partition.max_cpus_per_node, partition.max_cpus_per_socket.map(on_sockets)];
-        let cap = caps.into_iter().flatten().min().filter(|_| self.heeds_caps());
-        let Some(cap) = cap.filter(|&cap| cap < node.cpus_effective) else {
-            return u64::MAX;
-        };
-        let in_use = self.cpus();
-        // A job's record gives only its total, of which each of its other nodes has at least one.
-        // Slurm counts whole cores here, even where it hands out single CPUs.
-        let threads = threads_per_core(node);
-        let at_most = |job: &Job| {
-            let total = job.allocated.as_ref().and_then(|held| held.cpus);
-            let here = total.map_or(in_use, |total| total.saturating_sub(job.nodes.len() - 1));
-            here.div_ceil(threads).saturating_mul(threads)
-        };
-        let fellows = self.staying().filter(|job| job.partitions.contains(&partition.name));
-        let counted = fellows.map(at_most).fold(0, u64::saturating_add).min(in_use);
-        u64::from(cap).saturating_sub(if self.cluster.all_jobs().is_some() {
-            counted
-        } else {
-            in_use
-        })
-    }
-
-    /// Whether `MaxCPUsPerNode` may keep `cpus` from a job all the same. Until a partition has had
-    /// a job on a node, Slurm counts everyone's CPUs there against it.
-    pub fn may_cap_for_others(&self, partition: &Partition, cpus: u64) -> bool {
-        let in_use = self.cpus();
-        let is_passed = |cap: u32| cpus > u64::from(cap).saturating_sub(in_use);
-        in_use > 0
-            && self.heeds_caps()
-            && partition.max_cpus_per_node.is_some_and(is_passed)
-            && !self.staying().any(|job| job.partitions.contains(&partition.name))
-    }
-
-    /// `select/linear` does not cap a node.
-    fn heeds_caps(&self) -> bool {
-        !self.cluster.settings().selection.is_linear()
     }
 
     /// What remains of an amount that is in use `now`, and that a suspended job keeps.

@@ -36,6 +36,13 @@ pub enum Behaviour {
     SortsShortenedPartitionLists,
     /// `--exclusive=user` is told from `--exclusive` under `MaxCPUsPerNode`.
     CapsUsersFairly,
+    /// `MaxCPUsPerSocket` limits what a job takes. Before, it only closes a socket to later jobs.
+    SocketCapHoldsEachJob,
+    /// Until a partition has had a job, `MaxCPUsPerNode` counts others' CPUs, as
+    /// `MaxCPUsPerSocket` always did.
+    NodeCapCountsOthers,
+    /// That is mended, for both.
+    CapsCountOnlyTheirPartition,
     /// A task's CPUs stay on one node, except under `select/linear`.
     KeepsTasksWhole,
     /// The CPUs that come with GPUs can be had on cores that the job uses only some threads of.
@@ -80,13 +87,15 @@ impl Behaviour {
             Self::SharesCpusForMemory
             | Self::SortsShortenedPartitionLists
             | Self::CapsUsersFairly
+            | Self::SocketCapHoldsEachJob
+            | Self::NodeCapCountsOthers
             | Self::KeepsTasksWhole
             | Self::MeasuresLargestNode
             | Self::FitsCpusPerGpuToThreads
             | Self::TakesQosLists => (24, 11),
             // Seen on 26.05 and not on 24.11. They only raise doubts, so they are assumed between.
             Self::SettlesForTooFewGpus | Self::FillsNodesWithTasks => (25, 5),
-            Self::SeesEmptyRows => (25, 11),
+            Self::SeesEmptyRows | Self::CapsCountOnlyTheirPartition => (25, 11),
             Self::CountsTasksAgainstMinNodes
             | Self::CountsCpusOfTasksPerGpu
             | Self::SparesSpecialisedSockets => (26, 5),

@@ -41,6 +41,13 @@ pub struct Unreserved {
     pub withheld_gpus: u64,
 }
 
+impl Unreserved {
+    /// Of its CPUs, those that no job holds.
+    pub fn free_cpus(&self, load: &NodeLoad) -> u64 {
+        self.cpus.saturating_sub(load.cpus().saturating_sub(self.cpus_elsewhere))
+    }
+}
+
 /// The reservations as they bear on a job in one partition.
 pub struct Reservations<'a> {
     cluster: &'a Cluster,

@@ -65,15 +65,18 @@ fn no_gpu_is_free_where_a_job_must_take_more_cpus_than_the_partition_may_have() 
 
 #[test]
 fn no_gpu_is_free_where_the_cap_may_count_the_jobs_of_other_partitions() {
-    let free = |cap| {
+    let free = |cap, elsewhere| {
         let text = [
             node("a", "Gres=gpu:a40:4 GresUsed=gpu:a40:0 CPUAlloc=4 AllocMem=1024 State=MIXED"),
+            node("b", "CPUAlloc=1 AllocMem=1024 State=MIXED"),
+            "SLURM_VERSION = 24.11.5\n".to_owned(),
             partition("main", &format!("MaxCPUsPerNode={cap}")),
             running("1", "a", 10, "Partition=other"),
+            running("2", "b", 10, &format!("Partition={elsewhere}")),
         ];
         from(text.concat(), "gpus --json").json()["gpus"][0]["free"].clone()
     };
-    assert_eq!([free(4), free(5)], [0, 4]);
+    assert_eq!([free(4, "other"), free(5, "other"), free(4, "main")], [0, 4, 4]);
 }
 
 #[test]

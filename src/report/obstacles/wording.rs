@@ -292,7 +292,7 @@ impl Wording<'_> {
             }
             Doubt::TasksBeyondCpusPerGpu => "it has more tasks than its GPUs bring CPUs; use -c",
             Doubt::CapMayCountOthers => {
-                "Slurm may count the CPUs of other partitions' jobs against MaxCPUsPerNode"
+                "Slurm may count CPUs that others hold against the partition's limit on CPUs"
             }
             Doubt::TasksStraddleCap => {
                 "Slurm may pick too few nodes under MaxCPUsPerNode; give --ntasks-per-node"

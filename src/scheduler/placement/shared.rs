@@ -96,7 +96,7 @@ impl Terms {
 /// Whether nodes tell the partition's own jobs from others, or a reservation may take it whole.
 fn name_matters(Candidate { cluster, partition, .. }: &Candidate) -> bool {
     partition.oversubscribe != OverSubscribe::No
-        || partition.max_cpus_per_node.or(partition.max_cpus_per_socket).is_some()
+        || partition.caps_cpus()
         || cluster.reservations.iter().any(|reservation| {
             reservation.flags.contains(ReservationFlags::PART_NODES)
                 && reservation.partition.as_ref() == Some(&partition.name)

@@ -29,7 +29,7 @@ pub fn of(candidate: &Candidate, survey: &Survey) -> Option<Box<NodeShortage>> {
     let needs = NodeNeeds {
         cpus: job.cpus_per_node().max(gpus.max(1).saturating_mul(job.cpus_per_gpu)),
         is_whole_node: job.is_whole_node(),
-        is_capped: partition.max_cpus_per_node.or(partition.max_cpus_per_socket).is_some(),
+        is_capped: partition.caps_cpus(),
         memory: job.memory,
         tmp_disk_mib: request.tmp_disk_mib,
         threads_per_core: request.threads_per_core.unwrap_or(1),

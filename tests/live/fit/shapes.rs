@@ -39,6 +39,11 @@ const LOAD: &str = "
         starttime=now+6hours duration=2:00:00 flags=maint
 ";
 
+const CAPS_ON_SOCKETS: &str = "
+    for name in batch whole wide lean; do scontrol update partitionname=$name MaxCPUsPerSocket=3; done
+    for name in gpu desktop; do scontrol update partitionname=$name MaxCPUsPerSocket=4; done
+";
+
 /// Other ways to hand out a node than the test cluster's whole cores with a default memory.
 const SETTINGS: [&str; 6] = [
     "SelectTypeParameters=CR_CPU_Memory",
@@ -65,6 +70,13 @@ fn slow_a_thousand_verdicts_agree_with_slurm() {
 #[ignore = "needs a test cluster"]
 fn slow_verdicts_agree_under_other_settings() {
     assert_agreement(&SETTINGS, 100, seed());
+}
+
+/// Slurm does not show which sockets are busy, so no share of right verdicts is asked for.
+#[test]
+#[ignore = "needs a test cluster"]
+fn slow_since_23_02_no_verdict_is_false_under_caps_on_sockets() {
+    sound_score(&["", SETTINGS[0], SETTINGS[2]], CAPS_ON_SOCKETS, 150, seed());
 }
 
 #[test]
@@ -94,12 +106,17 @@ fn slow_backfill_starts_a_script_only_in_the_gap_that_fit_shows() {
     assert_eq!(&short["fit"][0]["limited_by"], wide);
 }
 
-/// Runs `count` requests under each setting, with seeds from `first_seed` on.
 fn assert_agreement(settings: &[&str], count: usize, first_seed: u64) {
+    assert!(sound_score(settings, "", count, first_seed).percent_right() >= 98.0);
+}
+
+/// Runs `count` requests under each setting, with seeds from `first_seed` on. The commands in
+/// `then` follow the load.
+fn sound_score(settings: &[&str], then: &str, count: usize, first_seed: u64) -> Score {
     let mut score = Score::default();
     for (setting, seed) in settings.iter().zip(first_seed..) {
         let cluster = cluster_with(setting);
-        let load = [PARTITIONS, LOAD, OWN_RESERVATION].concat();
+        let load = [PARTITIONS, LOAD, then, OWN_RESERVATION].concat();
         cluster.admin(&load);
         let mut random = Random(seed);
         let requests: Vec<_> = (0..count).map(|_| request(&mut random)).collect();
@@ -113,7 +130,7 @@ fn assert_agreement(settings: &[&str], count: usize, first_seed: u64) {
     }
     score.assert_sound();
     score.assert_varied();
-    assert!(score.percent_right() >= 98.0);
+    score
 }
 
 fn cluster_with(setting: &str) -> Cluster {

@@ -166,7 +166,7 @@ fn cpus_of_gpus(Candidate { request, job, .. }: &Candidate) -> u64 {
 /// Slurm may count on all the GPUs of a node, though the cap leaves CPUs for only some.
 fn has_cpus_per_gpu_beyond_cap(case: &Case, opening: &Survey) -> bool {
     let Candidate { partition, job, .. } = case.candidate;
-    partition.max_cpus_per_node.or(partition.max_cpus_per_socket).is_some()
+    partition.caps_cpus()
         && job.cpus_per_gpu > 0
         && opening.offers.iter().any(|(_, offer)| offer.gpus < job.total_gpus())
 }

@@ -7,6 +7,7 @@ use crate::{
     model::{QosFlags, Sharing},
     scheduler::{
         candidate::Candidate,
+        cpu_caps::CpuCaps,
         node_load::{Departed, NodeLoad, threads_per_core},
         obstacle::Doubt,
         offers::{self, Offer},
@@ -39,13 +40,17 @@ fn is_exclusive_user_under_cap(case: &Case, _: &Survey) -> bool {
 }
 
 fn may_be_capped_for_others(case: &Case, opening: &Survey) -> bool {
-    let Candidate { cluster, partition, .. } = case.candidate;
-    if partition.max_cpus_per_node.is_none() {
+    let Candidate { cluster, partition, newcomer, job, .. } = case.candidate;
+    if !partition.caps_cpus() {
         return false;
     }
+    let in_the_way = newcomer.reservations.in_the_way(cluster.now, job.time);
     let cpus = case.placement.allocation(opening).per_node().cpus;
-    let is_safe =
-        |node| !NodeLoad::new(cluster, node, Departed::None).may_cap_for_others(partition, cpus);
+    let is_safe = |node| {
+        let load = &NodeLoad::new(cluster, node, Departed::None);
+        let free = newcomer.admission(load, &in_the_way, true).map_or(0, |it| it.free_cpus(load));
+        !CpuCaps { load, partition, free }.may_count_others(cpus)
+    };
     !case.placement.surveyor.fits_on(opening, is_safe)
 }
 
@@ -207,9 +212,12 @@ mod tests {
             ("partition main MaxCPUsPerNode=4", |job| job.sharing = Sharing::SameUser, ""),
             ("partition main MaxCPUsPerNode=4; SLURM_VERSION = 22.05.8",
              |job| job.sharing = Sharing::SameUser, "maybe ExclusiveUserUnderCap"),
-            ("node a CPUAlloc=4 AllocMem=1024 State=MIXED; running 1 Partition=other; partition main MaxCPUsPerNode=4",
+            ("node a CPUAlloc=4 AllocMem=1024 State=MIXED; running 1 Partition=other; partition main MaxCPUsPerNode=4; SLURM_VERSION = 24.11.5",
              |_| {}, "maybe CapMayCountOthers"),
-            ("node a CPUAlloc=4 AllocMem=1024 State=MIXED; running 1 Partition=other; running 2; partition main MaxCPUsPerNode=4",
+            ("node a CPUAlloc=4 AllocMem=1024 State=MIXED; running 1 Partition=other; running 2; partition main MaxCPUsPerNode=4; SLURM_VERSION = 24.11.5",
+             |_| {}, ""),
+            ("node a CPUAlloc=4 AllocMem=1024 State=MIXED; running 1 Partition=other; \
+              node b CPUAlloc=8 AllocMem=1024 State=ALLOCATED; running 2 NodeList=b; partition main MaxCPUsPerNode=4; SLURM_VERSION = 24.11.5",
              |_| {}, ""),
             ("partition main MaxCPUsPerNode=4; SelectType = select/linear",
              |job| job.cpus_per_task = Some(5), "maybe CpusBeyondCaps"),

@@ -106,6 +106,15 @@ const SHARING: &[Gap] = &[
         ..PLAIN
     },
     Gap {
+        name: "partition-of-exclusive-blocks",
+        releases: "24.11"..FUTURE,
+        settings: "TopologyPlugin=topology/block\nPartitionName=blocks Nodes=g[1-2] ExclusiveTopo=YES",
+        jobs: "run user2 small -p gpu -w g1 -t 200",
+        cases: &[("later", "user1 -p blocks -w g2 -t 10")],
+        is_exotic: true,
+        ..PLAIN
+    },
+    Gap {
         name: "restricted-cores",
         releases: "24.11"..FUTURE,
         edit: ("Gres=gpu:a100:4", "Gres=gpu:a100:4 RestrictedCoresPerGPU=2"),
@@ -251,6 +260,62 @@ const PARTITION_RULES: &[Gap] = &[
         ..PLAIN
     },
     Gap {
+        name: "cap-before-the-first-job",
+        releases: "24.11".."25.11",
+        settings: "PartitionName=capped Nodes=g[1-2] MaxCPUsPerNode=4",
+        jobs: "run user2 other -p gpu -w g1 -c 4 -t 200",
+        cases: &[("later", "user1 -p capped -w g1 -t 10")],
+        is_exotic: true,
+        ..PLAIN
+    },
+    Gap {
+        name: "cap-and-cores-that-no-job-holds",
+        releases: "24.11".."25.11",
+        edit: ("TmpDisk=20000", "TmpDisk=20000 CoreSpecCount=2"),
+        settings: "PartitionName=capped Nodes=c1,g1 MaxCPUsPerNode=4",
+        then: "scontrol create reservation=cores nodes=g1 corecnt=4 users=user2 starttime=now duration=600",
+        cases: &[
+            ("later", "user1 -p capped -w g1 -t 10"),
+            ("later", "user1 -p capped -w c1 -c 4 -t 10"),
+        ],
+        is_exotic: true,
+        ..PLAIN
+    },
+    Gap {
+        name: "cap-after-a-job-on-another-node",
+        settings: "PartitionName=capped Nodes=g[1-2] MaxCPUsPerNode=4",
+        jobs: "run user2 other -p gpu -w g1 -c 4 -t 200; run user2 first -p capped -w g2 -t 200",
+        cases: &[
+            ("now", "user1 -p capped -w g1 -c 4 -t 10"),
+            ("now", "user1 -p capped -w g1 --gres=gpu:1 -t 10"),
+        ],
+        ..PLAIN
+    },
+    Gap {
+        name: "cap-on-sockets-of-a-busy-node",
+        releases: "24.11"..FUTURE,
+        settings: "PartitionName=capped Nodes=g[1-3] MaxCPUsPerSocket=2",
+        jobs: "run user2 other -p gpu -w g1 -c 8 -t 200; run user2 first -p capped -w g2 -t 200",
+        cases: &[
+            ("later", "user1 -p capped -w g1 -c 4 -t 10"),
+            ("now", "user1 -p capped -w g1 -c 2 -t 10"),
+            ("now", "user1 -p capped -w g2 -c 4 -t 10"),
+            ("now", "user1 -p capped -w g3 -c 4 -t 10"),
+            ("never", "user1 -p capped -w g3 -c 5 -t 10"),
+            ("now", "user1 -p capped -w g3 --exclusive -t 10"),
+        ],
+        ..PLAIN
+    },
+    Gap {
+        name: "cap-on-sockets-before-the-first-job",
+        releases: "24.11".."25.11",
+        settings: "PartitionName=capped Nodes=g1 MaxCPUsPerSocket=2",
+        jobs: "run user2 other -p gpu -w g1 -n 4 -m block:cyclic -t 200",
+        cases: &[("later", "user1 -p capped -t 10")],
+        is_exotic: true,
+        ..PLAIN
+    },
+    Gap {
         name: "memory-for-gpus-escapes-the-limit",
         settings: "PartitionName=lean Nodes=g1 MaxMemPerNode=24576
                    PartitionName=all Nodes=g2 MaxMemPerNode=24576 DefMemPerNode=30000",
@@ -258,6 +323,32 @@ const PARTITION_RULES: &[Gap] = &[
             ("now", "user1 -p lean --gres=gpu:4 --mem-per-gpu=8G -t 10"),
             ("never", "user1 -p all --gres=gpu:1 --mem-per-gpu=8G -t 10"),
         ],
+        ..PLAIN
+    },
+    Gap {
+        name: "partitions-for-root-or-other-hosts",
+        settings: "PartitionName=roots Nodes=c1 RootOnly=YES\nPartitionName=far Nodes=c1 AllocNodes=c3",
+        cases: &[("never", "user1 -p roots -t 10"), ("never", "user1 -p far -t 10")],
+        is_exotic: true,
+        ..PLAIN
+    },
+    Gap {
+        name: "queue-of-a-partition-with-more-priority",
+        settings: "PriorityType=priority/multifactor\nPriorityWeightPartition=10000
+                   PartitionName=low Nodes=c1 PriorityJobFactor=1
+                   PartitionName=mid Nodes=c1 PriorityJobFactor=5
+                   PartitionName=top Nodes=c1 PriorityJobFactor=9",
+        jobs: "run user2 half -w c1 -t 200",
+        then: "queue user2 whole -p mid --exclusive -t 600",
+        cases: &[("later", "user1 -p low -t 1-0"), ("now", "user1 -p top -t 1-0")],
+        ..PLAIN
+    },
+    Gap {
+        name: "jobs-too-young-to-preempt",
+        settings: "PreemptType=preempt/partition_prio\nPreemptMode=CANCEL\nPreemptExemptTime=60
+                   PartitionName=owners Nodes=c1 PriorityTier=9",
+        jobs: "run user2 young -w c1 --exclusive -t 200",
+        cases: &[("later", "user1 -p owners -t 10")],
         ..PLAIN
     },
     Gap {
@@ -448,6 +539,32 @@ const RESERVATIONS: &[Gap] = &[
             ("never", "user1 --reservation=float -t 10"),
             ("now", "user1 -w c1 -t 20"),
             ("later", "user1 -w c1 -t 40"),
+        ],
+        ..PLAIN
+    },
+    Gap {
+        name: "flexible-reservation",
+        reservation: Some(("mine", "nodes=c1 users=user1 flags=flex")),
+        jobs: "run user2 full -w c3 --exclusive -t 200",
+        cases: &[
+            ("now", "user1 --reservation=mine -N 2 -t 1-0"),
+            ("now", "user1 --reservation=mine -w c2"),
+            ("later", "user1 --reservation=mine -w c3"),
+        ],
+        ..PLAIN
+    },
+    Gap {
+        name: "reservations-that-come-back",
+        then: "for each in c1:hourly c2:weekly c3:weekday ht1:weekend; do
+                   scontrol create reservation=${each#*:} nodes=${each%:*} flags=${each#*:} \
+                       users=user2 starttime=now+30minutes duration=10
+               done",
+        cases: &[
+            ("now", "user1 -N 4 -t 20"),
+            ("later", "user1 -w c1 -t 45"),
+            ("later", "user1 -w c2 -t 45"),
+            ("later", "user1 -w c3 -t 45"),
+            ("later", "user1 -w ht1 -t 45"),
         ],
         ..PLAIN
     },
