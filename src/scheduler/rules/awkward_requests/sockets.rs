@@ -81,9 +81,13 @@ fn may_overdraw_memory(case: &Case, opening: &Survey) -> bool {
 
 /// Slurm may give a node more tasks than its sockets hold, and then holds the job.
 fn may_spread_over_sockets(case: &Case, opening: &Survey) -> bool {
-    let Candidate { cluster, request, job, .. } = case.candidate;
+    let Candidate { cluster, request, partition, job, .. } = case.candidate;
     let cpus = job.tasks.saturating_mul(job.cpus_per_task);
-    let is_outgrown = |node| cpus > cluster.node(node).cores_per_socket.unwrap_or(1).into();
+    let cap = partition.max_cpus_per_socket.map_or(u64::MAX, u64::from);
+    let is_outgrown = |node| {
+        let node = cluster.node(node);
+        cpus > u64::from(node.cores_per_socket.unwrap_or(1)).min(cap / threads_per_core(node))
+    };
     job.selection.unit == AllocationUnit::Socket
         && request.tasks_per_node.is_none()
         && job.tasks > job.min_nodes
@@ -137,6 +141,10 @@ mod tests {
              |job| job.tasks = Some(5), "maybe TasksOverWholeSockets"),
             ("node a Sockets=2 CoresPerSocket=4; SelectTypeParameters = CR_SOCKET",
              |job| (job.tasks, job.nodes) = (Some(5), Some(1..=1)), ""),
+            ("node a Sockets=2 CoresPerSocket=4; SelectTypeParameters = CR_SOCKET",
+             |job| job.tasks = Some(3), ""),
+            ("node a Sockets=2 CoresPerSocket=4; partition main MaxCPUsPerSocket=2; SelectTypeParameters = CR_SOCKET",
+             |job| job.tasks = Some(3), "maybe TasksOverWholeSockets"),
             ("node a Gres=gpu:3; node b Gres=gpu:2; SelectTypeParameters = CR_SOCKET",
              |job| (job.gres_per_task, job.tasks, job.nodes) = (vec![Gres::gpus(None, 1)], Some(4), Some(2..=2)), "maybe TasksOverWholeSockets"),
             ("node a Sockets=2 CoresPerSocket=4; SelectTypeParameters = CR_SOCKET",

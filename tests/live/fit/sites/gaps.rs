@@ -316,6 +316,16 @@ const PARTITION_RULES: &[Gap] = &[
         ..PLAIN
     },
     Gap {
+        name: "cap-on-whole-sockets",
+        releases: "24.11"..FUTURE,
+        settings: "SelectTypeParameters=CR_Socket_Memory
+                   PartitionName=capped Nodes=g[1-3] MaxCPUsPerSocket=4",
+        jobs: "run user2 other -p gpu -w g[1-2] -t 200; run user2 first -p capped -w g3 -t 200",
+        cases: &[("later", "user1 -p capped -w g[1-2] -N 2 -n 8 --mem 1G -t 10")],
+        is_exotic: true,
+        ..PLAIN
+    },
+    Gap {
         name: "memory-for-gpus-escapes-the-limit",
         settings: "PartitionName=lean Nodes=g1 MaxMemPerNode=24576
                    PartitionName=all Nodes=g2 MaxMemPerNode=24576 DefMemPerNode=30000",
