@@ -1,14 +1,17 @@
 //! GPUs that are spread over nodes, or that bring CPUs or tasks with them.
 
 use super::{Case, Quirk};
-use crate::scheduler::{
-    candidate::Candidate,
-    node_load::{Departed, threads_per_core},
-    obstacle::Doubt,
-    offers::{self, Offer, OfferTally},
-    placement::survey::{Survey, Surveyor},
-    release_rules::Behaviour,
-    resolved::ResolvedRequest,
+use crate::{
+    model::AllocationUnit,
+    scheduler::{
+        candidate::Candidate,
+        node_load::{Departed, threads_per_core},
+        obstacle::Doubt,
+        offers::{self, Offer, OfferTally},
+        placement::survey::{Survey, Surveyor},
+        release_rules::Behaviour,
+        resolved::ResolvedRequest,
+    },
 };
 
 pub const QUIRKS: &[Quirk] = &[
@@ -122,12 +125,16 @@ fn has_tasks_per_gpu_but_no_count(case: &Case, _: &Survey) -> bool {
         && request.tasks_per_gpu.is_some_and(|each| each.saturating_mul(job.total_gpus()) != 1)
 }
 
-/// Even for one task, Slurm may hold such a job or count too many GPUs against its limits.
+/// Slurm turns `--cpus-per-gpu` into CPUs for each task only if the GPUs have no type. Even for
+/// one task, it may otherwise hold the job or count too many GPUs against its limits.
 fn has_cpus_per_gpu_of_tasks(case: &Case, _: &Survey) -> bool {
     let Candidate { request, job, .. } = case.candidate;
+    let is_plain = request.all_gres().all(|gres| gres.is_gpu() && gres.kind.is_none())
+        && job.selection.unit != AllocationUnit::Socket
+        && !job.has_own_cores;
     // A partition's default does no harm, unless the job has other partitions.
-    (request.cpus_per_gpu.is_some() || (job.cpus_per_gpu > 0 && request.partitions.len() > 1))
-        && !request.gres_per_task.is_empty()
+    let is_listed = job.cpus_per_gpu > 0 && request.partitions.len() > 1;
+    !request.gres_per_task.is_empty() && (is_listed || request.cpus_per_gpu.is_some() && !is_plain)
 }
 
 /// Slurm holds such a job if it counts its tasks or nodes, and its GPUs bring more CPUs than those.
@@ -246,8 +253,10 @@ mod tests {
             ("node a Gres=gpu:1 Sockets=2 CoresPerSocket=2 ThreadsPerCore=2",
              |job| (job.gres, job.tasks_per_core, job.cpus_per_gpu) = (vec![Gres::gpus(None, 1)], Some(1), Some(8)), "maybe CpusPerGpuOnFewerThreads"),
             ("node a Gres=gpu:2",
-             |job| (job.gres_per_task, job.tasks, job.cpus_per_gpu) = (vec![Gres::gpus(None, 1)], Some(2), Some(2)), "maybe CpusPerGpuOfTasks"),
-            ("node a Gres=gpu:1",
+             |job| (job.gres_per_task, job.tasks, job.cpus_per_gpu) = (vec![Gres::gpus(None, 1)], Some(2), Some(2)), ""),
+            ("node a Gres=gpu:t4:1",
+             |job| (job.gres_per_task, job.tasks, job.cpus_per_gpu) = (vec![Gres::gpus(Some("t4".into()), 1)], Some(1), Some(4)), "maybe CpusPerGpuOfTasks"),
+            ("node a Gres=gpu:1 Sockets=2 CoresPerSocket=2 ThreadsPerCore=2; SelectTypeParameters = CR_CORE_MEMORY,CR_ONE_TASK_PER_CORE",
              |job| (job.gres_per_task, job.tasks, job.cpus_per_gpu) = (vec![Gres::gpus(None, 1)], Some(1), Some(4)), "maybe CpusPerGpuOfTasks"),
             ("node a Gres=gpu:1; partition main MaxMemPerCPU=2048",
              |job| (job.gres_per_task, job.tasks, job.memory) = (vec![Gres::gpus(None, 1)], Some(1), Some(Memory::PerCpu(3072))), "maybe MayLoseGpusOfTasks"),

@@ -47,6 +47,7 @@ fn slow_limits_and_preemption_decide() {
             ("never", "user1 -p gpu -A mllab -q normal -c 2 --mem 4G -t 60"),
             ("never", "user1 -p cpu -A nosuch -c 2"),
             (child_of_denied, "user4 -p outsiders -t 10"),
+            ("now", "user4 -p debug --gpus-per-task=1 -n 1 --cpus-per-gpu=4 -t 10"),
         ],
     );
     for preempting in &cases[..2] {
