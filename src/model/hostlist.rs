@@ -1,10 +1,6 @@
 //! Slurm's notation for many names, such as `r[1-2]n[01-16],login1`.
 
-use std::{
-    fmt::{self, Write},
-    ops::RangeInclusive,
-    str::FromStr,
-};
+use std::{fmt, iter, ops::RangeInclusive, str::FromStr};
 
 use super::{gres::split_outside, natural};
 
@@ -101,11 +97,13 @@ fn expand(
         return visit(name);
     };
     name.push_str(text);
-    let stem = name.len();
+    let (stem, mut buffer) = (name.len(), itoa::Buffer::new());
     for &Numbers { ref values, width } in ranges {
         for value in values.clone() {
             name.truncate(stem);
-            let _ = write!(name, "{value:0width$}");
+            let digits = buffer.format(value);
+            name.extend(iter::repeat_n('0', width.saturating_sub(digits.len())));
+            name.push_str(digits);
             expand(rest, tail, name, visit);
         }
     }

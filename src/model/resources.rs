@@ -49,7 +49,7 @@ pub struct ResourceRecord<'a> {
 impl ResourceRecord<'_> {
     pub fn requested(&self) -> Resources {
         // Once a job has started, its node count is that of the allocation.
-        let asked = tres::count(self.requested_tres, "node").filter(|_| self.has_started);
+        let asked = self.has_started.then(|| tres::count(self.requested_tres, "node")).flatten();
         let gpus = self.gpus_on(asked.unwrap_or(self.nodes));
         let gpus = gpus.or_else(|| tracked_gpus(self.requested_tres));
         Resources::new(self.requested_tres, Some(gpus.unwrap_or_default()))
@@ -78,8 +78,13 @@ impl ResourceRecord<'_> {
     }
 }
 
+/// Most jobs have no GPUs, and this spares parsing what they do have.
+fn naming_gpus(text: &str) -> Option<&str> {
+    text.contains("gpu").then_some(text)
+}
+
 fn gpus_in(gres: &str, times: u64) -> Option<Gpus> {
-    let gpus: Gpus = gres::entries(gres)
+    let gpus: Gpus = gres::entries(naming_gpus(gres)?)
         .filter(|entry| entry.is_gpu() && entry.count > 0)
         .map(|gpu| (gpu.kind.map(Text::from), gpu.count.saturating_mul(times)))
         .collect();
@@ -87,6 +92,7 @@ fn gpus_in(gres: &str, times: u64) -> Option<Gpus> {
 }
 
 fn tracked_gpus(tres: &str) -> Option<Gpus> {
+    let tres = naming_gpus(tres)?;
     let entries = || tres::generic(tres).filter(gres::Entry::is_gpu);
     let typed = entries().filter_map(|gpu| Some((Some(gpu.kind?.into()), gpu.count)));
     let mut gpus: Gpus = typed.collect();

@@ -12,7 +12,7 @@ use super::{
     value::{Tone, Value},
 };
 use crate::{
-    model::{Cluster, hostlist, time::Limit},
+    model::{hostlist, time::Limit},
     scheduler::{
         Gate, Obstacle,
         obstacle::{Cause, Doubt, Effect, QuotaLevel, Restriction},
@@ -37,8 +37,9 @@ pub struct ObstacleRow {
     limit: Option<u64>,
     pub is_permanent: bool,
     pub is_certain: bool,
-    jobs: Vec<String>,
-    nodes: Option<String>,
+    /// Positions among the cluster's jobs and nodes: few views name them, and there may be thousands.
+    jobs: Vec<usize>,
+    nodes: Vec<usize>,
     clears: Option<Timestamp>,
     pub detail: String,
 }
@@ -70,15 +71,18 @@ impl Row for ObstacleRow {
             .nullable(),
         F::new("permanent", Unit::Flag, |row, _| row.is_permanent.into())
             .means("It stays until the job or the site is changed"),
-        F::new("jobs", Unit::List, |row, _| match row.jobs.as_slice() {
+        F::new("jobs", Unit::List, |row, scope| match row.jobs.as_slice() {
             [] => Value::Empty,
-            jobs => Value::list(jobs.iter().map(String::as_str)),
+            jobs => Value::list(jobs.iter().map(|&job| scope.cluster.job(job).to_string())),
         })
         .means("The jobs in the way, the first to end first")
         .nullable(),
-        F::new("nodes", Unit::Text, |row, _| row.nodes.as_deref().into())
-            .means("The nodes that cannot take the job, as a hostlist")
-            .nullable(),
+        F::new("nodes", Unit::Text, |row, scope| {
+            let names = row.nodes.iter().map(|&node| &*scope.cluster.node(node).name);
+            Some(hostlist::compress(names)).filter(|list| !list.is_empty()).into()
+        })
+        .means("The nodes that cannot take the job, as a hostlist")
+        .nullable(),
         F::new("detail", Unit::Text, |row, _| row.detail.as_str().into())
             .means("The obstacle in words"),
         F::new("certain", Unit::Flag, |row, _| row.is_certain.into())
@@ -91,14 +95,13 @@ impl Row for ObstacleRow {
 
 impl ObstacleRow {
     pub fn new(wording: &Wording, obstacle: &Obstacle) -> Self {
-        let cluster = wording.cluster;
         Self {
             is_permanent: obstacle.effect == Effect::Permanent,
             is_certain: obstacle.effect != Effect::Uncertain,
-            jobs: obstacle.jobs.iter().map(|&job| cluster.job(job).to_string()).collect(),
-            clears: obstacle.clears.filter(|&time| time > cluster.now),
+            jobs: obstacle.jobs.clone(),
+            clears: obstacle.clears.filter(|&time| time > wording.cluster.now),
             detail: wording.of(obstacle),
-            ..Self::of_cause(cluster, wording.partition, &obstacle.cause)
+            ..Self::of_cause(wording.partition, &obstacle.cause)
         }
     }
 
@@ -107,7 +110,7 @@ impl ObstacleRow {
         Self { is_permanent: true, is_certain: true, detail: words, ..Self::of_kind("refused") }
     }
 
-    fn of_cause(cluster: &Cluster, partition: &str, cause: &Cause) -> Self {
+    fn of_cause(partition: &str, cause: &Cause) -> Self {
         let of_partition = |kind| Self::of_kind(kind).about(partition);
         match cause {
             Cause::PartitionState(_) => of_partition("partition_state"),
@@ -115,7 +118,7 @@ impl ObstacleRow {
                 Self::of_kind("reservation")
             }
             Cause::Access(_) => of_partition("access"),
-            Cause::OtherPartition { name, cause } => Self::of_cause(cluster, name, cause),
+            Cause::OtherPartition { name, cause } => Self::of_cause(name, cause),
             Cause::Account { name, .. } => {
                 Self { subject: name.clone(), ..Self::of_kind("account") }
             }
@@ -171,10 +174,9 @@ impl ObstacleRow {
             Cause::ReservationAhead { name, .. } => Self::of_kind("reservation").about(name),
             Cause::Hardware(shortage) | Cause::Resources(shortage) => {
                 let nodes = shortage.rejections.iter().flat_map(|(_, nodes)| nodes);
-                let nodes = hostlist::compress(nodes.map(|&node| &*cluster.node(node).name));
                 let kind =
                     if matches!(cause, Cause::Hardware(_)) { "hardware" } else { "resources" };
-                Self { nodes: Some(nodes).filter(|list| !list.is_empty()), ..of_partition(kind) }
+                Self { nodes: nodes.copied().collect(), ..of_partition(kind) }
             }
             Cause::Priority => of_partition("priority"),
             Cause::Gate(Gate::Held { .. }) => Self::of_kind("hold"),

@@ -32,7 +32,8 @@ impl Answers {
     }
 
     pub fn take_piece(&mut self, kind: Kind, piece: &Piece) {
-        let (command, text) = (Query::Show(kind).title(), String::from_utf8_lossy(&piece.bytes));
+        let command = Query::Show(kind).title();
+        let (text, _) = encoding_rs::UTF_8.decode_without_bom_handling(&piece.bytes);
         let mut note =
             |parsed: Result<()>| self.faults.extend(parsed.err().map(|fault| (kind, fault)));
         if kind == Kind::Job {

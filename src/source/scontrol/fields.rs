@@ -163,7 +163,7 @@ pub(super) use fields;
 
 /// Each of several joined files may bring its own byte-order mark.
 pub fn unindent(line: &str) -> &str {
-    line.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}')
+    line.trim_ascii_start().trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}')
 }
 
 /// The key that `text` starts with, if it starts with `Key=`.
