@@ -155,6 +155,12 @@ impl Cluster {
         self.index.members(self.nodes.as_slice(), partition)
     }
 
+    /// The same, in runs of nodes that are built alike.
+    pub fn members_by_build(&self, partition: &str) -> impl Iterator<Item = &[usize]> {
+        let builds = self.index.builds(self.nodes.as_slice());
+        self.members(partition).chunk_by(|&one, &next| builds[one] == builds[next])
+    }
+
     /// The positions of the jobs that hold some of a node; none if jobs are private.
     pub fn jobs_on(&self, node: usize) -> &[usize] {
         self.all_jobs().map_or(&[], |jobs| &self.index.jobs(self.nodes.as_slice(), jobs)[node])

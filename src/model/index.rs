@@ -1,6 +1,6 @@
 //! Look-ups, built on first use. A node is known by its position among the cluster's nodes.
 
-use std::sync::OnceLock;
+use std::{iter, sync::OnceLock};
 
 use foldhash::{HashMap, HashSet};
 
@@ -11,6 +11,7 @@ pub struct Index {
     positions: OnceLock<HashMap<Text, usize>>,
     partitions: OnceLock<HashMap<Text, usize>>,
     members: OnceLock<HashMap<String, Vec<usize>>>,
+    builds: OnceLock<Vec<usize>>,
     jobs: OnceLock<Vec<Vec<usize>>>,
     reserved: OnceLock<Vec<Vec<usize>>>,
     busy_partitions: OnceLock<HashSet<String>>,
@@ -47,6 +48,14 @@ impl Index {
             members.into_iter().map(|(name, members)| (name.to_owned(), members)).collect()
         };
         self.members.get_or_init(by_partition).get(partition).map_or(&[], Vec::as_slice)
+    }
+
+    /// For each node, a number that it shares with the neighbours that are built like it.
+    pub fn builds(&self, nodes: &[Node]) -> &[usize] {
+        self.builds.get_or_init(|| {
+            let runs = nodes.chunk_by(Node::is_built_like).enumerate();
+            runs.flat_map(|(number, run)| iter::repeat_n(number, run.len())).collect()
+        })
     }
 
     /// For each node, the positions of the jobs that hold some of it.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::{NameList, NodeState, Status, Text, gpu::Gpu};
+use super::{Flags, NameList, NodeState, Status, Text, gpu::Gpu};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Node {
@@ -80,6 +80,25 @@ impl Node {
     /// Whether no job can start for want of a CPU or of memory.
     pub fn is_exhausted(&self) -> bool {
         self.cpus_free() == 0 || self.mem_free_mib() == 0
+    }
+
+    /// Whether the two would offer a job the same if both were empty and in service.
+    pub fn is_built_like(&self, other: &Self) -> bool {
+        let is_external = |node: &Self| node.status.flags.contains(Flags::EXTERNAL);
+        let cpus = |it: &Self| {
+            (it.cpus_total, it.cpus_effective, it.sockets, it.cores_per_socket, it.threads_per_core)
+        };
+        let space = |it: &Self| (it.mem_total_mib, it.mem_system_mib, it.tmp_disk_mib);
+        fn gpus(node: &Node) -> impl Iterator<Item = (&Text, u32)> {
+            node.gpus.iter().map(|gpu| (&gpu.kind, gpu.total))
+        }
+        cpus(self) == cpus(other)
+            && space(self) == space(other)
+            && gpus(self).eq(gpus(other))
+            && self.gres == other.gres
+            && self.restricted_cores_per_gpu == other.restricted_cores_per_gpu
+            && self.available_features == other.available_features
+            && is_external(self) == is_external(other)
     }
 
     pub fn gpus_total(&self) -> u64 {

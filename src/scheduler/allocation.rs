@@ -3,7 +3,7 @@
 use super::{
     bookings::Amount,
     candidate::Candidate,
-    node_load::threads_per_core,
+    node_load::{cores_per_socket, threads_per_core},
     release_rules::Behaviour,
     request::{Gres, Memory},
     resolved::all_memory,
@@ -77,9 +77,9 @@ impl<'a> Allocation<'a> {
                 AllocationUnit::Cpu | AllocationUnit::Node => asked,
                 AllocationUnit::Core => cores.saturating_mul(all_threads),
                 AllocationUnit::Socket => {
-                    let socket = node.and_then(|node| node.cores_per_socket).unwrap_or(1).max(1);
-                    let sockets = cores.div_ceil(socket.into()).max(count);
-                    sockets.saturating_mul(u64::from(socket) * all_threads)
+                    let socket = node.map_or(1, cores_per_socket);
+                    let sockets = cores.div_ceil(socket).max(count);
+                    sockets.saturating_mul(socket * all_threads)
                 }
             };
             cpus = cpus.saturating_add(given);

@@ -4,7 +4,7 @@ use super::{
     bookings::Amount,
     candidate::Candidate,
     cpu_caps::{CpuCaps, on_fewest_sockets},
-    node_load::{NodeLoad, share, threads_per_core},
+    node_load::{NodeLoad, cores_per_socket, share, threads_per_core},
     obstacle::NodeRejection,
     offers::Offer,
     request::{Gres, Memory},
@@ -183,7 +183,7 @@ impl FreeResources<'_> {
         match self.job.selection.unit {
             AllocationUnit::Cpu | AllocationUnit::Node => 1,
             AllocationUnit::Core => self.usable_threads(),
-            AllocationUnit::Socket => self.usable_threads() * self.cores_per_socket(),
+            AllocationUnit::Socket => self.usable_threads() * cores_per_socket(self.load.node),
         }
     }
 
@@ -193,18 +193,16 @@ impl FreeResources<'_> {
         self.candidate.request.tasks_per_socket.filter(|_| takes_cores)
     }
 
-    fn cores_per_socket(&self) -> u64 {
-        self.load.node.cores_per_socket.unwrap_or(1).max(1).into()
-    }
-
     /// How many of `free` CPUs the job's options on threads and sockets let it use.
     fn usable_cpus(&self, free: u64) -> u64 {
         let (threads, all_threads) = (self.usable_threads(), threads_per_core(self.load.node));
         let mut cpus = if threads < all_threads { free / all_threads * threads } else { free };
         if let Some(tasks) = self.tasks_per_socket() {
             // Slurm does not show which cores are free, so they are taken to fill the fewest sockets.
-            let (socket, most) =
-                (self.cores_per_socket() * threads, tasks.saturating_mul(self.cpus_per_task()));
+            let (socket, most) = (
+                cores_per_socket(self.load.node) * threads,
+                tasks.saturating_mul(self.cpus_per_task()),
+            );
             cpus = on_fewest_sockets(cpus, socket, most.div_ceil(threads).saturating_mul(threads));
         }
         cpus / self.unit() * self.unit()

@@ -113,6 +113,10 @@ pub fn soon(cluster: &Cluster) -> Timestamp {
     now.and_then(|now| now.checked_add(CLEAN_UP)).unwrap_or(Timestamp::MAX)
 }
 
+pub fn cores_per_socket(node: &Node) -> u64 {
+    node.cores_per_socket.unwrap_or(1).max(1).into()
+}
+
 /// Some sites count a whole core as one CPU, whatever its threads.
 pub fn threads_per_core(node: &Node) -> u64 {
     let cores =

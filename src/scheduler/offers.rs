@@ -29,6 +29,21 @@ impl<'a> OfferTally<'a> {
         tally
     }
 
+    /// The same for offers in order of position, where neighbours mostly offer the same.
+    pub fn of_sorted(job: &'a ResolvedRequest, offers: &[(usize, Offer)]) -> Self {
+        let mut tally = Self::new(job, []);
+        for run in offers.chunk_by(|one, next| one.1 == next.1) {
+            *tally.optional.entry(run[0].1).or_default() += run.len() as u64;
+        }
+        for node in &job.required {
+            if let Ok(at) = offers.binary_search_by_key(node, |&(other, _)| other) {
+                *tally.optional.entry(offers[at].1).or_default() -= 1;
+                tally.required.insert(*node, offers[at].1);
+            }
+        }
+        tally
+    }
+
     pub fn replace(&mut self, node: usize, old: Option<Offer>, new: Option<Offer>) {
         if self.job.required.binary_search(&node).is_ok() {
             self.required.remove(&node);

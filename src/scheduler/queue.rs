@@ -13,7 +13,10 @@ use super::{
     bookings::{Amount, Booking, Bookings, Hold},
     candidate::Candidate,
     offers,
-    placement::{forecast::first_start, survey::Surveyor},
+    placement::{
+        forecast::first_start,
+        survey::{Survey, Surveyor},
+    },
     priority::QueueRank,
     request::Request,
     submitter::Submitter,
@@ -24,18 +27,21 @@ use crate::model::{Cluster, Job, JobState, NameList, Partition, QosFlags, time::
 const MAX_WORK: u64 = 300_000;
 
 pub struct Queue<'a> {
-    cluster: &'a Cluster,
     /// In the order in which Slurm tries them.
     waiting: Vec<Waiting>,
     pub bookings: Bookings,
     /// The distinct sets of partitions that nodes are in.
     memberships: HashSet<&'a NameList>,
+    /// The distinct lists of partitions that the jobs wait in.
+    lists: Vec<&'a NameList>,
 }
 
 pub struct Waiting {
     /// Its position among the cluster's jobs.
     pub job: usize,
     pub rank: QueueRank,
+    /// The position of its partitions among the queue's lists.
+    list: usize,
     /// Neither backfill nor this has a plan for it, as the work ran out first.
     pub is_unexamined: bool,
 }
@@ -44,12 +50,17 @@ impl<'a> Queue<'a> {
     pub fn new(cluster: &'a Cluster) -> Self {
         let queued =
             cluster.jobs.iter().enumerate().filter(|(_, job)| job.state == JobState::Queued);
+        let (mut lists, mut positions) = (Vec::new(), HashMap::default());
         let waiting = queued.filter_map(|(position, job)| {
+            let list = *positions.entry(&job.partitions).or_insert_with(|| {
+                lists.push(&job.partitions);
+                lists.len() - 1
+            });
             let rank = partitions_of(cluster, job)
                 .map(|partition| QueueRank::of_job(job, partition))
                 .max();
             let rank = rank.or_else(|| planned_start(cluster, job).map(|_| QueueRank::FIRST))?;
-            Some(Waiting { job: position, rank, is_unexamined: false })
+            Some(Waiting { job: position, rank, list, is_unexamined: false })
         });
         let mut waiting: Vec<Waiting> = waiting.collect();
         waiting.sort_by_key(|waiting| Reverse(waiting.rank));
@@ -59,7 +70,7 @@ impl<'a> Queue<'a> {
             waiting.is_unexamined = !planner.plan(waiting);
         }
         let memberships = cluster.nodes.iter().map(|node| &node.partitions).collect();
-        Self { cluster, waiting, bookings: planner.bookings, memberships }
+        Self { waiting, bookings: planner.bookings, memberships, lists }
     }
 
     /// The jobs that are tried before the candidate, wherever they want to run.
@@ -73,14 +84,10 @@ impl<'a> Queue<'a> {
         let sharing = self.memberships.iter().filter(|names| names.contains(own));
         let overlapping: HashSet<&str> =
             sharing.flat_map(|names| names.iter()).chain([own]).collect();
-        let mut verdicts: HashMap<&NameList, bool> = HashMap::default();
-        let is_rival = |waiting: &&Waiting| {
-            let partitions = &self.cluster.job(waiting.job).partitions;
-            *verdicts
-                .entry(partitions)
-                .or_insert_with(|| partitions.iter().any(|name| overlapping.contains(name)))
-        };
-        self.ahead_of(candidate).filter(is_rival).collect()
+        let overlaps = |list: &&NameList| list.iter().any(|name| overlapping.contains(name));
+        let by_list: Vec<bool> = self.lists.iter().map(overlaps).collect();
+        let nearby = self.waiting.iter().filter(|waiting| by_list[waiting.list]);
+        nearby.filter(|waiting| candidate.is_behind(waiting.job, waiting.rank)).collect()
     }
 }
 
@@ -169,16 +176,15 @@ impl Planner<'_> {
     fn find_slot(&mut self, candidate: &Candidate, earliest: Timestamp) -> Option<Slot> {
         let cluster = self.cluster;
         let surveyor = Surveyor { candidate, job: &candidate.job, bookings: &self.bookings };
-        let capable = surveyor.when_empty();
         self.work += cluster.members(&candidate.partition.name).len() as u64;
-        let forecast = capable
-            .fits()
-            .then(|| first_start(&surveyor, &capable, earliest, &mut self.work))??;
+        let mut capable = Some(surveyor.when_empty()).filter(Survey::fits)?.offers;
         let planned = candidate.request.pending_job.map(|job| &cluster.job(job).planned_nodes);
         let planned = planned.map(|nodes| cluster.node_positions(nodes)).unwrap_or_default();
-        let nodes = offers::choose(&candidate.job, &forecast.offers, |node| {
-            (cluster.node(node).weight, planned.binary_search(&node).is_err())
-        });
+        let records = cluster.nodes.as_slice();
+        let weight = |node: usize| (records[node].weight, planned.binary_search(&node).is_err());
+        capable.sort_by_key(|&(node, _)| weight(node));
+        let forecast = first_start(&surveyor, &capable, earliest, &mut self.work)?;
+        let nodes = offers::choose(&candidate.job, &forecast.offers, weight);
 
         let window = Limit::Seconds(candidate.config.backfill.window_minutes.saturating_mul(60));
         let is_kept = Limit::between(cluster.now, forecast.start) < window
@@ -202,5 +208,29 @@ impl Planner<'_> {
             hold,
         };
         nodes.into_iter().for_each(|node| self.bookings.add(node, booking));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scheduler::testing::site;
+
+    #[test]
+    #[rustfmt::skip]
+    fn a_job_is_planned_on_the_lightest_of_the_nodes_that_take_most_of_it() {
+        let half = "CPUAlloc=4 AllocMem=1024 State=MIXED";
+        for (nodes, job, expected) in [
+            ("node a; node b; node c".to_owned(), "NumTasks=8", ["a"].as_slice()),
+            ("node a Weight=2; node b Weight=2; node c Weight=1".to_owned(), "NumTasks=8", &["c"]),
+            (format!("node a {half}; node b {half}; node c"), "NumTasks=8", &["c"]),
+            (format!("node a {half}; node b; node c"), "NumTasks=12", &["b", "c"]),
+            ("node a; node b; node c".to_owned(), "NumTasks=12 ReqNodeList=c", &["a", "c"]),
+        ] {
+            let cluster = site(&format!("{nodes}; pending 1 CPUs/Task=1 {job}"));
+            let bookings = Queue::new(&cluster).bookings;
+            let booked = (0..3).filter(|&node| !bookings.on(node).is_empty());
+            assert_eq!(Vec::from_iter(booked.map(|node| &*cluster.node(node).name)), expected, "{nodes}; {job}");
+        }
     }
 }

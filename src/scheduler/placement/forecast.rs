@@ -4,7 +4,7 @@ use std::{cmp::Reverse, collections::BinaryHeap, time::Duration};
 
 use jiff::Timestamp;
 
-use super::survey::{Survey, Surveyor};
+use super::survey::{Run, Surveyor};
 use crate::{
     model::{Flags, ReservationFlags, time::Limit},
     scheduler::{
@@ -20,29 +20,44 @@ const REPEATS: usize = 16;
 
 pub struct Forecast {
     pub start: Timestamp,
-    /// What the nodes offer then.
+    /// What the nodes offer then. Some that the job would not choose may be missing.
     pub offers: Vec<(usize, Offer)>,
 }
 
 /// A moment at which one node's offer may change, or with no node, any node's.
 type Change = Reverse<(Timestamp, Option<usize>)>;
 
-/// The first start from `earliest` on. `work` counts the questions put to nodes.
+/// The first start from `earliest` on. `capable` has the nodes' offers when empty, in the order in
+/// which the job prefers them. `work` counts the questions put to nodes.
 pub fn first_start(
     surveyor: &Surveyor,
-    capable: &Survey,
+    capable: &[(usize, Offer)],
     earliest: Timestamp,
     work: &mut u64,
 ) -> Option<Forecast> {
-    let nodes: Vec<usize> = capable.nodes().collect();
-    let mut changes = changes(surveyor, &nodes, earliest);
-    *work += changes.len() as u64;
-    let mut offers: Vec<Option<Offer>> = vec![None; nodes.len()];
-    let mut tally = OfferTally::new(surveyor.job, []);
+    let tally = OfferTally::new(surveyor.job, []);
+    let mut answers = Answers { surveyor, capable, offers: Vec::new(), tally, work };
     let mut run = surveyor.run(earliest, surveyor.job.time);
-    let mut stale = Vec::new();
-    let mut are_all_stale = false;
-    while let Some(&Reverse((start, _))) = changes.peek() {
+    let (mut stale, mut are_all_stale) = (Vec::new(), true);
+    let mut changes = None;
+    loop {
+        if !surveyor.is_shut_out(&run) {
+            match std::mem::take(&mut are_all_stale) {
+                true => answers.ask_afresh(&run),
+                false => stale.iter().for_each(|&slot| answers.ask_again(slot, &run)),
+            }
+            stale.clear();
+            if answers.tally.holds_job() {
+                return Some(Forecast { start: run.start, offers: answers.by_node().collect() });
+            }
+        }
+
+        let changes = changes.get_or_insert_with(|| {
+            let changes = changes_after(earliest, surveyor, capable);
+            *answers.work += changes.len() as u64;
+            changes
+        });
+        let &Reverse((start, _)) = changes.peek()?;
         run.start = start;
         while let Some(&Reverse((_, slot))) = changes.peek().filter(|change| change.0.0 == start) {
             changes.pop();
@@ -51,28 +66,61 @@ pub fn first_start(
                 None => (run, are_all_stale) = (surveyor.run(start, run.time), true),
             }
         }
-        if surveyor.is_shut_out(&run) {
-            continue;
-        }
-        if std::mem::take(&mut are_all_stale) {
-            stale = (0..nodes.len()).collect();
-        }
-        let is_now = start == surveyor.candidate.cluster.now;
-        let departed = if is_now { Departed::None } else { Departed::EndedBy(start) };
-        for slot in stale.drain(..) {
-            let new = surveyor.offer(nodes[slot], &run, departed).ok();
-            tally.replace(nodes[slot], std::mem::replace(&mut offers[slot], new), new);
-            *work += 1;
-        }
-        if tally.holds_job() {
-            let offers = nodes.iter().zip(offers).filter_map(|(&node, offer)| Some((node, offer?)));
-            return Some(Forecast { start, offers: offers.collect() });
-        }
     }
-    None
 }
 
-fn changes(surveyor: &Surveyor, nodes: &[usize], earliest: Timestamp) -> BinaryHeap<Change> {
+/// What each capable node said when it was last asked.
+struct Answers<'a> {
+    surveyor: &'a Surveyor<'a>,
+    capable: &'a [(usize, Offer)],
+    offers: Vec<Option<Offer>>,
+    tally: OfferTally<'a>,
+    work: &'a mut u64,
+}
+
+impl Answers<'_> {
+    /// Stops once the job fits in offers as large as any can be, as it would choose no later node.
+    fn ask_afresh(&mut self, run: &Run) {
+        let largest = self.capable.iter().map(|&(_, offer)| offer).max();
+        let mut of_largest = OfferTally::new(self.surveyor.job, []);
+        self.offers.clear();
+        for &(node, _) in self.capable {
+            let offer = self.ask(node, run);
+            self.offers.push(offer);
+            if offer == largest {
+                of_largest.replace(node, None, offer);
+                if of_largest.holds_job() {
+                    break;
+                }
+            }
+        }
+        self.tally = OfferTally::new(self.surveyor.job, self.by_node());
+    }
+
+    fn ask_again(&mut self, slot: usize, run: &Run) {
+        let (node, _) = self.capable[slot];
+        let new = self.ask(node, run);
+        self.tally.replace(node, std::mem::replace(&mut self.offers[slot], new), new);
+    }
+
+    fn ask(&mut self, node: usize, run: &Run) -> Option<Offer> {
+        let is_now = run.start == self.surveyor.candidate.cluster.now;
+        let departed = if is_now { Departed::None } else { Departed::EndedBy(run.start) };
+        *self.work += 1;
+        self.surveyor.offer(node, run, departed).ok()
+    }
+
+    fn by_node(&self) -> impl Iterator<Item = (usize, Offer)> {
+        let answers = self.capable.iter().zip(&self.offers);
+        answers.filter_map(|(&(node, _), &offer)| Some((node, offer?)))
+    }
+}
+
+fn changes_after(
+    earliest: Timestamp,
+    surveyor: &Surveyor,
+    nodes: &[(usize, Offer)],
+) -> BinaryHeap<Change> {
     let candidate = surveyor.candidate;
     let cluster = candidate.cluster;
     // A job runs into a promise if it starts less than its own length before it.
@@ -99,7 +147,7 @@ fn changes(surveyor: &Surveyor, nodes: &[usize], earliest: Timestamp) -> BinaryH
     anywhere.sort_unstable();
     anywhere.dedup();
 
-    let of_node = |(slot, &node): (usize, &usize)| {
+    let of_node = |(slot, &(node, _)): (usize, &(usize, Offer))| {
         let is_completing = cluster.node(node).status.flags.contains(Flags::COMPLETING);
         // A node that is kept whole for a job can be shared from the moment that job starts.
         let of_booking = move |booking: &Booking| {
@@ -118,5 +166,5 @@ fn changes(surveyor: &Surveyor, nodes: &[usize], earliest: Timestamp) -> BinaryH
         .flat_map(of_node)
         .chain(anywhere.into_iter().map(|moment| (moment, None)));
     let ahead = changes.filter(|&(moment, _)| earliest < moment && moment < Timestamp::MAX);
-    ahead.chain([(earliest, None)]).map(Reverse).collect()
+    ahead.map(Reverse).collect()
 }

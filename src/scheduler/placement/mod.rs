@@ -60,8 +60,8 @@ impl<'a> Placement<'a> {
     /// When the nodes first have room, from `earliest` on.
     pub fn first_start(&self, earliest: Timestamp) -> Option<Timestamp> {
         *self.surveys.first_starts.borrow_mut().entry(earliest).or_insert_with(|| {
-            let forecast =
-                forecast::first_start(&self.surveyor, self.when_empty(), earliest, &mut 0);
+            let capable = &self.when_empty().offers;
+            let forecast = forecast::first_start(&self.surveyor, capable, earliest, &mut 0);
             forecast.map(|forecast| forecast.start)
         })
     }

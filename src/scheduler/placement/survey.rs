@@ -68,10 +68,13 @@ impl<'a> Surveyor<'a> {
 
     /// The partition with no jobs, every node up, and nothing promised to anyone else.
     pub fn when_empty(&self) -> Survey {
-        let Candidate { cluster, partition, .. } = self.candidate;
-        self.survey(cluster.members(&partition.name).iter().copied(), |node| {
-            self.offer_when_empty(node)
-        })
+        let Candidate { cluster, partition, reservation, .. } = self.candidate;
+        let names_nodes =
+            reservation.is_some() || !(self.job.excluded.is_empty() && self.job.allowed.is_empty());
+        // Thousands of nodes come in a few builds, and one answers for the rest of its run.
+        let longest_run = if names_nodes { 1 } else { usize::MAX };
+        let runs = cluster.members_by_build(&partition.name).flat_map(|it| it.chunks(longest_run));
+        self.survey_runs(runs, |node| self.offer_when_empty(node))
     }
 
     /// Those of the `capable` nodes that could take some of the job now, and keep it for `time`.
@@ -185,14 +188,24 @@ impl<'a> Surveyor<'a> {
         nodes: impl Iterator<Item = usize>,
         offer: impl Fn(usize) -> Result<Offer, NodeRejection>,
     ) -> Survey {
+        self.survey_runs(nodes.map(|node| [node]), offer)
+    }
+
+    /// Asks only the first node of each run.
+    fn survey_runs(
+        &self,
+        runs: impl Iterator<Item = impl AsRef<[usize]>>,
+        offer: impl Fn(usize) -> Result<Offer, NodeRejection>,
+    ) -> Survey {
         let mut survey = Survey::default();
-        for node in nodes {
-            match offer(node) {
-                Ok(offer) => survey.offers.push((node, offer)),
-                Err(rejection) => survey.rejections.push((node, rejection)),
+        for run in runs {
+            let nodes = run.as_ref();
+            match offer(nodes[0]) {
+                Ok(offer) => survey.offers.extend(nodes.iter().map(|&node| (node, offer))),
+                Err(why) => survey.rejections.extend(nodes.iter().map(|&node| (node, why))),
             }
         }
-        survey.shortfall = OfferTally::new(self.job, survey.offers.iter().copied()).shortfall();
+        survey.shortfall = OfferTally::of_sorted(self.job, &survey.offers).shortfall();
         if let Some(Shortfall::Required { node, rejection }) = &mut survey.shortfall {
             *rejection =
                 survey.rejections.iter().find(|(other, _)| other == node).map(|&(_, why)| why);
@@ -208,5 +221,47 @@ impl Run<'_> {
 
     pub fn reservations(&self) -> &[&Other<'_>] {
         &self.reservations
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scheduler::{
+        Gres, Memory, Request,
+        testing::{Ask, NOTHING, names, site},
+    };
+
+    /// Each row has a job that `b` cannot take, though its neighbours `a` and `c` can.
+    #[test]
+    #[rustfmt::skip]
+    fn a_node_answers_only_for_those_that_are_built_like_it() {
+        let rows: &[(&str, &str, Ask)] = &[
+            ("", "CPUTot=4", |job| job.cpus_per_task = Some(8)),
+            ("", "CPUEfctv=6", |job| job.cpus_per_task = Some(8)),
+            ("", "RealMemory=4096", |job| job.memory = Some(Memory::PerNode(8192))),
+            ("", "MemSpecLimit=4096", |job| job.memory = Some(Memory::PerNode(32768))),
+            ("TmpDisk=100", "TmpDisk=10", |job| job.tmp_disk_mib = 50),
+            ("ThreadsPerCore=2", "ThreadsPerCore=1", |job| job.threads_per_core = Some(2)),
+            ("Sockets=2 CoresPerSocket=4", "Sockets=1 CoresPerSocket=8",
+             |job| (job.tasks_per_socket, job.tasks_per_node) = (Some(1), Some(2))),
+            ("AvailableFeatures=ib", "AvailableFeatures=eth", |job| job.constraint = "ib".parse().ok()),
+            ("Gres=fpga:2", "Gres=fpga:1", |job| job.gres = vec![Gres { name: "fpga".into(), kind: None, count: 2 }]),
+            ("Gres=gpu:2", "Gres=gpu:1", |job| job.gres = vec![Gres::gpus(None, 2)]),
+            ("Gres=gpu:1", "Gres=gpu:1 RestrictedCoresPerGPU=2(0-1)", |job| job.cpus_per_task = Some(8)),
+            ("", "State=IDLE+EXTERNAL", NOTHING),
+            ("", "", |job| job.exclude = "b".parse().unwrap()),
+            ("", "", |job| (job.nodelist, job.nodes) = ("a,c".parse().unwrap(), Some(1..=1))),
+            ("", "; reservation r Nodes=a,c", |job| job.reservations = names("r")),
+        ];
+        for &(usual, odd, ask) in rows {
+            let cluster = site(&format!("node a {usual}; node c {usual}; node b {odd}"));
+            let (submitter, mut request) = (Default::default(), Request::default());
+            ask(&mut request);
+            let (partition, reservation) = (cluster.partition("main").unwrap(), cluster.reservations.iter().next());
+            let candidate = Candidate::new(&cluster, &submitter, &request, partition, None, reservation);
+            let surveyor = Surveyor { candidate: &candidate, job: &candidate.job, bookings: &Bookings::default() };
+            assert_eq!(Vec::from_iter(surveyor.when_empty().nodes()), [0, 2], "{usual} / {odd}");
+        }
     }
 }

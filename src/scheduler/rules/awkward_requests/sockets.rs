@@ -6,7 +6,7 @@ use crate::{
     scheduler::{
         Memory,
         candidate::Candidate,
-        node_load::{Departed, threads_per_core},
+        node_load::{Departed, cores_per_socket, threads_per_core},
         obstacle::{Doubt, NodeRejection},
         placement::survey::{Survey, Surveyor},
         release_rules::Behaviour,
@@ -86,7 +86,7 @@ fn may_spread_over_sockets(case: &Case, opening: &Survey) -> bool {
     let cap = partition.max_cpus_per_socket.map_or(u64::MAX, u64::from);
     let is_outgrown = |node| {
         let node = cluster.node(node);
-        cpus > u64::from(node.cores_per_socket.unwrap_or(1)).min(cap / threads_per_core(node))
+        cpus > cores_per_socket(node).min(cap / threads_per_core(node))
     };
     job.selection.unit == AllocationUnit::Socket
         && request.tasks_per_node.is_none()
