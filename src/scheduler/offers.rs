@@ -29,17 +29,14 @@ impl<'a> OfferTally<'a> {
         tally
     }
 
-    /// The same for offers in order of position, where neighbours mostly offer the same.
-    pub fn of_sorted(job: &'a ResolvedRequest, offers: &[(usize, Offer)]) -> Self {
+    /// The same, but quicker where neighbours offer the same.
+    pub fn of_runs(job: &'a ResolvedRequest, offers: &[(usize, Offer)]) -> Self {
+        if !job.required.is_empty() {
+            return Self::new(job, offers.iter().copied());
+        }
         let mut tally = Self::new(job, []);
         for run in offers.chunk_by(|one, next| one.1 == next.1) {
             *tally.optional.entry(run[0].1).or_default() += run.len() as u64;
-        }
-        for node in &job.required {
-            if let Ok(at) = offers.binary_search_by_key(node, |&(other, _)| other) {
-                *tally.optional.entry(offers[at].1).or_default() -= 1;
-                tally.required.insert(*node, offers[at].1);
-            }
         }
         tally
     }

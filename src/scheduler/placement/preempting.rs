@@ -60,3 +60,28 @@ pub fn make_room(surveyor: &Surveyor, capable: &Survey) -> Option<Preemption> {
 
 /// Each try surveys the job's nodes again. Past this many, the count of victims may be high.
 const MAX_SPARED: usize = 200;
+
+#[cfg(test)]
+mod tests {
+    use crate::scheduler::{Request, Scheduler, Submitter, testing::site};
+
+    #[test]
+    fn a_job_that_names_a_later_node_preempts_no_more_than_it_needs() {
+        let cluster = site(
+            "PreemptType = preempt/partition_prio; partition main PriorityTier=2; \
+             partition low PreemptMode=CANCEL; node a; node b; \
+             node c CPUAlloc=8 AllocMem=2048 State=ALLOCATED; \
+             running 1 Partition=low NodeList=c AllocTRES=cpu=4,mem=1G; \
+             running 2 Partition=low NodeList=c AllocTRES=cpu=4,mem=1G",
+        );
+        let request = Request {
+            nodes: Some(3..=3),
+            cpus_per_task: Some(4),
+            nodelist: "c".parse().unwrap(),
+            ..Request::default()
+        };
+        let main = cluster.partition("main").unwrap();
+        let judgement = Scheduler::new(&cluster).judge(&Submitter::default(), &request, main);
+        assert_eq!(judgement.opening.unwrap().preempts.len(), 1);
+    }
+}

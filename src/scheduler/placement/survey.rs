@@ -205,7 +205,7 @@ impl<'a> Surveyor<'a> {
                 Err(why) => survey.rejections.extend(nodes.iter().map(|&node| (node, why))),
             }
         }
-        survey.shortfall = OfferTally::of_sorted(self.job, &survey.offers).shortfall();
+        survey.shortfall = OfferTally::of_runs(self.job, &survey.offers).shortfall();
         if let Some(Shortfall::Required { node, rejection }) = &mut survey.shortfall {
             *rejection =
                 survey.rejections.iter().find(|(other, _)| other == node).map(|&(_, why)| why);
