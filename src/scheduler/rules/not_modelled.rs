@@ -83,11 +83,14 @@ fn is_uneven(case: &Case, opening: &Survey) -> bool {
         && (job.tasks.max(job.total_gpus()) > job.max_nodes || may_spread)
         && request.tasks_per_node.is_none();
     let is_widened = job.min_nodes > *job.asked_nodes.start();
+    // Under LLN, Slurm may refuse the job where it would add nodes to those that are required.
+    let is_range = request.nodes.as_ref().is_some_and(|nodes| nodes.start() < nodes.end());
     let minds_sockets = request.tasks_per_socket.is_some() || request.wants_gpus();
     let is_untied = |node| !cluster.node(node).ties_gpus_to_sockets();
     let has_tasks_by_gpus = request.wants_gpus() && job.max_tasks_per_node > 1;
     leaves_counts
         || is_widened
+        || (is_range && !job.required.is_empty())
         || (minds_sockets && job.min_nodes > 1)
         || (has_tasks_by_gpus && !case.placement.surveyor.fits_on(opening, is_untied))
 }
@@ -112,6 +115,10 @@ mod tests {
             ("node a State=IDLE+NEW_FLAG", NOTHING, "maybe NotModelled"),
             ("node a State=IDLE+NEW_FLAG; node b", NOTHING, ""),
             ("node a; node b; partition main LLN=YES", |job| job.tasks = Some(3), ""),
+            ("node a; node b; partition main LLN=YES",
+             |job| (job.nodelist, job.nodes, job.tasks_per_node) = ("a".parse().unwrap(), Some(1..=2), Some(1)), "maybe NotModelled"),
+            ("node a; node b; partition main LLN=YES",
+             |job| (job.nodelist, job.nodes, job.tasks_per_node) = ("a".parse().unwrap(), Some(2..=2), Some(1)), ""),
             ("node a; node b; partition main LLN=YES MinNodes=2", |_| {}, "maybe NotModelled"),
             ("node a Gres=gpu:2(S:0-1); partition main LLN=YES",
              |job| (job.gres, job.tasks_per_node) = (vec![Gres::gpus(None, 1)], Some(2)), "maybe NotModelled"),
