@@ -10,7 +10,21 @@ pub struct Preemptor<'a> {
     pub qos: Option<&'a Qos>,
 }
 
-impl Preemptor<'_> {
+impl<'a> Preemptor<'a> {
+    /// A waiting job, in each of its partitions.
+    pub fn of_waiting(cluster: &'a Cluster, job: &'a Job) -> impl Iterator<Item = Self> {
+        let partitions = job.partitions.iter().filter_map(|name| cluster.partition(name));
+        partitions.map(move |partition| Self { cluster, partition, qos: qos_of(cluster, job) })
+    }
+
+    /// Whether some job on its partition's nodes gives way to it.
+    pub fn has_victims(&self) -> bool {
+        let Self { cluster, partition, .. } = self;
+        let mut jobs = cluster.members(&partition.name).iter().flat_map(|&it| cluster.jobs_on(it));
+        cluster.settings().preempt_type != PreemptType::None
+            && jobs.any(|&job| self.may_preempt(cluster.job(job)))
+    }
+
     /// Whether it may preempt `job` now.
     pub fn may_preempt(&self, job: &Job) -> bool {
         let is_exempt = job.preemptable_time.is_some_and(|time| time > self.cluster.now);

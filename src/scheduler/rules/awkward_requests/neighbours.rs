@@ -10,6 +10,7 @@ use crate::{
         node_load::{Departed, NodeLoad},
         obstacle::Doubt,
         placement::survey::{Survey, Surveyor},
+        preemption::Preemptor,
         quotas::AppliedQuota,
         release_rules::Behaviour,
         resolved::{ResolvedRequest, jobs_per_cpu_of},
@@ -123,12 +124,14 @@ fn may_meet_array(Case { candidate, placement, queue }: &Case, opening: &Survey)
     let run = surveyor.run(cluster.now, candidate.job.time);
     let rivals = queue.rivals_of(candidate).into_iter().map(|rival| cluster.job(rival.job));
     let arrays = Vec::from_iter(rivals.filter(|job| job.count() > Some(1)));
-    // Backfill may plan an earlier task right across a reservation that has yet to begin.
+    // Backfill may plan an earlier task right across a reservation that has yet to begin, or in
+    // the place of jobs that it will preempt. The queue's own plan does neither.
     let may_begin_in_run = |array: &&Job| {
         let mut reservations = cluster.reservations.iter();
         array.start_time.is_some_and(|start| {
             Limit::between(run.start, start) < run.time
                 || reservations.any(|other| (cluster.now..start).contains(&other.start))
+                || Preemptor::of_waiting(cluster, array).any(|it| it.has_victims())
         })
     };
     let nodes = cluster.members(&candidate.partition.name).iter();
@@ -194,6 +197,10 @@ mod tests {
              |job| job.time = minutes(240), "maybe PlannedForArray"),
             ("node a CPUAlloc=8 AllocMem=1024 State=ALLOCATED; node b State=IDLE+PLANNED; running 1 EndTime=@12:00; reservation r Users=root Nodes=a,b StartTime=@12:30 EndTime=@14:00; pending 2 ArrayJobId=2 ArrayTaskId=1-3 NumNodes=2 StartTime=@15:00 SchedNodeList=a,b",
              |job| job.time = minutes(140), "maybe PlannedForArray"),
+            ("accounts; PreemptType = preempt/qos; PreemptMode = CANCEL; node a CPUAlloc=8 AllocMem=1024 State=ALLOCATED; node b State=IDLE+PLANNED; running 1 QOS=normal EndTime=@20:00; pending 2 QOS=extra ArrayJobId=2 ArrayTaskId=1-3 NumNodes=2 StartTime=@22:00 SchedNodeList=a,b",
+             |job| job.time = minutes(140), "maybe PlannedForArray"),
+            ("accounts; node a CPUAlloc=8 AllocMem=1024 State=ALLOCATED; node b State=IDLE+PLANNED; running 1 QOS=normal EndTime=@20:00; pending 2 QOS=extra ArrayJobId=2 ArrayTaskId=1-3 NumNodes=2 StartTime=@22:00 SchedNodeList=a,b",
+             |job| job.time = minutes(140), ""),
             ("node a CPUAlloc=8 AllocMem=1024 State=ALLOCATED; node b CPUTot=4 State=IDLE+PLANNED; running 1; pending 2 ArrayJobId=2 ArrayTaskId=1-3",
              NOTHING, ""),
         ]);
