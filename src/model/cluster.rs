@@ -106,6 +106,11 @@ impl Cluster {
         self.index.partition(self.partitions.as_slice(), name)
     }
 
+    /// The partitions that a waiting job may run in, less the hidden ones.
+    pub fn partitions_of<'a>(&'a self, job: &'a Job) -> impl Iterator<Item = &'a Partition> {
+        job.partitions.iter().filter_map(|name| self.partition(name))
+    }
+
     /// The partition that a job runs in; `None` if that is hidden.
     pub fn partition_of(&self, job: &Job) -> Option<&Partition> {
         self.partition(job.partitions.iter().next()?)

@@ -59,7 +59,7 @@ fn examine<'a>(scheduler: &'a Scheduler<'a>, job: usize, depth: usize) -> Option
     let cluster = scheduler.cluster;
     let (record, request) = (cluster.job(job), Request::of_pending(cluster, job));
     let owner = Submitter::owner_of(cluster, record);
-    let partitions = record.partitions.iter().filter_map(|name| cluster.partition(name));
+    let partitions = cluster.partitions_of(record);
     let judged =
         partitions.map(|partition| (partition, scheduler.judge(&owner, &request, partition)));
     let (partition, mut judgement) = judged.min_by_key(|(_, judgement)| judgement.rank())?;

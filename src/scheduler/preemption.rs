@@ -13,7 +13,7 @@ pub struct Preemptor<'a> {
 impl<'a> Preemptor<'a> {
     /// A waiting job, in each of its partitions.
     pub fn of_waiting(cluster: &'a Cluster, job: &'a Job) -> impl Iterator<Item = Self> {
-        let partitions = job.partitions.iter().filter_map(|name| cluster.partition(name));
+        let partitions = cluster.partitions_of(job);
         partitions.map(move |partition| Self { cluster, partition, qos: qos_of(cluster, job) })
     }
 

@@ -21,7 +21,7 @@ use super::{
     request::Request,
     submitter::Submitter,
 };
-use crate::model::{Cluster, Job, JobState, NameList, Partition, QosFlags, time::Limit};
+use crate::model::{Cluster, Job, JobState, NameList, QosFlags, time::Limit};
 
 /// How many questions planning may put to nodes: some tens of milliseconds' worth.
 const MAX_WORK: u64 = 300_000;
@@ -56,9 +56,8 @@ impl<'a> Queue<'a> {
                 lists.push(&job.partitions);
                 lists.len() - 1
             });
-            let rank = partitions_of(cluster, job)
-                .map(|partition| QueueRank::of_job(job, partition))
-                .max();
+            let rank =
+                cluster.partitions_of(job).map(|partition| QueueRank::of_job(job, partition)).max();
             let rank = rank.or_else(|| planned_start(cluster, job).map(|_| QueueRank::FIRST))?;
             Some(Waiting { job: position, rank, list, is_unexamined: false })
         });
@@ -89,10 +88,6 @@ impl<'a> Queue<'a> {
         let nearby = self.waiting.iter().filter(|waiting| by_list[waiting.list]);
         nearby.filter(|waiting| candidate.is_behind(waiting.job, waiting.rank)).collect()
     }
-}
-
-fn partitions_of<'a>(cluster: &'a Cluster, job: &'a Job) -> impl Iterator<Item = &'a Partition> {
-    job.partitions.iter().filter_map(|name| cluster.partition(name))
 }
 
 fn planned_start(cluster: &Cluster, job: &Job) -> Option<Timestamp> {
@@ -155,7 +150,7 @@ impl Planner<'_> {
             rank: QueueRank::LAST,
             ..Candidate::new(cluster, &owner, &request, partition, job.qos.as_deref(), reservation)
         };
-        let candidates: Vec<Candidate> = partitions_of(cluster, job).map(candidate).collect();
+        let candidates: Vec<Candidate> = cluster.partitions_of(job).map(candidate).collect();
         let mut earliest = cluster.now;
         for _ in 0..tasks {
             let slots =

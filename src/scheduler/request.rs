@@ -107,6 +107,11 @@ impl Request {
         self.partitions.iter().filter_map(|name| cluster.partition(name))
     }
 
+    /// Whether `--nodes` leaves the count open, as `2-4` does.
+    pub fn has_node_range(&self) -> bool {
+        self.nodes.as_ref().is_some_and(|nodes| nodes.start() < nodes.end())
+    }
+
     /// sbatch refuses a `--gpus` that leaves one of the job's nodes without any.
     pub fn least_gpus(&self) -> u64 {
         let listed = || natural::distinct(self.nodelist.names()).len() as u64;

@@ -36,7 +36,8 @@ pub fn first_start(
     work: &mut u64,
 ) -> Option<Forecast> {
     let tally = OfferTally::new(surveyor.job, []);
-    let mut answers = Answers { surveyor, capable, offers: Vec::new(), tally, work };
+    let largest = capable.iter().map(|&(_, offer)| offer).max();
+    let mut answers = Answers { surveyor, capable, largest, offers: Vec::new(), tally, work };
     let mut run = surveyor.run(earliest, surveyor.job.time);
     let (mut stale, mut are_all_stale) = (Vec::new(), true);
     let mut changes = None;
@@ -73,6 +74,8 @@ pub fn first_start(
 struct Answers<'a> {
     surveyor: &'a Surveyor<'a>,
     capable: &'a [(usize, Offer)],
+    /// The most that any of them offers when empty.
+    largest: Option<Offer>,
     offers: Vec<Option<Offer>>,
     tally: OfferTally<'a>,
     work: &'a mut u64,
@@ -81,13 +84,12 @@ struct Answers<'a> {
 impl Answers<'_> {
     /// Stops once the job fits in offers as large as any can be, as it would choose no later node.
     fn ask_afresh(&mut self, run: &Run) {
-        let largest = self.capable.iter().map(|&(_, offer)| offer).max();
         let mut of_largest = OfferTally::new(self.surveyor.job, []);
         self.offers.clear();
         for &(node, _) in self.capable {
             let offer = self.ask(node, run);
             self.offers.push(offer);
-            if offer == largest {
+            if offer == self.largest {
                 of_largest.replace(node, None, offer);
                 if of_largest.holds_job() {
                     break;

@@ -145,9 +145,8 @@ fn may_be_shortened(charge: &Charge, quota: &AppliedQuota) -> bool {
 /// For a range of nodes, Slurm takes as many as it can and only then checks the limits.
 fn widest_breaks_a_limit(case: &Case) -> bool {
     let candidate = case.candidate;
-    let is_range =
-        candidate.request.nodes.as_ref().is_some_and(|nodes| nodes.start() < nodes.end());
-    let Some(opening) = case.placement.opening().filter(|_| is_range) else {
+    let Some(opening) = case.placement.opening().filter(|_| candidate.request.has_node_range())
+    else {
         return false;
     };
     let mut nodes = Vec::from_iter(opening.nodes());

@@ -167,7 +167,7 @@ fn has_nodelist_and_range(case: &Case, _: &Survey) -> bool {
     let Candidate { request, job, .. } = case.candidate;
     !case.candidate.has(Behaviour::ReconcilesTaskCounts)
         && request.tasks_per_node == Some(1)
-        && request.nodes.as_ref().is_some_and(|nodes| nodes.start() < nodes.end())
+        && request.has_node_range()
         && !job.required.is_empty()
 }
 
