@@ -99,7 +99,12 @@ const ELIGIBILITY: &[Pending] = &[
     ),
     waiting(&["begin_time"], "begin", "ask user1 --begin=now+5hours"),
     waiting(&["dependency"], "afterany", "queue user1; ask user1 -d afterany:$other"),
-    stuck(&["dependency"], "afterok", "queue user1; ask user1 -d afterok:$other; scancel $other"),
+    // A job cancelled as it launches stays COMPLETING for a while, and has not failed until then.
+    stuck(
+        &["dependency"],
+        "afterok",
+        "queue user1 --hold; ask user1 -d afterok:$other; scancel $other",
+    ),
     waiting(&["array_throttle"], "2", "ask user1 --array=1-3%2; id=${id}_3"),
     waiting(
         &["dependency", "license"],
