@@ -162,7 +162,9 @@ impl Pending {
         let fixes = rows(&row["fixes"]).len();
         for index in 0..fixes {
             let explained = self.explain(cluster);
-            let command = explained.row["fixes"][index]["command"].as_str().expect("a command");
+            let Some(command) = explained.row["fixes"][index]["command"].as_str() else {
+                panic!("{context}\nset up again, it lacks fix {index}: {}", explained.row);
+            };
             cluster.user(command).text();
             explained.assert_starts(cluster, command);
         }
