@@ -122,6 +122,11 @@ impl<'a> Candidate<'a> {
         self.request.pending_job.is_none()
     }
 
+    /// Whether it names nodes with `--nodelist`, and lets Slurm choose how many it gets in all.
+    pub fn has_nodelist_and_range(&self) -> bool {
+        self.request.has_node_range() && !self.job.required.is_empty()
+    }
+
     pub fn qos_has(&self, flag: QosFlags) -> bool {
         self.membership.qos.is_some_and(|qos| qos.has(flag))
     }

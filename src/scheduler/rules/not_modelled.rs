@@ -84,7 +84,7 @@ fn is_uneven(case: &Case, opening: &Survey) -> bool {
         && request.tasks_per_node.is_none();
     let is_widened = job.min_nodes > *job.asked_nodes.start();
     // Under LLN, Slurm may refuse the job where it would add nodes to those that are required.
-    let may_add_nodes = request.has_node_range() && !job.required.is_empty();
+    let may_add_nodes = case.candidate.has_nodelist_and_range();
     let minds_sockets = request.tasks_per_socket.is_some() || request.wants_gpus();
     let is_untied = |node| !cluster.node(node).ties_gpus_to_sockets();
     let has_tasks_by_gpus = request.wants_gpus() && job.max_tasks_per_node > 1;

@@ -163,12 +163,10 @@ fn passes_max_nodes_without_a_count(case: &Case, opening: &Survey) -> bool {
         && partition.max_nodes.is_some_and(is_passed)
 }
 
-fn has_nodelist_and_range(case: &Case, _: &Survey) -> bool {
-    let Candidate { request, job, .. } = case.candidate;
-    !case.candidate.has(Behaviour::ReconcilesTaskCounts)
-        && request.tasks_per_node == Some(1)
-        && request.has_node_range()
-        && !job.required.is_empty()
+fn has_nodelist_and_range(Case { candidate, .. }: &Case, _: &Survey) -> bool {
+    !candidate.has(Behaviour::ReconcilesTaskCounts)
+        && candidate.request.tasks_per_node == Some(1)
+        && candidate.has_nodelist_and_range()
 }
 
 #[cfg(test)]
