@@ -1,5 +1,7 @@
 //! Which jobs a job may take the place of.
 
+use foldhash::HashSet;
+
 use crate::model::{Cluster, Job, JobState, Partition, PreemptMode, PreemptType, Qos};
 
 /// A job that may want to preempt, by what decides that.
@@ -12,13 +14,13 @@ pub struct Preemptor<'a> {
 
 impl<'a> Preemptor<'a> {
     /// A waiting job, in each of its partitions.
-    pub fn of_waiting(cluster: &'a Cluster, job: &'a Job) -> impl Iterator<Item = Self> {
-        let partitions = cluster.partitions_of(job);
-        partitions.map(move |partition| Self { cluster, partition, qos: qos_of(cluster, job) })
+    fn of_waiting(cluster: &'a Cluster, job: &'a Job) -> impl Iterator<Item = Self> {
+        let qos = qos_of(cluster, job);
+        cluster.partitions_of(job).map(move |partition| Self { cluster, partition, qos })
     }
 
     /// Whether some job on its partition's nodes gives way to it.
-    pub fn has_victims(&self) -> bool {
+    fn has_victims(&self) -> bool {
         let Self { cluster, partition, .. } = self;
         let mut jobs = cluster.members(&partition.name).iter().flat_map(|&it| cluster.jobs_on(it));
         cluster.settings().preempt_type != PreemptType::None
@@ -77,6 +79,16 @@ impl<'a> Preemptor<'a> {
         Some(mode(cluster, Some(partition), qos))
             .filter(|&mode| is_outranked && mode != PreemptMode::Off)
     }
+}
+
+/// Whether some running job gives way to one of the `waiting` jobs.
+pub fn any_has_victims<'a>(cluster: &'a Cluster, waiting: impl Iterator<Item = &'a Job>) -> bool {
+    // Jobs of one partition and QOS have the same victims, and a search reads every node.
+    let mut searched = HashSet::default();
+    waiting
+        .flat_map(|job| Preemptor::of_waiting(cluster, job))
+        .filter(|it| searched.insert((&it.partition.name, it.qos.map(|qos| &qos.name))))
+        .any(|it| it.has_victims())
 }
 
 /// What preempting `job` does to it.

@@ -10,7 +10,7 @@ use crate::{
         node_load::{Departed, NodeLoad},
         obstacle::Doubt,
         placement::survey::{Survey, Surveyor},
-        preemption::Preemptor,
+        preemption::any_has_victims,
         quotas::AppliedQuota,
         release_rules::Behaviour,
         resolved::{ResolvedRequest, jobs_per_cpu_of},
@@ -131,11 +131,12 @@ fn may_meet_array(Case { candidate, placement, queue }: &Case, opening: &Survey)
         array.start_time.is_some_and(|start| {
             Limit::between(run.start, start) < run.time
                 || reservations.any(|other| (cluster.now..start).contains(&other.start))
-                || Preemptor::of_waiting(cluster, array).any(|it| it.has_victims())
         })
     };
+    let planned = arrays.iter().copied().filter(|array| array.start_time.is_some());
     let nodes = cluster.members(&candidate.partition.name).iter();
     let meets_an_array = arrays.iter().any(may_begin_in_run)
+        || any_has_victims(cluster, planned)
         || (nodes.flat_map(|&node| surveyor.bookings_on(node)))
             .any(|booking| cluster.job(booking.job).count() > Some(1) && run.meets(booking));
     if !meets_an_array {
