@@ -1,12 +1,9 @@
-# Shared by the scripts in this folder.
+# Shared by the scripts in ci.
 # shellcheck shell=bash
 
-ci=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+ci=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 root=$(dirname "$ci")
 out=$root/target/ci
-# For rustc, from the top of the checkout. Not every linker takes it, so a plain build does without.
-# shellcheck disable=SC2034 # The scripts that make release builds use it.
-hot_code=-Clink-arg=-Wl,-T,ci/hot-code.ld
 
 say() { echo "${0##*/}: $*" >&2; }
 
@@ -55,6 +52,6 @@ container_options() {
     # Docker would create a missing folder as root.
     mkdir -p "$out/bin"
     printf '%s\n' --init "--volume=$out/bin:/opt/cinfo:ro" "--volume=$ci:/opt/ci:ro" \
-        "--volume=$ci/resolv.conf:/etc/resolv.conf:ro" \
+        "--volume=$ci/parts/resolv.conf:/etc/resolv.conf:ro" \
         "--env=PATH=/opt/cinfo/$1:/opt/ci/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 }
