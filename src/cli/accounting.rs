@@ -3,7 +3,7 @@
 use super::{filters::job_id, options::CommonArgs, show::Show};
 use crate::{
     error::Result,
-    report::{limits::Limits, why::Why},
+    report::views::{limits::Limits, why::Why},
     source::users,
 };
 

@@ -6,9 +6,9 @@ use super::states;
 use crate::{
     error::{Error, Result},
     model::{constraint::Constraint, hostlist::Hostlist},
-    report::{
-        filter::{HostSet, NodeFilter, NodeStateTest, PartitionFilter},
-        job_filter::{JobFilter, User},
+    report::filters::{
+        HostSet, NodeFilter, NodeStateTest, PartitionFilter,
+        jobs::{JobFilter, User},
     },
     source::users,
 };

@@ -33,7 +33,7 @@ use crate::{
     error::Result,
     process::stdout::StyleChoice,
     render::Format,
-    report::{
+    report::views::{
         catalog, gpus::Gpus, partition_stats::PartitionStats, partitions::Partitions,
         problems::Problems,
     },

@@ -14,7 +14,10 @@ use crate::{
     model::{natural, time},
     process::{input, stdout::StyleChoice},
     render::Format,
-    report::{View, field::Row, layout::Layout},
+    report::{
+        View,
+        fields::{Row, layout::Layout},
+    },
     source::{Backend, Input, LiveOptions, SavedOptions},
 };
 

@@ -6,7 +6,7 @@ use clap::builder::{NonEmptyStringValueParser, PossibleValue};
 
 use super::{filters::NodeFilterArgs, options::SourceArgs};
 use crate::{
-    report::{
+    report::views::{
         check::{Check, Threshold},
         metrics::{Detail, Metrics},
         status::{Private, Status},

@@ -4,7 +4,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use crate::{
     model::{Flags, JobState, NodeState},
-    report::{filter::NodeStateTest, job_filter::JobStateTest},
+    report::filters::{NodeStateTest, jobs::JobStateTest},
 };
 
 /// A test with its words. Only the first word of the first few is offered in messages.

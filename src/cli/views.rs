@@ -14,17 +14,15 @@ use crate::{
     render::Format,
     report::{
         View,
-        field::Row,
-        filter::{HostSet, NodeFilter},
-        gpus::Strudel,
-        job_filter::{JobFilter, JobStateTest},
-        jobs::Jobs,
-        layout::Layout,
-        node_detail::NodeDetail,
-        nodes::Nodes,
-        overview::Overview,
-        reservations::Reservations,
-        who::Who,
+        fields::{Row, layout::Layout},
+        filters::{
+            HostSet, NodeFilter,
+            jobs::{JobFilter, JobStateTest},
+        },
+        views::{
+            gpus::Strudel, jobs::Jobs, node_detail::NodeDetail, nodes::Nodes, overview::Overview,
+            reservations::Reservations, who::Who,
+        },
     },
     totals::{groups::Grouping, holders::HolderKind},
 };

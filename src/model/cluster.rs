@@ -6,7 +6,9 @@ use jiff::Timestamp;
 
 use super::{
     Accounting, Config, Job, License, Node, Partition, PriorityFactors, Records, Reservation, Text,
-    hostlist::Hostlist, index::Index, natural,
+    hostlist::Hostlist,
+    index::{Index, JobIndex, NodeIndex},
+    natural,
 };
 
 #[derive(Debug)]
@@ -136,39 +138,41 @@ impl Cluster {
         self.config.loaded().unwrap_or_else(|| &DEFAULTS)
     }
 
-    /// A node by its position in `nodes`.
-    pub fn node(&self, position: usize) -> &Node {
-        &self.nodes.as_slice()[position]
+    pub fn node(&self, index: NodeIndex) -> &Node {
+        &self.nodes.as_slice()[index.0]
     }
 
-    /// A job by its position in `jobs`.
-    pub fn job(&self, position: usize) -> &Job {
-        &self.jobs.as_slice()[position]
+    pub fn job(&self, index: JobIndex) -> &Job {
+        &self.jobs.as_slice()[index.0]
     }
 
-    pub fn node_position(&self, name: &str) -> Option<usize> {
+    pub fn indexed_jobs(&self) -> impl Iterator<Item = (JobIndex, &Job)> {
+        (0..).map(JobIndex).zip(self.jobs.iter())
+    }
+
+    pub fn node_position(&self, name: &str) -> Option<NodeIndex> {
         self.index.position(self.nodes.as_slice(), name)
     }
 
     /// Sorted, and without the names that no node has.
-    pub fn node_positions(&self, list: &Hostlist) -> Vec<usize> {
+    pub fn node_positions(&self, list: &Hostlist) -> Vec<NodeIndex> {
         self.index.positions(self.nodes.as_slice(), list)
     }
 
-    /// The positions of a partition's nodes, sorted.
-    pub fn members(&self, partition: &str) -> &[usize] {
+    /// A partition's nodes, sorted.
+    pub fn members(&self, partition: &str) -> &[NodeIndex] {
         self.index.members(self.nodes.as_slice(), partition)
     }
 
     /// The same, in runs of nodes that are built alike.
-    pub fn members_by_build(&self, partition: &str) -> impl Iterator<Item = &[usize]> {
+    pub fn members_by_build(&self, partition: &str) -> impl Iterator<Item = &[NodeIndex]> {
         let builds = self.index.builds(self.nodes.as_slice());
-        self.members(partition).chunk_by(|&one, &next| builds[one] == builds[next])
+        self.members(partition).chunk_by(|&one, &next| builds[one.0] == builds[next.0])
     }
 
-    /// The positions of the jobs that hold some of a node; none if jobs are private.
-    pub fn jobs_on(&self, node: usize) -> &[usize] {
-        self.all_jobs().map_or(&[], |jobs| &self.index.jobs(self.nodes.as_slice(), jobs)[node])
+    /// The jobs that hold some of a node; none if jobs are private.
+    pub fn jobs_on(&self, node: NodeIndex) -> &[JobIndex] {
+        self.all_jobs().map_or(&[], |jobs| &self.index.jobs(self.nodes.as_slice(), jobs)[node.0])
     }
 
     /// Whether a job is seen to run in the partition; never if jobs are private.
@@ -176,8 +180,8 @@ impl Cluster {
         self.all_jobs().is_some_and(|jobs| self.index.has_running_job(jobs, partition))
     }
 
-    /// Each reservation, with the positions of its nodes, sorted.
-    pub fn reserved_nodes(&self) -> impl Iterator<Item = (&Reservation, &[usize])> {
+    /// Each reservation, with its nodes, sorted.
+    pub fn reserved_nodes(&self) -> impl Iterator<Item = (&Reservation, &[NodeIndex])> {
         let nodes = self.index.reserved(self.nodes.as_slice(), self.reservations.as_slice());
         self.reservations.iter().zip(nodes.iter().map(Vec::as_slice))
     }

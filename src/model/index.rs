@@ -1,4 +1,4 @@
-//! Look-ups, built on first use. A node is known by its position among the cluster's nodes.
+//! Look-ups, built on first use, and the indexes by which they know nodes and jobs.
 
 use std::{iter, sync::OnceLock};
 
@@ -6,25 +6,34 @@ use foldhash::{HashMap, HashSet};
 
 use super::{Job, JobState, Node, Partition, Reservation, Text, hostlist::Hostlist};
 
+/// A node's position among its cluster's nodes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeIndex(pub usize);
+
+/// A job's position among its cluster's jobs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct JobIndex(pub usize);
+
 #[derive(Debug, Default)]
 pub struct Index {
-    positions: OnceLock<HashMap<Text, usize>>,
+    positions: OnceLock<HashMap<Text, NodeIndex>>,
     partitions: OnceLock<HashMap<Text, usize>>,
-    members: OnceLock<HashMap<String, Vec<usize>>>,
+    members: OnceLock<HashMap<String, Vec<NodeIndex>>>,
     builds: OnceLock<Vec<usize>>,
-    jobs: OnceLock<Vec<Vec<usize>>>,
-    reserved: OnceLock<Vec<Vec<usize>>>,
+    jobs: OnceLock<Vec<Vec<JobIndex>>>,
+    reserved: OnceLock<Vec<Vec<NodeIndex>>>,
     busy_partitions: OnceLock<HashSet<String>>,
 }
 
 impl Index {
-    pub fn position(&self, nodes: &[Node], name: &str) -> Option<usize> {
-        let by_name = || nodes.iter().map(|node| node.name.clone()).zip(0..).collect();
+    pub fn position(&self, nodes: &[Node], name: &str) -> Option<NodeIndex> {
+        let by_name =
+            || nodes.iter().map(|node| node.name.clone()).zip((0..).map(NodeIndex)).collect();
         self.positions.get_or_init(by_name).get(name).copied()
     }
 
     /// Sorted, and without the names that no node has.
-    pub fn positions(&self, nodes: &[Node], list: &Hostlist) -> Vec<usize> {
+    pub fn positions(&self, nodes: &[Node], list: &Hostlist) -> Vec<NodeIndex> {
         let mut positions = Vec::new();
         list.for_each(|name| positions.extend(self.position(nodes, name)));
         positions.sort_unstable();
@@ -37,12 +46,12 @@ impl Index {
         partitions.get(*self.partitions.get_or_init(by_name).get(name)?)
     }
 
-    pub fn members(&self, nodes: &[Node], partition: &str) -> &[usize] {
+    pub fn members(&self, nodes: &[Node], partition: &str) -> &[NodeIndex] {
         let by_partition = || {
-            let mut members: HashMap<&str, Vec<usize>> = HashMap::default();
+            let mut members: HashMap<&str, Vec<NodeIndex>> = HashMap::default();
             for (position, node) in nodes.iter().enumerate() {
                 for name in node.partitions.iter() {
-                    members.entry(name).or_default().push(position);
+                    members.entry(name).or_default().push(NodeIndex(position));
                 }
             }
             members.into_iter().map(|(name, members)| (name.to_owned(), members)).collect()
@@ -58,15 +67,15 @@ impl Index {
         })
     }
 
-    /// For each node, the positions of the jobs that hold some of it.
-    pub fn jobs(&self, nodes: &[Node], jobs: &[Job]) -> &[Vec<usize>] {
+    /// For each node, the jobs that hold some of it.
+    pub fn jobs(&self, nodes: &[Node], jobs: &[Job]) -> &[Vec<JobIndex>] {
         self.jobs.get_or_init(|| {
             let mut by_node = vec![Vec::new(); nodes.len()];
             for (job, record) in jobs.iter().enumerate().filter(|(_, job)| job.state.holds_nodes())
             {
                 record.nodes.for_each(|name| {
                     if let Some(node) = self.position(nodes, name) {
-                        by_node[node].push(job);
+                        by_node[node.0].push(JobIndex(job));
                     }
                 });
             }
@@ -83,7 +92,7 @@ impl Index {
     }
 
     /// For each reservation, its nodes.
-    pub fn reserved(&self, nodes: &[Node], reservations: &[Reservation]) -> &[Vec<usize>] {
+    pub fn reserved(&self, nodes: &[Node], reservations: &[Reservation]) -> &[Vec<NodeIndex>] {
         let nodes_of = |reservation: &Reservation| self.positions(nodes, &reservation.nodes);
         self.reserved.get_or_init(|| reservations.iter().map(nodes_of).collect())
     }

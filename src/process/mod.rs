@@ -5,4 +5,5 @@ pub mod diagnostics;
 pub mod input;
 pub mod memory;
 pub mod printable;
+pub mod replace;
 pub mod stdout;

@@ -8,7 +8,10 @@ use super::{
 };
 use crate::{
     process::{printable::printable, stdout::Style},
-    report::{page::CardGroup, table::Table, value::Tone},
+    report::{
+        fields::{table::Table, value::Tone},
+        page::CardGroup,
+    },
 };
 
 pub fn write_fields(

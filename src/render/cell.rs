@@ -3,7 +3,7 @@
 use jiff::tz::TimeZone;
 
 use super::marks;
-use crate::{model::gpu::Gpu, process::printable::printable, report::value::Value};
+use crate::{model::gpu::Gpu, process::printable::printable, report::fields::value::Value};
 
 const BAR_WIDTH: u64 = 10;
 

@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 
 use super::cell::text_of;
-use crate::process::printable::printable;
 use crate::{
     model::time::Limit,
-    report::{
+    process::printable::printable,
+    report::fields::{
         table::Table,
         value::{Value, word_as_key},
     },

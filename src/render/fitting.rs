@@ -1,8 +1,10 @@
 //! Column widths that fit a terminal.
 
 use super::{overflow::LEAST_WRAPPED, text::width};
-use crate::process::printable::printable;
-use crate::report::{field::Unit, table::Column};
+use crate::{
+    process::printable::printable,
+    report::fields::{Unit, table::Column},
+};
 
 pub struct ColumnWidths {
     /// `None` for a column that is left out.

@@ -9,8 +9,8 @@ use crate::{
     process::{printable::printable, stdout::Style},
     report::{
         Report,
+        fields::table::Table,
         page::{Block, Paragraph},
-        table::Table,
     },
 };
 

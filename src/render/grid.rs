@@ -13,8 +13,8 @@ use super::{
 };
 use crate::{
     process::stdout::Style,
-    report::{
-        field::Unit,
+    report::fields::{
+        Unit,
         table::Table,
         value::{Tone, Value},
     },
@@ -247,7 +247,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::{report::table::Column, testing::seeded};
+    use crate::{report::fields::table::Column, testing::seeded};
 
     type Rows = Vec<(String, u64, String)>;
 

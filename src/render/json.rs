@@ -10,9 +10,12 @@ use crate::{
     model::{Origin, gpu::Gpu, time::Limit},
     process::printable::{is_plain_ascii, is_unsafe},
     report::{
-        Datum, Report, schema,
-        table::Table,
-        value::{NestedRow, Value, word_as_key},
+        Datum, Report,
+        fields::{
+            table::Table,
+            value::{NestedRow, Value, word_as_key},
+        },
+        views::schema,
     },
 };
 

@@ -3,7 +3,7 @@
 use std::{borrow::Cow, io, iter, vec};
 
 use super::{overflow::Fitted, text::width};
-use crate::report::{field::Unit, value::Tone};
+use crate::report::fields::{Unit, value::Tone};
 
 /// What starts a cell that is written below its row.
 pub const BELOW: &str = "  ↳ ";

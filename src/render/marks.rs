@@ -7,7 +7,7 @@ use super::text::{painted, width};
 use crate::{
     model::NodeState,
     process::{printable::printable, stdout::Style},
-    report::{page::MapNode, value::Value},
+    report::{fields::value::Value, page::MapNode},
     totals::nodes::StateCounts,
 };
 

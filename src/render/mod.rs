@@ -16,7 +16,6 @@ pub mod page;
 mod pairs;
 mod pretty;
 pub mod prometheus;
-pub mod replace;
 pub mod text;
 
 pub use format::{Format, write};

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use crate::{
     process::printable::printable,
-    report::check::{Health, Reading, Severity},
+    report::views::check::{Health, Reading, Severity},
 };
 
 pub fn write(out: &mut dyn Write, health: &Health) -> io::Result<()> {

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     model::hostlist::Hostlist,
     process::printable::printable,
-    report::{field::Unit, table::Table, value::Value},
+    report::fields::{Unit, table::Table, value::Value},
 };
 
 /// Prose is hard to read in a column that is narrower than this.

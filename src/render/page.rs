@@ -11,9 +11,8 @@ use super::{
 use crate::{
     process::{printable::printable, stdout::Style},
     report::{
+        fields::{table::Table, value::Tone},
         page::{Block, Paragraph},
-        table::Table,
-        value::Tone,
     },
 };
 

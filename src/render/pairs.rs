@@ -1,7 +1,7 @@
 //! Pairs of figures, padded so that their colons line up through several tables.
 
 use super::cell::text_of;
-use crate::report::{table::Table, value::Value};
+use crate::report::fields::{table::Table, value::Value};
 
 pub fn aligned<'t>(tables: &[&'t Table]) -> Vec<Table<'t>> {
     let columns = tables.iter().map(|table| table.columns.len()).max().unwrap_or(0);

@@ -12,7 +12,7 @@ use prometheus_client::{
     registry::Registry,
 };
 
-use crate::report::metrics::MetricSet;
+use crate::report::views::metrics::MetricSet;
 
 /// Samples have no timestamps, which node_exporter's textfile collector would refuse.
 pub fn write(out: &mut dyn Write, set: MetricSet) -> io::Result<()> {

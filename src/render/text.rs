@@ -5,7 +5,7 @@ use std::{borrow::Cow, mem};
 use textwrap::{Options, WordSeparator, WordSplitter, core::Word};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use crate::{process::stdout::Style, report::value::Tone};
+use crate::{process::stdout::Style, report::fields::value::Tone};
 
 pub fn width(text: &str) -> usize {
     if text.is_ascii() { text.len() } else { text.width() }

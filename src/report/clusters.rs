@@ -6,10 +6,12 @@ use jiff::Timestamp;
 
 use super::{
     Datum, Report, View,
-    field::{CLUSTER, Unit},
+    fields::{
+        CLUSTER, Unit,
+        table::{Column, Rows, Table},
+        value::Value,
+    },
     page::Block,
-    table::{Column, Rows, Table},
-    value::Value,
 };
 use crate::{
     error::{Error, Exit, Result},

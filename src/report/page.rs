@@ -1,6 +1,6 @@
 //! The parts of a page for people.
 
-use super::{
+use super::fields::{
     table::Table,
     value::{Tone, Value},
 };

@@ -1,9 +1,8 @@
 //! What every view is, and what it hands to a format.
 
 use super::{
+    fields::{table::Table, value::Value},
     page::{Block, Paragraph},
-    table::Table,
-    value::Value,
 };
 use crate::{
     error::Result,

@@ -3,18 +3,15 @@
 use jiff::Timestamp;
 
 use super::{
-    candidate::Candidate,
-    charge::Charge,
     obstacle::{Effect, Obstacle, QuotaLevel},
-    placement::{shared::RecentSurveys, survey::Survey},
+    placement::{candidate::Candidate, charge::Charge, shared::RecentSurveys, survey::Survey},
     queue::Queue,
     release_rules::Behaviour,
-    request::Request,
+    request::{Request, submitter::Submitter},
     rules::{Case, RULES},
-    submitter::Submitter,
     verdict::{Judgement, Opening, TimeBound, Verdict},
 };
-use crate::model::{Cluster, Partition, Reservation, ReservationFlags};
+use crate::model::{Cluster, NodeIndex, Partition, Reservation, ReservationFlags};
 
 pub struct Scheduler<'a> {
     pub cluster: &'a Cluster,
@@ -55,7 +52,7 @@ impl<'a> Scheduler<'a> {
         self.candidates(submitter, request, partition).iter().any(|candidate| {
             let case = Case::sharing(candidate, &self.queue, &self.surveys);
             let is_ready = |opening| !case.placement.needs_boot(opening);
-            (goal > Verdict::Now || case.placement.opening().is_some_and(is_ready))
+            (goal > Verdict::Now || case.placement.available().is_some_and(is_ready))
                 && RULES.iter().flat_map(|rule| rule(&case)).all(is_tolerated)
         })
     }
@@ -117,8 +114,9 @@ impl<'a> Scheduler<'a> {
         let case = Case::sharing(candidate, &self.queue, &self.surveys);
         let obstacles: Vec<Obstacle> = RULES.iter().flat_map(|rule| rule(&case)).collect();
         let verdict = Verdict::of(&obstacles);
-        let opening = case.placement.opening().filter(|_| verdict <= Verdict::Maybe);
-        let nodes: Vec<usize> = opening.unwrap_or(case.placement.when_empty()).nodes().collect();
+        let opening = case.placement.available().filter(|_| verdict <= Verdict::Maybe);
+        let nodes: Vec<NodeIndex> =
+            opening.unwrap_or(case.placement.when_empty()).nodes().collect();
         Judgement {
             verdict,
             alternate: Some(candidate.partition.name.clone()).filter(|name| *name != asked.name),

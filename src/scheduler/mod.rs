@@ -18,46 +18,23 @@
 //! 5. No obstacle is permanent, so the verdict is `later`. The estimate is the first moment after
 //!    that job's end at which a node has room.
 
-mod allocation;
-pub mod alternatives;
-pub mod availability;
-mod bookings;
-mod candidate;
-mod charge;
-mod cpu_caps;
-pub mod diagnosis;
-pub mod entitlements;
-mod free_resources;
-mod gpu_supply;
+pub mod advice;
 mod judge;
-pub mod membership;
-mod node_load;
 pub mod obstacle;
-mod offers;
-mod pending;
-mod placement;
-mod preemption;
-mod priority;
+pub mod placement;
+pub mod policy;
 mod queue;
-pub mod quotas;
-mod reconcile;
 mod release_rules;
 mod request;
-pub mod reservation_access;
-mod reservation_windows;
-mod resolved;
 mod rules;
-mod submitter;
 #[cfg(test)]
 mod testing;
 mod verdict;
 
 pub use self::{
-    gpu_supply::{GpuCounts, GpuSupply},
     judge::Scheduler,
     obstacle::Obstacle,
-    reconcile::reconcile,
-    request::{Gate, Gres, JobArray, Memory, Request},
-    submitter::Submitter,
+    placement::gpu_supply::{GpuCounts, GpuSupply},
+    request::{Gate, Gres, JobArray, Memory, Request, reconcile::reconcile, submitter::Submitter},
     verdict::{Judgement, Opening, TimeBound, Verdict},
 };

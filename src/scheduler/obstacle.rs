@@ -4,15 +4,16 @@ use jiff::Timestamp;
 
 use super::request::{Gate, Gres, Memory};
 use crate::model::{
-    AccessList, Measure, PartitionState, QuotaScope, Text, constraint::Constraint, time::Limit,
+    AccessList, JobIndex, Measure, NodeIndex, PartitionState, QuotaScope, Text,
+    constraint::Constraint, time::Limit,
 };
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Obstacle {
     pub cause: Cause,
     pub effect: Effect,
-    /// The jobs that hold what is wanted, by their positions among the cluster's jobs.
-    pub jobs: Vec<usize>,
+    /// The jobs that hold what is wanted.
+    pub jobs: Vec<JobIndex>,
     /// When time limits will have cleared it.
     pub clears: Option<Timestamp>,
 }
@@ -162,8 +163,8 @@ pub enum QuotaLevel {
 #[derive(Clone, Debug, PartialEq)]
 pub struct NodeShortage {
     pub shortfall: Shortfall,
-    /// The positions of the nodes that take no part of the job, by cause.
-    pub rejections: Vec<(NodeRejection, Vec<usize>)>,
+    /// The nodes that take no part of the job, by cause.
+    pub rejections: Vec<(NodeRejection, Vec<NodeIndex>)>,
     pub needs: NodeNeeds,
     /// How many of the partition's nodes are visible, and how many it has, if those differ.
     pub visible: Option<(usize, usize)>,
@@ -176,7 +177,7 @@ pub struct NodeShortage {
 pub enum Shortfall {
     /// A node of `--nodelist`. It has no rejection if it is not in the partition.
     Required {
-        node: usize,
+        node: NodeIndex,
         rejection: Option<NodeRejection>,
     },
     Nodes {
@@ -326,7 +327,7 @@ impl Obstacle {
         Self::new(Effect::Permanent, cause)
     }
 
-    pub fn temporary(cause: Cause, jobs: Vec<usize>, clears: Option<Timestamp>) -> Self {
+    pub fn temporary(cause: Cause, jobs: Vec<JobIndex>, clears: Option<Timestamp>) -> Self {
         Self { cause, effect: Effect::Temporary, jobs, clears }
     }
 

@@ -4,14 +4,14 @@ use jiff::tz::TimeZone;
 
 use super::{
     Obstacle, Request, Submitter,
-    candidate::Candidate,
     obstacle::{Cause, Effect},
+    placement::candidate::Candidate,
     queue::Queue,
     rules::Case,
 };
 use crate::{
     model::{
-        Cluster, JobScope, Needs, WhoseRules,
+        Cluster, JobIndex, JobScope, Needs, WhoseRules,
         time::{self, Limit},
     },
     source::{Input, SavedOptions, Source},
@@ -24,6 +24,8 @@ pub type Ask = fn(&mut Request);
 pub type Row<'a> = (&'a str, Ask, &'a str);
 
 pub const NOTHING: Ask = |_| {};
+/// The site's first job, which is in the queue.
+pub const FIRST_PENDING: Ask = |job| job.pending_job = Some(JobIndex(0));
 
 /// Holds `rule` to each row, for a job of user1's in the partition `main`.
 #[track_caller]

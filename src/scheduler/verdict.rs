@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::obstacle::{Effect, Obstacle};
-use crate::model::{PreemptMode, Text, time::Limit};
+use crate::model::{JobIndex, NodeIndex, PreemptMode, Text, time::Limit};
 
 /// The best comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,20 +28,20 @@ pub struct Judgement {
     pub estimated_start: Option<Timestamp>,
     /// What would become of the job if another preempted it, where one can.
     pub if_preempted: Option<PreemptMode>,
-    /// The positions of the waiting jobs that are tried first and want the same nodes.
-    pub jobs_ahead: Vec<usize>,
+    /// The waiting jobs that are tried first and want the same nodes.
+    pub jobs_ahead: Vec<JobIndex>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Opening {
-    /// The positions of every node that could take some of the job.
-    pub nodes: Vec<usize>,
+    /// Every node that could take some of the job.
+    pub nodes: Vec<NodeIndex>,
     pub max_time: Limit,
     /// What cuts `max_time` below the partition's limit.
     pub limited_by: Option<TimeBound>,
     pub needs_boot: bool,
-    /// The positions of the jobs that would be preempted.
-    pub preempts: Vec<usize>,
+    /// The jobs that would be preempted.
+    pub preempts: Vec<JobIndex>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -49,8 +49,8 @@ pub enum TimeBound {
     OwnReservation,
     Maintenance(Text),
     Reservation(Text),
-    /// A waiting job that the nodes are kept for, by its position.
-    Job(usize),
+    /// A waiting job that the nodes are kept for.
+    Job(JobIndex),
     Qos(Text),
     Account(Text),
 }

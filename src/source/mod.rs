@@ -9,9 +9,9 @@ mod libslurm;
 mod live;
 mod options;
 mod saved;
+pub mod sbatch_test;
 mod scontrol;
 pub mod snapshot;
-pub mod test_only;
 pub mod users;
 mod wait;
 

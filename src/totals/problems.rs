@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::subset::Subset;
 use crate::model::{
-    Cluster, NameList, Node, NodeState, PartitionState, Reservation, Text,
+    Cluster, NameList, Node, NodeIndex, NodeState, PartitionState, Reservation, Text,
     hostlist::{self, Hostlist},
     natural,
 };
@@ -170,7 +170,7 @@ pub fn coming_maintenance(subset: &Subset, only_subset: bool) -> Option<Vec<Main
     cluster.reservations.loaded().filter(|_| !cluster.reservations_are_private())?;
     let chosen: Option<HashSet<&str>> =
         only_subset.then(|| subset.nodes.iter().map(|node| &*node.name).collect());
-    let maintenance = |(reservation, positions): (&Reservation, &[usize])| {
+    let maintenance = |(reservation, positions): (&Reservation, &[NodeIndex])| {
         let Reservation { ref name, start, end, .. } = *reservation;
         let has_maint_flag = reservation.is_maintenance();
         // The nodes of a maintenance that has begun are out of service already.
@@ -194,7 +194,7 @@ pub fn coming_maintenance(subset: &Subset, only_subset: bool) -> Option<Vec<Main
     Some(coming)
 }
 
-fn mostly_taken(subset: &Subset, reservation: &Reservation, positions: &[usize]) -> NameList {
+fn mostly_taken(subset: &Subset, reservation: &Reservation, positions: &[NodeIndex]) -> NameList {
     let cluster = subset.cluster;
     let partly_taken: HashSet<&Text> = reservation.cores.iter().map(|(name, _)| name).collect();
     let nodes = positions.iter().map(|&position| cluster.node(position));

@@ -4,8 +4,8 @@ use std::{cmp::Ordering, rc::Rc};
 
 use crate::{
     render::cell,
-    report::{
-        field::Subject,
+    report::fields::{
+        Subject,
         table::{Rows, Table},
         value::Value,
     },

@@ -152,9 +152,11 @@ mod tests {
         render::Format,
         report::{
             Report,
-            field::Unit,
-            table::{Column, Table},
-            value::Value,
+            fields::{
+                Unit,
+                table::{Column, Table},
+                value::Value,
+            },
         },
         testing::seeded,
         watch::arrangement::Arrangement,

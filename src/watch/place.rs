@@ -16,8 +16,7 @@ use crate::{
     model::{Cluster, Needs},
     process::stdout::Style,
     render::Format,
-    report::clusters,
-    report::field::Subject,
+    report::{clusters, fields::Subject},
 };
 
 #[derive(Clone)]

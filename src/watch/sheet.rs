@@ -12,8 +12,8 @@ use crate::{
     },
     report::{
         Report,
+        fields::table::Table,
         page::{Block, Paragraph},
-        table::Table,
     },
 };
 

@@ -12,18 +12,12 @@ use crate::harness::ROOT;
 
 type Module = Vec<String>;
 
-/// A folder may import only those before it.
-const FLOW: [&str; 10] = [
-    "process",
-    "error",
-    "model",
-    "source",
-    "scheduler",
-    "totals",
-    "report",
-    "render",
-    "cli",
-    "watch",
+/// Each folder's parts, in order. A part may import only those before it.
+#[rustfmt::skip]
+const FLOWS: &[(&[&str], &[&str])] = &[
+    (&[], &["process", "error", "model", "source", "scheduler", "totals", "report", "render", "cli", "watch", "command"]),
+    (&["scheduler"], &["release_rules", "request", "obstacle", "verdict", "policy", "placement", "queue", "rules", "judge", "advice"]),
+    (&["report"], &["fields", "page", "view", "wording", "filters", "clusters", "views"]),
 ];
 
 /// What each module imports outside its tests, and which of that it only passes on.
@@ -117,11 +111,19 @@ fn no_files_import_each_other_in_a_circle() {
 }
 
 #[test]
-fn no_folder_imports_a_later_one() {
-    let place =
-        |module: &Module| FLOW.iter().position(|folder| *folder == module[0]).unwrap_or(FLOW.len());
-    for (module, imports) in graph() {
-        let later: Vec<_> = imports.iter().filter(|other| place(other) > place(&module)).collect();
-        assert!(later.is_empty(), "{module:?} imports {later:?}");
+fn no_part_of_a_folder_imports_a_later_one() {
+    let mut wrong = Vec::new();
+    for (folder, parts) in FLOWS {
+        let place = |module: &Module| {
+            let part = module.get(folder.len()).filter(|_| module[..folder.len()] == **folder)?;
+            let place = parts.iter().position(|listed| listed == part);
+            Some(place.unwrap_or_else(|| panic!("{module:?} has no place in FLOWS")))
+        };
+        for (module, imports) in graph() {
+            let Some(own) = place(&module) else { continue };
+            let later = imports.iter().filter(|other| place(other) > Some(own));
+            wrong.extend(later.map(|other| format!("{module:?} imports {other:?}")));
+        }
     }
+    assert_eq!(wrong, [""; 0]);
 }

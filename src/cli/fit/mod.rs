@@ -21,10 +21,10 @@ use crate::{
     model::natural,
     process::{input, printable::excerpt},
     report::{
-        filter::PartitionFilter,
-        fit::{Confirm, Fit, command_line::CommandLine},
+        filters::PartitionFilter,
+        views::fit::{Confirm, Fit, command_line::CommandLine},
     },
-    source::test_only,
+    source::sbatch_test,
 };
 
 /// Of sbatch's options, cinfo has its own meaning for these letters and these names.
@@ -90,7 +90,7 @@ impl FitArgs {
         let names_partitions = partitions.is_set();
         let (script, timeout) = (path.map(|_| text), common.timeout());
         let ask_sbatch: Confirm =
-            Box::new(move |options| test_only::refusal(options, script.as_deref(), timeout));
+            Box::new(move |options| sbatch_test::refusal(options, script.as_deref(), timeout));
         let view = Fit {
             request,
             typed,

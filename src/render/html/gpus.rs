@@ -3,7 +3,9 @@
 use maud::{Markup, html};
 
 use super::words::{counted, number};
-use crate::{process::printable::printable, report::status::StatusPage, totals::gpus::GpuTotals};
+use crate::{
+    process::printable::printable, report::views::status::StatusPage, totals::gpus::GpuTotals,
+};
 
 pub fn section(page: &StatusPage) -> Markup {
     html! {

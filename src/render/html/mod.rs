@@ -16,7 +16,7 @@ use self::words::{counted, doubt, number, time};
 use crate::{
     model::NodeState,
     process::printable::printable,
-    report::status::{Section, StatusPage},
+    report::views::status::{Section, StatusPage},
     totals::problems::Maintenance,
 };
 

@@ -8,7 +8,7 @@ use crate::{
     process::printable::printable,
     report::{
         page::MapNode,
-        status::{MappedGroup, StatusPage},
+        views::status::{MappedGroup, StatusPage},
     },
     totals::nodes::NodeTotals,
 };

@@ -5,8 +5,8 @@ use maud::{Markup, html};
 use super::words::{number, time, with_commas};
 use crate::{
     render::cell::text_of,
-    report::{
-        field::Unit,
+    report::fields::{
+        Unit,
         table::{Column, Table},
         value::{Tone, Value},
     },

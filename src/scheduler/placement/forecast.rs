@@ -4,16 +4,14 @@ use std::{cmp::Reverse, collections::BinaryHeap, time::Duration};
 
 use jiff::Timestamp;
 
-use super::survey::{Run, Surveyor};
-use crate::{
-    model::{Flags, ReservationFlags, time::Limit},
-    scheduler::{
-        bookings::Booking,
-        node_load::{Departed, end_of, soon},
-        offers::{Offer, OfferTally},
-        reservation_windows::next_window,
-    },
+use super::{
+    bookings::Booking,
+    node_load::{Departed, end_of, soon},
+    offers::{Offer, OfferTally},
+    reservation_windows::next_window,
+    survey::{Run, Surveyor},
 };
+use crate::model::{Flags, NodeIndex, ReservationFlags, time::Limit};
 
 /// How many times of a repeating reservation are looked past.
 const REPEATS: usize = 16;
@@ -21,7 +19,7 @@ const REPEATS: usize = 16;
 pub struct Forecast {
     pub start: Timestamp,
     /// What the nodes offer then. Some that the job would not choose may be missing.
-    pub offers: Vec<(usize, Offer)>,
+    pub offers: Vec<(NodeIndex, Offer)>,
 }
 
 /// A moment at which one node's offer may change, or with no node, any node's.
@@ -31,7 +29,7 @@ type Change = Reverse<(Timestamp, Option<usize>)>;
 /// which the job prefers them. `work` counts the questions put to nodes.
 pub fn first_start(
     surveyor: &Surveyor,
-    capable: &[(usize, Offer)],
+    capable: &[(NodeIndex, Offer)],
     earliest: Timestamp,
     work: &mut u64,
 ) -> Option<Forecast> {
@@ -73,7 +71,7 @@ pub fn first_start(
 /// What each capable node said when it was last asked.
 struct Answers<'a> {
     surveyor: &'a Surveyor<'a>,
-    capable: &'a [(usize, Offer)],
+    capable: &'a [(NodeIndex, Offer)],
     /// The most that any of them offers when empty.
     largest: Option<Offer>,
     offers: Vec<Option<Offer>>,
@@ -105,14 +103,14 @@ impl Answers<'_> {
         self.tally.replace(node, std::mem::replace(&mut self.offers[slot], new), new);
     }
 
-    fn ask(&mut self, node: usize, run: &Run) -> Option<Offer> {
+    fn ask(&mut self, node: NodeIndex, run: &Run) -> Option<Offer> {
         let is_now = run.start == self.surveyor.candidate.cluster.now;
         let departed = if is_now { Departed::None } else { Departed::EndedBy(run.start) };
         *self.work += 1;
         self.surveyor.offer(node, run, departed).ok()
     }
 
-    fn by_node(&self) -> impl Iterator<Item = (usize, Offer)> {
+    fn by_node(&self) -> impl Iterator<Item = (NodeIndex, Offer)> {
         let answers = self.capable.iter().zip(&self.offers);
         answers.filter_map(|(&(node, _), &offer)| Some((node, offer?)))
     }
@@ -121,7 +119,7 @@ impl Answers<'_> {
 fn changes_after(
     earliest: Timestamp,
     surveyor: &Surveyor,
-    nodes: &[(usize, Offer)],
+    nodes: &[(NodeIndex, Offer)],
 ) -> BinaryHeap<Change> {
     let candidate = surveyor.candidate;
     let cluster = candidate.cluster;
@@ -133,7 +131,7 @@ fn changes_after(
     let edges = |start: Timestamp, end| [start.checked_sub(reach).unwrap_or(Timestamp::MIN), end];
 
     let mut anywhere = Vec::new();
-    let others = candidate.newcomer.reservations.others().iter().map(|other| other.reservation);
+    let others = candidate.access.reservations.others().iter().map(|other| other.reservation);
     for reservation in others.chain(candidate.reservation) {
         let is_fixed = !reservation.flags.contains(ReservationFlags::TIME_FLOAT);
         let times = if reservation.period().is_some() { REPEATS } else { usize::from(is_fixed) };
@@ -149,7 +147,7 @@ fn changes_after(
     anywhere.sort_unstable();
     anywhere.dedup();
 
-    let of_node = |(slot, &(node, _)): (usize, &(usize, Offer))| {
+    let of_node = |(slot, &(node, _)): (usize, &(NodeIndex, Offer))| {
         let is_completing = cluster.node(node).status.flags.contains(Flags::COMPLETING);
         // A node that is kept whole for a job can be shared from the moment that job starts.
         let of_booking = move |booking: &Booking| {

@@ -1,7 +1,18 @@
 //! Where a candidate's job would go. Each part is worked out when a rule first asks for it.
 
+pub mod allocation;
+pub mod availability;
+pub mod bookings;
+pub mod candidate;
+pub mod charge;
+pub mod cpu_caps;
 pub mod forecast;
+mod free_resources;
+pub mod gpu_supply;
+pub mod node_load;
+pub mod offers;
 mod preempting;
+pub mod reservation_windows;
 pub mod shared;
 pub mod survey;
 
@@ -10,20 +21,18 @@ use std::{cmp::Reverse, collections::BTreeMap, rc::Rc};
 use jiff::Timestamp;
 
 use self::{
-    preempting::Preemption,
-    shared::Surveys,
-    survey::{Survey, Surveyor},
-};
-use super::{
     allocation::Allocation,
     bookings::Bookings,
     candidate::Candidate,
     node_load::Departed,
-    offers::{self, Offer},
+    offers::Offer,
+    preempting::Preemption,
     reservation_windows::next_window,
-    verdict::TimeBound,
+    shared::Surveys,
+    survey::{Survey, Surveyor},
 };
-use crate::model::{Flags, ReservationFlags, time::Limit};
+use super::verdict::TimeBound;
+use crate::model::{Flags, JobIndex, NodeIndex, ReservationFlags, time::Limit};
 
 pub struct Placement<'a> {
     pub candidate: &'a Candidate<'a>,
@@ -50,7 +59,7 @@ impl<'a> Placement<'a> {
     }
 
     /// The nodes on which the job could start now, if need be by preempting.
-    pub fn opening(&self) -> Option<&Survey> {
+    pub fn available(&self) -> Option<&Survey> {
         match self.preemption() {
             Some(preemption) => Some(&preemption.survey),
             None => Some(self.now()).filter(|now| now.fits()),
@@ -66,8 +75,8 @@ impl<'a> Placement<'a> {
         })
     }
 
-    /// The positions of the jobs that it would preempt.
-    pub fn victims(&self) -> &[usize] {
+    /// The jobs that it would preempt.
+    pub fn victims(&self) -> &[JobIndex] {
         self.preemption().map_or(&[], |preemption| &preemption.victims)
     }
 
@@ -103,7 +112,7 @@ impl<'a> Placement<'a> {
             let node = cluster.node(node);
             (node.cpus_effective, node.threads_per_core, node.mem_total_mib, node.gres.as_deref())
         };
-        let mut kinds: BTreeMap<_, Vec<(usize, Offer)>> = BTreeMap::new();
+        let mut kinds: BTreeMap<_, Vec<(NodeIndex, Offer)>> = BTreeMap::new();
         for &(node, offer) in &optional {
             kinds.entry(kind(node)).or_insert_with(|| required.clone()).push((node, offer));
         }
@@ -127,16 +136,16 @@ impl<'a> Placement<'a> {
     }
 
     /// Slurm adds nodes beyond `--nodelist` only when the listed ones cannot hold the job.
-    pub fn nodes_it_may_get(&self, opening: &Survey) -> Vec<usize> {
+    pub fn nodes_it_may_get(&self, available: &Survey) -> Vec<NodeIndex> {
         let is_required = |node| self.candidate.job.required.binary_search(&node).is_ok();
-        let needs_others = !self.surveyor.fits_on(opening, is_required);
-        opening.nodes().filter(|&node| needs_others || is_required(node)).collect()
+        let needs_others = !self.surveyor.fits_on(available, is_required);
+        available.nodes().filter(|&node| needs_others || is_required(node)).collect()
     }
 
     /// Whether the nodes that are ready are not enough.
-    pub fn needs_boot(&self, opening: &Survey) -> bool {
+    pub fn needs_boot(&self, available: &Survey) -> bool {
         let constraint = self.candidate.request.constraint.as_ref();
-        !self.surveyor.fits_on(opening, |node| {
+        !self.surveyor.fits_on(available, |node| {
             let node = self.candidate.cluster.node(node);
             // Slurm reboots a node to switch a feature on.
             !node.status.flags.intersects(Flags::POWERED_DOWN | Flags::POWERING_UP)
@@ -144,16 +153,16 @@ impl<'a> Placement<'a> {
         })
     }
 
-    /// The longest that the job could run on the nodes of its `opening`, and what ends that time.
-    pub fn longest(&self, opening: &Survey) -> (Limit, Option<TimeBound>) {
+    /// The longest that the job could run on the nodes of its `available`, and what ends that time.
+    pub fn longest(&self, available: &Survey) -> (Limit, Option<TimeBound>) {
         let candidate = self.candidate;
         let now = candidate.cluster.now;
         let mut bounds: Vec<(Timestamp, TimeBound)> = Vec::new();
-        for other in candidate.newcomer.reservations.others() {
+        for other in candidate.access.reservations.others() {
             let (name, start) =
                 (other.reservation.name.clone(), next_window(other.reservation, now, now).start);
             let is_maintenance = other.reservation.is_maintenance();
-            if opening.nodes().any(|node| other.holds(node)) {
+            if available.nodes().any(|node| other.holds(node)) {
                 bounds.push((
                     start,
                     if is_maintenance {
@@ -164,7 +173,7 @@ impl<'a> Placement<'a> {
                 ));
             }
         }
-        let bookings = opening.nodes().flat_map(|node| self.surveyor.bookings_on(node));
+        let bookings = available.nodes().flat_map(|node| self.surveyor.bookings_on(node));
         bounds.extend(bookings.map(|booking| (booking.start, TimeBound::Job(booking.job))));
 
         let own = candidate
@@ -189,7 +198,7 @@ impl<'a> Placement<'a> {
             .preemption()
             .map_or(Departed::None, |found| Departed::Preempted(&found.preemptable));
         let passed =
-            bounds.partition_point(|&(time, _)| self.surveyor.fits_now(opening, time, departed));
+            bounds.partition_point(|&(time, _)| self.surveyor.fits_now(available, time, departed));
         bounds.swap_remove(passed.saturating_sub(1))
     }
 }

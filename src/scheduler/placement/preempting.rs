@@ -1,17 +1,18 @@
 //! Making room for a job by preempting others.
 
-use super::survey::{Survey, Surveyor};
-use crate::{
-    model::PreemptType,
-    scheduler::{node_load::Departed, offers},
+use super::{
+    node_load::Departed,
+    offers,
+    survey::{Survey, Surveyor},
 };
+use crate::model::{JobIndex, NodeIndex, PreemptType};
 
 pub struct Preemption {
     /// The nodes with every job that may be preempted gone.
     pub survey: Survey,
-    /// All those jobs, and the few whose room the job would take; by position, sorted.
-    pub preemptable: Vec<usize>,
-    pub victims: Vec<usize>,
+    /// All those jobs, and the few whose room the job would take; both sorted.
+    pub preemptable: Vec<JobIndex>,
+    pub victims: Vec<JobIndex>,
 }
 
 /// `None` if preempting would not start the job.
@@ -21,9 +22,9 @@ pub fn make_room(surveyor: &Surveyor, capable: &Survey) -> Option<Preemption> {
     if candidate.config.preempt_type == PreemptType::None {
         return None;
     }
-    let preemptable_on = |nodes: &mut dyn Iterator<Item = usize>| {
+    let preemptable_on = |nodes: &mut dyn Iterator<Item = NodeIndex>| {
         let jobs = nodes.flat_map(|node| cluster.jobs_on(node)).copied();
-        let mut jobs: Vec<usize> =
+        let mut jobs: Vec<JobIndex> =
             jobs.filter(|&job| preemptor.may_preempt(cluster.job(job))).collect();
         jobs.sort_unstable();
         jobs.dedup();
@@ -49,7 +50,7 @@ pub fn make_room(surveyor: &Surveyor, capable: &Survey) -> Option<Preemption> {
     });
     let run = surveyor.run(cluster.now, surveyor.job.time);
     for spared in by_worth.into_iter().take(MAX_SPARED) {
-        let rest: Vec<usize> = victims.iter().copied().filter(|&job| job != spared).collect();
+        let rest: Vec<JobIndex> = victims.iter().copied().filter(|&job| job != spared).collect();
         let offer = |node| surveyor.offer(node, &run, Departed::Preempted(&rest));
         if surveyor.survey(chosen.iter().copied(), offer).fits() {
             victims = rest;

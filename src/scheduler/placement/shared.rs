@@ -10,13 +10,15 @@ use std::{
 use foldhash::HashMap;
 use jiff::Timestamp;
 
-use super::{preempting::Preemption, survey::Survey};
+use super::{candidate::Candidate, preempting::Preemption, survey::Survey};
 use crate::{
+    model::NodeIndex,
     model::{
         AccessList, OverSubscribe, Partition, PartitionState, ReservationFlags, Text, time::Limit,
     },
     scheduler::{
-        candidate::Candidate, priority::QueueRank, request::Request, resolved::ResolvedRequest,
+        policy::priority::QueueRank,
+        request::{Request, resolved::ResolvedRequest},
     },
 };
 
@@ -60,12 +62,12 @@ struct Terms {
     qos: Option<Text>,
     reservation: Option<Text>,
     mcs_label: Option<Text>,
-    nodes: Vec<usize>,
+    nodes: Vec<NodeIndex>,
 }
 
 impl Terms {
     fn of(candidate: &Candidate) -> Self {
-        let Candidate { cluster, request, partition, newcomer, .. } = candidate;
+        let Candidate { cluster, request, partition, access, .. } = candidate;
         Self {
             job: candidate.job.clone(),
             request: Request { partitions: Vec::new(), ..(*request).clone() },
@@ -84,10 +86,10 @@ impl Terms {
                 ..(*partition).clone()
             },
             rank: candidate.rank,
-            uid: newcomer.uid,
+            uid: access.uid,
             qos: candidate.membership.qos_name.clone(),
             reservation: candidate.reservation.map(|reservation| reservation.name.clone()),
-            mcs_label: newcomer.mcs_label.clone(),
+            mcs_label: access.mcs_label.clone(),
             nodes: cluster.members(&partition.name).to_vec(),
         }
     }

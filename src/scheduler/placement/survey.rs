@@ -2,17 +2,20 @@
 
 use jiff::Timestamp;
 
+use super::{
+    bookings::{self, Amount, Booking, Bookings, Hold},
+    candidate::Candidate,
+    free_resources::FreeResources,
+    node_load::{Departed, NodeLoad, threads_per_core},
+    offers::{Offer, OfferTally},
+    reservation_windows::Other,
+};
 use crate::{
+    model::NodeIndex,
     model::{Flags, time::Limit},
     scheduler::{
-        bookings::{self, Amount, Booking, Bookings, Hold},
-        candidate::Candidate,
-        free_resources::FreeResources,
-        node_load::{Departed, NodeLoad, threads_per_core},
         obstacle::{NodeRejection, Shortfall},
-        offers::{Offer, OfferTally},
-        reservation_windows::Other,
-        resolved::ResolvedRequest,
+        request::resolved::ResolvedRequest,
     },
 };
 
@@ -21,18 +24,18 @@ const NODES_BETWEEN_CHECKS: usize = 64;
 /// Nodes, parted by whether they can take some of the job. Both lists are in order of position.
 #[derive(Clone, Default)]
 pub struct Survey {
-    pub offers: Vec<(usize, Offer)>,
-    pub rejections: Vec<(usize, NodeRejection)>,
+    pub offers: Vec<(NodeIndex, Offer)>,
+    pub rejections: Vec<(NodeIndex, NodeRejection)>,
     /// `None` if the job fits.
     pub shortfall: Option<Shortfall>,
 }
 
 impl Survey {
-    pub fn nodes(&self) -> impl Iterator<Item = usize> {
+    pub fn nodes(&self) -> impl Iterator<Item = NodeIndex> {
         self.offers.iter().map(|&(node, _)| node)
     }
 
-    pub fn offer_of(&self, node: usize) -> Option<(usize, Offer)> {
+    pub fn offer_of(&self, node: NodeIndex) -> Option<(NodeIndex, Offer)> {
         let at = self.offers.binary_search_by_key(&node, |&(other, _)| other).ok()?;
         Some(self.offers[at])
     }
@@ -62,7 +65,7 @@ impl<'a> Surveyor<'a> {
         Run {
             start,
             time,
-            reservations: self.candidate.newcomer.reservations.in_the_way(start, time),
+            reservations: self.candidate.access.reservations.in_the_way(start, time),
         }
     }
 
@@ -101,15 +104,15 @@ impl<'a> Surveyor<'a> {
     /// What a node that suits the job when empty offers for this run.
     pub fn offer(
         &self,
-        node: usize,
+        node: NodeIndex,
         run: &Run,
         departed: Departed,
     ) -> Result<Offer, NodeRejection> {
         let Self { candidate, job, .. } = *self;
         let is_now = run.start == candidate.cluster.now;
         let load = NodeLoad::new(candidate.cluster, node, departed);
-        let unreserved = candidate.newcomer.admission(&load, &run.reservations, is_now)?;
-        if !candidate.newcomer.reservations.is_open_at(run.start) {
+        let unreserved = candidate.access.admission(&load, &run.reservations, is_now)?;
+        if !candidate.access.reservations.is_open_at(run.start) {
             return Err(NodeRejection::OutsideReservation);
         }
         let overlapping: Vec<&Booking> = self
@@ -139,7 +142,7 @@ impl<'a> Surveyor<'a> {
     }
 
     /// Those of jobs that are ahead of this one.
-    pub fn bookings_on(&self, node: usize) -> impl Iterator<Item = &'a Booking> + use<'a> {
+    pub fn bookings_on(&self, node: NodeIndex) -> impl Iterator<Item = &'a Booking> + use<'a> {
         let candidate = self.candidate;
         self.bookings
             .on(node)
@@ -148,15 +151,15 @@ impl<'a> Surveyor<'a> {
     }
 
     /// Whether the job fits on those of the surveyed nodes that `is_kept`.
-    pub fn fits_on(&self, survey: &Survey, is_kept: impl Fn(usize) -> bool) -> bool {
+    pub fn fits_on(&self, survey: &Survey, is_kept: impl Fn(NodeIndex) -> bool) -> bool {
         OfferTally::new(self.job, survey.offers.iter().copied().filter(|&(node, _)| is_kept(node)))
             .holds_job()
     }
 
-    fn offer_when_empty(&self, position: usize) -> Result<Offer, NodeRejection> {
+    fn offer_when_empty(&self, position: NodeIndex) -> Result<Offer, NodeRejection> {
         let Self { candidate, job, .. } = *self;
         let (request, node) = (candidate.request, candidate.cluster.node(position));
-        let is_among = |nodes: &[usize]| nodes.binary_search(&position).is_ok();
+        let is_among = |nodes: &[NodeIndex]| nodes.binary_search(&position).is_ok();
         let is_external = node.status.flags.contains(Flags::EXTERNAL);
         if is_among(&job.excluded)
             || !(job.allowed.is_empty() || is_among(&job.allowed))
@@ -179,14 +182,14 @@ impl<'a> Surveyor<'a> {
             return Err(NodeRejection::Threads);
         }
         let load = NodeLoad::new(candidate.cluster, position, Departed::All);
-        let unreserved = candidate.newcomer.reservations.leave(&load, &[], false)?;
+        let unreserved = candidate.access.reservations.leave(&load, &[], false)?;
         FreeResources { candidate, job, load, unreserved, booked: Amount::default() }.offer()
     }
 
     pub fn survey(
         &self,
-        nodes: impl Iterator<Item = usize>,
-        offer: impl Fn(usize) -> Result<Offer, NodeRejection>,
+        nodes: impl Iterator<Item = NodeIndex>,
+        offer: impl Fn(NodeIndex) -> Result<Offer, NodeRejection>,
     ) -> Survey {
         self.survey_runs(nodes.map(|node| [node]), offer)
     }
@@ -194,8 +197,8 @@ impl<'a> Surveyor<'a> {
     /// Asks only the first node of each run.
     fn survey_runs(
         &self,
-        runs: impl Iterator<Item = impl AsRef<[usize]>>,
-        offer: impl Fn(usize) -> Result<Offer, NodeRejection>,
+        runs: impl Iterator<Item = impl AsRef<[NodeIndex]>>,
+        offer: impl Fn(NodeIndex) -> Result<Offer, NodeRejection>,
     ) -> Survey {
         let mut survey = Survey::default();
         for run in runs {
@@ -261,7 +264,7 @@ mod tests {
             let (partition, reservation) = (cluster.partition("main").unwrap(), cluster.reservations.iter().next());
             let candidate = Candidate::new(&cluster, &submitter, &request, partition, None, reservation);
             let surveyor = Surveyor { candidate: &candidate, job: &candidate.job, bookings: &Bookings::default() };
-            assert_eq!(Vec::from_iter(surveyor.when_empty().nodes()), [0, 2], "{usual} / {odd}");
+            assert_eq!(Vec::from_iter(surveyor.when_empty().nodes()), [0, 2].map(NodeIndex), "{usual} / {odd}");
         }
     }
 }

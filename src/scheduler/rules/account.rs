@@ -4,9 +4,9 @@ use super::Case;
 use crate::{
     model::{Qos, QosFlags},
     scheduler::{
-        candidate::Candidate,
-        membership::accounts_of,
         obstacle::{Cause, Doubt, Obstacle, Restriction},
+        placement::candidate::Candidate,
+        policy::membership::accounts_of,
     },
 };
 

@@ -4,13 +4,16 @@ use std::{cmp::Reverse, collections::BTreeSet};
 
 use super::{Case, holders};
 use crate::{
+    model::NodeIndex,
     model::{QuotaScope, time::Limit},
     scheduler::{
-        allocation::Allocation,
-        candidate::Candidate,
-        charge::{Charge, held_by},
         obstacle::{Cause, Doubt, Effect, Obstacle, QuotaBreach},
-        quotas::AppliedQuota,
+        placement::{
+            allocation::Allocation,
+            candidate::Candidate,
+            charge::{Charge, held_by},
+        },
+        policy::quotas::AppliedQuota,
     },
 };
 
@@ -23,7 +26,7 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
         let allocations = placement.allocations(survey).into_iter();
         Vec::from_iter(allocations.map(|allocation| Charge { candidate, allocation }))
     };
-    let (when_empty, now) = (charges(placement.when_empty()), placement.opening().map(charges));
+    let (when_empty, now) = (charges(placement.when_empty()), placement.available().map(charges));
     let obstacle = |quota| {
         if let Some(refusal) = short_of_a_minimum_as_asked(candidate, quota) {
             return Some(refusal);
@@ -67,29 +70,29 @@ fn short_of_a_minimum_as_asked(candidate: &Candidate, quota: &AppliedQuota) -> O
 }
 
 /// A limit on nodes counts each once, so a job adds nothing on those that it has counted already.
-fn counted_nodes_that_suffice(case: &Case, quota: &AppliedQuota) -> Option<Vec<usize>> {
+fn counted_nodes_that_suffice(case: &Case, quota: &AppliedQuota) -> Option<Vec<NodeIndex>> {
     let Candidate { cluster, submitter, membership, .. } = case.candidate;
     let is_kept = quota.is_on("node") && quota.used().is_some_and(|used| used <= quota.limit);
     // A node that is cleared by preempting may no longer be counted.
-    let opening =
-        case.placement.opening().filter(|_| is_kept && case.placement.victims().is_empty())?;
+    let available =
+        case.placement.available().filter(|_| is_kept && case.placement.victims().is_empty())?;
     let is_counted = |node| {
         let mut jobs = cluster.jobs_on(node).iter().map(|&job| cluster.job(job));
         jobs.any(|job| quota.covers(cluster, submitter, membership, job))
     };
-    let suffice = case.placement.surveyor.fits_on(opening, is_counted);
-    suffice.then(|| opening.nodes().filter(|&node| is_counted(node)).collect())
+    let suffice = case.placement.surveyor.fits_on(available, is_counted);
+    suffice.then(|| available.nodes().filter(|&node| is_counted(node)).collect())
 }
 
 /// Slurm prefers counted nodes only to others that are configured like them.
-fn are_preferred(case: &Case, counted: &[usize]) -> bool {
-    let kind = |node: usize| {
+fn are_preferred(case: &Case, counted: &[NodeIndex]) -> bool {
+    let kind = |node: NodeIndex| {
         let node = case.candidate.cluster.node(node);
         let features = node.available_features.as_str();
         (node.cpus_total, node.mem_total_mib, node.weight, features, node.gres.as_deref())
     };
     let kinds: BTreeSet<_> = counted.iter().copied().map(kind).collect();
-    let others = case.placement.opening().map(|it| case.placement.nodes_it_may_get(it));
+    let others = case.placement.available().map(|it| case.placement.nodes_it_may_get(it));
     others.into_iter().flatten().all(|node| kinds.contains(&kind(node)))
 }
 
@@ -145,11 +148,11 @@ fn may_be_shortened(charge: &Charge, quota: &AppliedQuota) -> bool {
 /// For a range of nodes, Slurm takes as many as it can and only then checks the limits.
 fn widest_breaks_a_limit(case: &Case) -> bool {
     let candidate = case.candidate;
-    let Some(opening) = case.placement.opening().filter(|_| candidate.request.has_node_range())
+    let Some(available) = case.placement.available().filter(|_| candidate.request.has_node_range())
     else {
         return false;
     };
-    let mut nodes = Vec::from_iter(opening.nodes());
+    let mut nodes = Vec::from_iter(available.nodes());
     nodes.sort_by_key(|node| {
         let is_required = candidate.job.required.binary_search(node).is_ok();
         Reverse((is_required, candidate.cluster.node(*node).cpus_effective))

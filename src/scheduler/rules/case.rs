@@ -1,8 +1,7 @@
 //! What a rule is given.
 
 use crate::scheduler::{
-    candidate::Candidate,
-    placement::{Placement, shared::RecentSurveys},
+    placement::{Placement, candidate::Candidate, shared::RecentSurveys},
     queue::Queue,
 };
 

@@ -2,27 +2,26 @@
 
 use super::Case;
 use crate::{
+    model::JobIndex,
     model::{Job, JobId},
     scheduler::{
         Gate,
-        node_load::end_of,
         obstacle::{Cause, Effect, Obstacle},
+        placement::node_load::end_of,
     },
 };
 
 pub fn check(case: &Case) -> Vec<Obstacle> {
     let (cluster, request) = (case.candidate.cluster, case.candidate.request);
     let own = request.pending_job.map(|job| cluster.job(job));
-    let jobs_that = |counts: &dyn Fn(&Job) -> bool| -> Vec<usize> {
+    let jobs_that = |counts: &dyn Fn(&Job) -> bool| -> Vec<JobIndex> {
         cluster
-            .jobs
-            .iter()
-            .enumerate()
+            .indexed_jobs()
             .filter(|(_, job)| counts(job))
             .map(|(position, _)| position)
             .collect()
     };
-    let ends = |jobs: &[usize]| -> Vec<_> {
+    let ends = |jobs: &[JobIndex]| -> Vec<_> {
         jobs.iter().map(|&job| end_of(cluster, cluster.job(job))).collect()
     };
     let has_hope =
@@ -76,25 +75,25 @@ fn array_of(job: &Job) -> Option<u32> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scheduler::testing::assert_rule;
+    use crate::scheduler::testing::{FIRST_PENDING, assert_rule};
 
     #[test]
     #[rustfmt::skip]
     fn each_gate_waits_or_needs_someone() {
         assert_rule(check, &[
             ("pending 1 ArrayJobId=1 ArrayTaskId=2 Reason=JobArrayTaskLimit; running 2 ArrayJobId=1 ArrayTaskId=1",
-             |job| job.pending_job = Some(0), "later ArrayThrottle"),
-            ("pending 1", |job| job.pending_job = Some(0), ""),
+             FIRST_PENDING, "later ArrayThrottle"),
+            ("pending 1", FIRST_PENDING, ""),
             ("pending 1 Reason=JobHeldUser Priority=0",
-             |job| job.pending_job = Some(0), "never Held"),
+             FIRST_PENDING, "never Held"),
             ("pending 1 Reason=BeginTime EligibleTime=@10:00",
-             |job| job.pending_job = Some(0), "later BeginTime"),
+             FIRST_PENDING, "later BeginTime"),
             ("pending 1 Reason=Dependency Dependency=afterok:2(unfulfilled); running 2",
-             |job| job.pending_job = Some(0), "later Dependency"),
+             FIRST_PENDING, "later Dependency"),
             ("pending 1 Dependency=afterok:2(failed),afterok:3(unfulfilled)",
-             |job| job.pending_job = Some(0), "never Dependency; later Dependency"),
+             FIRST_PENDING, "never Dependency; later Dependency"),
             ("pending 1 Dependency=afterok:2(failed)?afterok:3(unfulfilled)",
-             |job| job.pending_job = Some(0), "later Dependency; later Dependency"),
+             FIRST_PENDING, "later Dependency; later Dependency"),
         ]);
     }
 }

@@ -3,11 +3,10 @@
 use super::{Case, shortage};
 use crate::scheduler::{
     Gres, Memory,
-    candidate::Candidate,
     obstacle::{Cause, Doubt, Effect, Obstacle},
-    placement::survey::Surveyor,
+    placement::{candidate::Candidate, survey::Surveyor},
     release_rules::Behaviour,
-    resolved::ResolvedRequest,
+    request::resolved::ResolvedRequest,
 };
 
 pub fn check(case: &Case) -> Vec<Obstacle> {

@@ -5,8 +5,8 @@ use jiff::Timestamp;
 use crate::{
     model::{Cluster, Job, time::Limit},
     scheduler::{
-        node_load::end_of,
         obstacle::{Cause, Obstacle},
+        placement::node_load::end_of,
     },
 };
 
@@ -18,7 +18,7 @@ pub fn obstacle(
     excess: u64,
     held: impl Fn(&Job, u64) -> u64,
 ) -> Obstacle {
-    let running = cluster.jobs.iter().enumerate().filter(|(_, job)| job.state.holds_nodes());
+    let running = cluster.indexed_jobs().filter(|(_, job)| job.state.holds_nodes());
     let holders = running.filter_map(|(position, job)| {
         let end = end_of(cluster, job).unwrap_or(Timestamp::MAX);
         let Limit::Seconds(left) = Limit::between(cluster.now, end) else { return None };

@@ -2,8 +2,8 @@
 
 use super::Case;
 use crate::scheduler::{
-    candidate::Candidate,
     obstacle::{Cause, Effect, Obstacle},
+    placement::candidate::Candidate,
 };
 
 pub fn check(case: &Case) -> Vec<Obstacle> {

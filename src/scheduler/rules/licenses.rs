@@ -4,13 +4,13 @@ use super::{Case, holders};
 use crate::{
     model::{Job, Text, license},
     scheduler::{
-        candidate::Candidate,
         obstacle::{Cause, Doubt, Obstacle},
+        placement::candidate::Candidate,
     },
 };
 
 pub fn check(case: &Case) -> Vec<Obstacle> {
-    let Candidate { cluster, request, job, newcomer, reservation, .. } = case.candidate;
+    let Candidate { cluster, request, job, access, reservation, .. } = case.candidate;
     let Some(pools) = cluster.licenses.loaded() else {
         return Vec::from_iter(
             (!request.licenses.is_empty()).then(|| Obstacle::doubt(Doubt::UnknownLicenses)),
@@ -19,7 +19,7 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     let obstacle = |(name, asked): &(String, u64)| {
         let pool = pools.iter().find(|pool| *pool.name == **name);
         let (limit, free) = pool.map_or((0, 0), |pool| (pool.total.into(), u64::from(pool.free)));
-        let others = newcomer.reservations.in_the_way(cluster.now, job.time);
+        let others = access.reservations.in_the_way(cluster.now, job.time);
         let reserved: u64 =
             others.iter().map(|other| count(&other.reservation.licenses, name)).sum();
         // A job in a reservation that holds the licence may have only the reservation's.

@@ -5,10 +5,10 @@ use crate::{
     model::{AllocationUnit, MemoryLimit},
     scheduler::{
         Memory,
-        candidate::Candidate,
         obstacle::{Cause, Effect, Obstacle},
+        placement::candidate::Candidate,
         release_rules::Behaviour,
-        resolved::all_memory,
+        request::resolved::all_memory,
     },
 };
 

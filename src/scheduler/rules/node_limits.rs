@@ -4,10 +4,10 @@ use super::Case;
 use crate::{
     model::EnforcePartLimits,
     scheduler::{
-        candidate::Candidate,
         obstacle::{Cause, Obstacle},
+        placement::candidate::Candidate,
         release_rules::Behaviour,
-        resolved::node_limits,
+        request::resolved::node_limits,
     },
 };
 

@@ -8,9 +8,8 @@ use crate::{
         natural,
     },
     scheduler::{
-        candidate::Candidate,
         obstacle::{Doubt, Obstacle},
-        placement::survey::Survey,
+        placement::{candidate::Candidate, survey::Survey},
     },
 };
 
@@ -24,31 +23,23 @@ pub fn check_request(case: &Case) -> Vec<Obstacle> {
 
 pub fn check_site(case: &Case) -> Vec<Obstacle> {
     let Candidate {
-        cluster,
-        config,
-        request,
-        partition,
-        reservation,
-        membership,
-        job,
-        newcomer,
-        ..
+        cluster, config, request, partition, reservation, membership, job, access, ..
     } = case.candidate;
-    let Some(opening) = case.placement.opening() else {
+    let Some(available) = case.placement.available() else {
         return Vec::new();
     };
     let touches = |setting: &&Unmodelled| match setting.touches {
         Touches::AnyJob => true,
         Touches::GpuJobs => request.all_gres().next().is_some(),
         Touches::MultiNodeJobs => {
-            case.placement.allocation(opening).nodes > 1 || job.is_whole_node()
+            case.placement.allocation(available).nodes > 1 || job.is_whole_node()
         }
-        Touches::UnevenJobs => is_uneven(case, opening),
+        Touches::UnevenJobs => is_uneven(case, available),
         Touches::PreemptingJobs => !case.placement.victims().is_empty(),
         Touches::NoteOnly => false,
     };
-    let nearby = newcomer.reservations.others().iter().filter(|other| {
-        !other.reservation.unmodelled.is_empty() && opening.nodes().any(|node| other.holds(node))
+    let nearby = access.reservations.others().iter().filter(|other| {
+        !other.reservation.unmodelled.is_empty() && available.nodes().any(|node| other.holds(node))
     });
     let of_reservations =
         nearby.map(|other| other.reservation).chain(*reservation).flat_map(|it| &it.unmodelled);
@@ -60,10 +51,10 @@ pub fn check_site(case: &Case) -> Vec<Obstacle> {
     if !case
         .placement
         .surveyor
-        .fits_on(opening, |node| !status(node).flags.contains(Flags::UNMODELLED))
+        .fits_on(available, |node| !status(node).flags.contains(Flags::UNMODELLED))
     {
         names.extend(
-            opening.nodes().flat_map(|node| status(node).unmodelled_flags()).map(Text::from),
+            available.nodes().flat_map(|node| status(node).unmodelled_flags()).map(Text::from),
         );
     }
     if membership.qos.is_some_and(|qos| qos.has(QosFlags::EnforceUsageThreshold)) {
@@ -75,10 +66,10 @@ pub fn check_site(case: &Case) -> Vec<Obstacle> {
 }
 
 /// Whether Slurm is left to choose how many tasks or GPUs go on each node, or on which sockets.
-fn is_uneven(case: &Case, opening: &Survey) -> bool {
+fn is_uneven(case: &Case, available: &Survey) -> bool {
     let Candidate { cluster, request, job, .. } = case.candidate;
     // Even a free choice of nodes can go wrong, once the tasks may have to be spread.
-    let may_spread = opening.offers.iter().any(|(_, offer)| offer.tasks < job.tasks);
+    let may_spread = available.offers.iter().any(|(_, offer)| offer.tasks < job.tasks);
     let leaves_counts = *job.asked_nodes.end() > 1
         && (job.tasks.max(job.total_gpus()) > job.max_nodes || may_spread)
         && request.tasks_per_node.is_none();
@@ -92,7 +83,7 @@ fn is_uneven(case: &Case, opening: &Survey) -> bool {
         || is_widened
         || may_add_nodes
         || (minds_sockets && job.min_nodes > 1)
-        || (has_tasks_by_gpus && !case.placement.surveyor.fits_on(opening, is_untied))
+        || (has_tasks_by_gpus && !case.placement.surveyor.fits_on(available, is_untied))
 }
 
 #[cfg(test)]

@@ -4,8 +4,8 @@ use super::Case;
 use crate::{
     model::AccessList,
     scheduler::{
-        candidate::Candidate,
         obstacle::{Listed, Obstacle, Restriction},
+        placement::candidate::Candidate,
         release_rules::Behaviour,
     },
 };

@@ -8,8 +8,8 @@ use super::{
 use crate::{
     model::{EnforcePartLimits, Measure, PartitionState},
     scheduler::{
-        candidate::Candidate,
         obstacle::{Cause, Doubt, Effect, Listed, Obstacle, Restriction},
+        placement::candidate::Candidate,
         release_rules::Behaviour,
     },
 };
@@ -87,7 +87,7 @@ fn may_stay_exclusive(here: &Candidate, there: &Candidate) -> bool {
 
 /// A job that waits in one partition stands in its own way in those that are tried later.
 fn keeps_shared_nodes(here: &Case, there: &Case) -> bool {
-    let Some(opening) = here.placement.opening() else { return false };
+    let Some(available) = here.placement.available() else { return false };
     let Candidate { cluster, partition, job, .. } = there.candidate;
     // Where it would take whole nodes, it does so even if none of them could ever hold it.
     let is_elsewhere = |node| match job.is_whole_node() {
@@ -103,9 +103,9 @@ fn keeps_shared_nodes(here: &Case, there: &Case) -> bool {
     };
     there.candidate.rank.tier >= here.candidate.rank.tier
         && (job.is_whole_node() || there.placement.when_empty().fits())
-        && (there.placement.opening().is_none()
+        && (there.placement.available().is_none()
             || partition_access::check(there).iter().any(is_by_account))
-        && !here.placement.surveyor.fits_on(opening, is_elsewhere)
+        && !here.placement.surveyor.fits_on(available, is_elsewhere)
 }
 
 /// A node of `--nodelist` that the partition lacks, or more nodes or CPUs than it has in all.

@@ -17,7 +17,7 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scheduler::testing::{NOTHING, assert_rule};
+    use crate::scheduler::testing::{FIRST_PENDING, NOTHING, assert_rule};
 
     #[test]
     #[rustfmt::skip]
@@ -26,7 +26,7 @@ mod tests {
             ("", NOTHING, ""),
             ("partition main State=DOWN", NOTHING, "never PartitionState"),
             ("partition main State=DRAIN", NOTHING, "never PartitionState"),
-            ("partition main State=DRAIN; pending 1", |job| job.pending_job = Some(0), ""),
+            ("partition main State=DRAIN; pending 1", FIRST_PENDING, ""),
         ]);
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Case;
 use crate::{
-    model::{Job, time::Limit},
+    model::{Job, JobIndex, time::Limit},
     scheduler::obstacle::{Cause, Doubt, Obstacle},
 };
 
@@ -19,7 +19,7 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     if !backfill.is_on {
         let waits_for_room =
             |job: &Job| job.reason.as_deref().is_none_or(|reason| !reason.starts_with("ReqNode"));
-        let jobs: Vec<usize> = rivals
+        let jobs: Vec<JobIndex> = rivals
             .iter()
             .map(|rival| rival.job)
             .filter(|&job| waits_for_room(cluster.job(job)))

@@ -4,9 +4,9 @@ use super::Case;
 use crate::{
     model::{ReservationFlags, tres},
     scheduler::{
-        candidate::Candidate,
         obstacle::{Cause, Doubt, Obstacle},
-        reservation_access,
+        placement::candidate::Candidate,
+        policy::reservation_access,
     },
 };
 

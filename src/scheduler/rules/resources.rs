@@ -3,23 +3,23 @@
 use super::{Case, shortage};
 use crate::{
     model::Flags,
+    model::{JobIndex, NodeIndex},
     scheduler::{
-        node_load::end_of,
         obstacle::{Cause, Doubt, Effect, NodeRejection, Obstacle},
-        reservation_windows::next_window,
+        placement::{node_load::end_of, reservation_windows::next_window},
     },
 };
 
 pub fn check(case: &Case) -> Vec<Obstacle> {
     let (candidate, placement) = (case.candidate, &case.placement);
     let cluster = candidate.cluster;
-    if !placement.when_empty().fits() || !candidate.newcomer.reservations.is_open_at(cluster.now) {
+    if !placement.when_empty().fits() || !candidate.access.reservations.is_open_at(cluster.now) {
         return Vec::new();
     }
-    if let Some(opening) = placement.opening() {
+    if let Some(available) = placement.available() {
         let is_unplanned = |node| !cluster.node(node).status.flags.contains(Flags::PLANNED);
         let is_doubtful =
-            !cluster.jobs.is_loaded() && !placement.surveyor.fits_on(opening, is_unplanned);
+            !cluster.jobs.is_loaded() && !placement.surveyor.fits_on(available, is_unplanned);
         return Vec::from_iter(is_doubtful.then(|| Obstacle::doubt(Doubt::PlannedForUnseenJobs)));
     }
 
@@ -44,7 +44,7 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
         name: reservation.name.clone(),
         start,
     });
-    let broken: Vec<usize> = nodes(NodeRejection::OutOfService).collect();
+    let broken: Vec<NodeIndex> = nodes(NodeRejection::OutOfService).collect();
     shortage.needs_repair = !placement
         .surveyor
         .fits_on(placement.when_empty(), |node| broken.binary_search(&node).is_err());
@@ -53,7 +53,7 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
         nodes(NodeRejection::Planned).flat_map(|node| placement.surveyor.bookings_on(node));
     let waiting = booked.filter(|booking| run.meets(booking)).map(|booking| booking.job);
     let busy = now.rejections.iter().filter(|(_, why)| *why <= NodeRejection::InUse);
-    let mut jobs: Vec<usize> =
+    let mut jobs: Vec<JobIndex> =
         busy.flat_map(|&(node, _)| cluster.jobs_on(node)).copied().chain(waiting).collect();
     jobs.sort_by_cached_key(|&job| {
         let end = end_of(cluster, cluster.job(job));

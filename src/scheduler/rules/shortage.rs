@@ -2,17 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use crate::scheduler::{
-    candidate::Candidate,
-    obstacle::{NodeNeeds, NodeShortage},
-    placement::survey::Survey,
+use crate::{
+    model::NodeIndex,
+    scheduler::{
+        obstacle::{NodeNeeds, NodeShortage},
+        placement::{candidate::Candidate, survey::Survey},
+    },
 };
 
 /// `None` if the job fits.
 pub fn of(candidate: &Candidate, survey: &Survey) -> Option<Box<NodeShortage>> {
     let Candidate { request, partition, job, .. } = candidate;
     let shortfall = survey.shortfall?;
-    let mut rejections: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+    let mut rejections: BTreeMap<_, Vec<NodeIndex>> = BTreeMap::new();
     for &(node, rejection) in &survey.rejections {
         rejections.entry(rejection).or_default().push(node);
     }

@@ -4,8 +4,8 @@ use super::Case;
 use crate::{
     model::{EnforcePartLimits, QosFlags, time::Limit},
     scheduler::{
-        candidate::{Candidate, first_partition},
         obstacle::{Cause, Effect, Obstacle},
+        placement::candidate::{Candidate, first_partition},
     },
 };
 

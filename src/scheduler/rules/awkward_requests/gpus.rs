@@ -3,14 +3,17 @@
 use super::{Case, Quirk};
 use crate::{
     model::AllocationUnit,
+    model::NodeIndex,
     scheduler::{
-        candidate::Candidate,
-        node_load::{Departed, threads_per_core},
         obstacle::Doubt,
-        offers::{self, Offer, OfferTally},
-        placement::survey::{Survey, Surveyor},
+        placement::{
+            candidate::Candidate,
+            node_load::{Departed, threads_per_core},
+            offers::{self, Offer, OfferTally},
+            survey::{Survey, Surveyor},
+        },
         release_rules::Behaviour,
-        resolved::ResolvedRequest,
+        request::resolved::ResolvedRequest,
     },
 };
 
@@ -33,33 +36,33 @@ pub const QUIRKS: &[Quirk] = &[
 ];
 
 /// `select/linear` wants the GPUs of a job to be near all of the node's cores.
-fn needs_tied_gpus(case: &Case, opening: &Survey) -> bool {
+fn needs_tied_gpus(case: &Case, available: &Survey) -> bool {
     let Candidate { cluster, request, job, .. } = case.candidate;
     let is_untied = |node| {
         let node = cluster.node(node);
         !node.ties_gpus_to_sockets()
             || request.gres_per_node().all(|gres| !gres.is_gpu() || gres.count >= node.gpus_total())
     };
-    job.selection.is_linear() && !case.placement.surveyor.fits_on(opening, is_untied)
+    job.selection.is_linear() && !case.placement.surveyor.fits_on(available, is_untied)
 }
 
 /// Slurm wants such a job's CPUs on its GPUs' sockets, and does not show which are free.
-fn needs_cpus_beside_tied_gpus(case: &Case, opening: &Survey) -> bool {
+fn needs_cpus_beside_tied_gpus(case: &Case, available: &Survey) -> bool {
     let Candidate { cluster, request, job, .. } = case.candidate;
     let is_safe = |node| {
         let node = cluster.node(node);
         !node.ties_gpus_to_sockets() || node.cpus_alloc == 0
     };
     let has_gpu_tasks = !request.gres_per_task.is_empty() && job.tasks > 1;
-    let is_spread = || case.placement.allocation(opening).nodes > job.min_nodes;
+    let is_spread = || case.placement.allocation(available).nodes > job.min_nodes;
     (has_gpu_tasks || job.total_gpus() > 1)
         && ((has_gpu_tasks && job.cpus_per_gpu > 0) || is_spread())
-        && !case.placement.surveyor.fits_on(opening, is_safe)
+        && !case.placement.surveyor.fits_on(available, is_safe)
 }
 
 /// While it is free to take more nodes, Slurm counts only those of a node's GPUs whose CPUs fit
 /// on the same socket. At worst, all the CPUs in use are on that socket.
-fn may_need_gpus_of_a_full_socket(case: &Case, opening: &Survey) -> bool {
+fn may_need_gpus_of_a_full_socket(case: &Case, available: &Survey) -> bool {
     let Candidate { cluster, request, job, .. } = case.candidate;
     let tasks = job.tasks.max(job.min_tasks_per_node);
     let per_task = request.gres_per_task.iter().find(|gres| gres.is_gpu());
@@ -80,12 +83,12 @@ fn may_need_gpus_of_a_full_socket(case: &Case, opening: &Survey) -> bool {
             || node.cpus_alloc == 0
             || on_a_socket.saturating_mul(cpus_per_gpu) <= left.into()
     };
-    !case.placement.surveyor.fits_on(opening, is_safe)
+    !case.placement.surveyor.fits_on(available, is_safe)
 }
 
 /// Slurm may spend the job's count of nodes on some with too few GPUs, and give up before it has
 /// tried the others.
-fn may_settle_for_too_few(case: &Case, opening: &Survey) -> bool {
+fn may_settle_for_too_few(case: &Case, available: &Survey) -> bool {
     let Candidate { request, job, .. } = case.candidate;
     let spreads_gpus = job.gpus.is_some() || !request.gres_per_task.is_empty();
     if !spreads_gpus || !case.candidate.has(Behaviour::SettlesForTooFewGpus) {
@@ -97,13 +100,13 @@ fn may_settle_for_too_few(case: &Case, opening: &Survey) -> bool {
     // It also weighs nodes that have GPUs for only some of the tasks.
     let job =
         &ResolvedRequest { min_tasks_per_node: request.tasks_per_node.unwrap_or(1), ..job.clone() };
-    let mut offers = opening.offers.clone();
+    let mut offers = available.offers.clone();
     if !request.gres_per_task.is_empty() {
         let surveyor = Surveyor { job, ..case.placement.surveyor };
         let all = surveyor.now(&surveyor.when_empty(), job.time, Departed::None).offers;
-        offers.extend(all.into_iter().filter(|&(node, _)| opening.offer_of(node).is_none()));
+        offers.extend(all.into_iter().filter(|&(node, _)| available.offer_of(node).is_none()));
     }
-    let is_short = |&(_, offer): &(usize, Offer)| match job.gpus {
+    let is_short = |&(_, offer): &(NodeIndex, Offer)| match job.gpus {
         Some(_) => offer.gpus.saturating_mul(job.max_nodes) < job.total_gpus(),
         None => offer.tasks.saturating_mul(job.max_nodes) < job.tasks,
     };
@@ -138,7 +141,7 @@ fn has_cpus_per_gpu_of_tasks(case: &Case, _: &Survey) -> bool {
 }
 
 /// Slurm holds such a job if it counts its tasks or nodes, and its GPUs bring more CPUs than those.
-fn has_cpus_per_gpu_on_fewer_threads(case: &Case, opening: &Survey) -> bool {
+fn has_cpus_per_gpu_on_fewer_threads(case: &Case, available: &Survey) -> bool {
     let Candidate { cluster, request, job, .. } = case.candidate;
     let Some(threads) = request.threads_per_core else { return false };
     let is_counted = request.nodes.is_some() || request.tasks.or(request.tasks_per_node).is_some();
@@ -146,16 +149,16 @@ fn has_cpus_per_gpu_on_fewer_threads(case: &Case, opening: &Survey) -> bool {
         && is_counted
         && cpus_of_gpus(case.candidate) > job.cpus_per_node()
         && !job.is_whole_node()
-        && opening.nodes().any(|node| threads_per_core(cluster.node(node)) > threads)
+        && available.nodes().any(|node| threads_per_core(cluster.node(node)) > threads)
 }
 
 /// With one task on a core, the CPUs that come with GPUs cost a core each.
-fn has_cpus_per_gpu_on_own_cores(case: &Case, opening: &Survey) -> bool {
+fn has_cpus_per_gpu_on_own_cores(case: &Case, available: &Survey) -> bool {
     let Candidate { cluster, request, job, .. } = case.candidate;
     let has_no_threads = |node| threads_per_core(cluster.node(node)) == 1;
     request.tasks_per_core == Some(1)
         && cpus_of_gpus(case.candidate) > job.cpus_per_task
-        && !case.placement.surveyor.fits_on(opening, has_no_threads)
+        && !case.placement.surveyor.fits_on(available, has_no_threads)
 }
 
 /// Slurm may give a node no more tasks than its GPUs bring CPUs.
@@ -171,11 +174,11 @@ fn cpus_of_gpus(Candidate { request, job, .. }: &Candidate) -> u64 {
 }
 
 /// Slurm may count on all the GPUs of a node, though the cap leaves CPUs for only some.
-fn has_cpus_per_gpu_beyond_cap(case: &Case, opening: &Survey) -> bool {
+fn has_cpus_per_gpu_beyond_cap(case: &Case, available: &Survey) -> bool {
     let Candidate { partition, job, .. } = case.candidate;
     partition.caps_cpus()
         && job.cpus_per_gpu > 0
-        && opening.offers.iter().any(|(_, offer)| offer.gpus < job.total_gpus())
+        && available.offers.iter().any(|(_, offer)| offer.gpus < job.total_gpus())
 }
 
 fn has_more_nodes_than_gpus(case: &Case, _: &Survey) -> bool {
@@ -184,31 +187,31 @@ fn has_more_nodes_than_gpus(case: &Case, _: &Survey) -> bool {
         && (1..job.min_nodes).contains(&job.total_gpus())
 }
 
-fn must_spread_without_a_count(case: &Case, opening: &Survey) -> bool {
+fn must_spread_without_a_count(case: &Case, available: &Survey) -> bool {
     on_fewest_nodes(case.candidate)
-        .is_some_and(|job| !OfferTally::new(&job, opening.offers.iter().copied()).holds_job())
+        .is_some_and(|job| !OfferTally::new(&job, available.offers.iter().copied()).holds_job())
 }
 
 /// Slurm first tries to give every GPU the same share of the job's CPUs. If that fails, the nodes
 /// that it tried keep no more CPUs than that share for the next try.
-fn needs_gpus_out_of_step_with_tasks(case: &Case, opening: &Survey) -> bool {
+fn needs_gpus_out_of_step_with_tasks(case: &Case, available: &Survey) -> bool {
     let fewest = on_fewest_nodes(case.candidate);
     let job = fewest.as_ref().unwrap_or(&case.candidate.job);
     let Some(share) = even_cpus_per_gpu(job) else { return false };
     // One is kept back for each other node.
     let most = job.total_gpus().saturating_sub(job.min_nodes.saturating_sub(1));
-    let in_step = |&(node, offer): &(usize, Offer)| {
+    let in_step = |&(node, offer): &(NodeIndex, Offer)| {
         let gpus = offer.gpus.min(most).min(offer.tasks.saturating_mul(job.cpus_per_task) / share);
         let tasks = gpus.saturating_mul(share) / job.cpus_per_task;
         (tasks >= job.min_tasks_per_node).then_some((node, Offer { gpus, tasks }))
     };
     let tries_a_node = case.candidate.request.tasks_per_node.is_some()
-        || opening.offers.iter().any(|offer| in_step(offer).is_some());
+        || available.offers.iter().any(|offer| in_step(offer).is_some());
     // Fewer tasks than `--ntasks-per-node` is a doubt of its own.
     case.candidate.has(Behaviour::KeepsTasksBesideGpus)
         && tries_a_node
         && !(1..job.min_tasks_per_node).contains(&job.tasks)
-        && !OfferTally::new(job, opening.offers.iter().filter_map(in_step)).holds_job()
+        && !OfferTally::new(job, available.offers.iter().filter_map(in_step)).holds_job()
 }
 
 /// What Slurm takes for `--cpus-per-gpu` where the job's tasks and GPUs divide evenly.

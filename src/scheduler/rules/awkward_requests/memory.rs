@@ -1,7 +1,10 @@
 //! Requests for memory that `select/linear` may mishandle.
 
 use super::{Case, Quirk};
-use crate::scheduler::{candidate::Candidate, obstacle::Doubt, placement::survey::Survey};
+use crate::scheduler::{
+    obstacle::Doubt,
+    placement::{candidate::Candidate, survey::Survey},
+};
 
 pub const QUIRKS: &[Quirk] = &[
     (Doubt::CpusForMemoryUnderLinear, may_be_taken_for_gres),
@@ -18,17 +21,17 @@ fn may_be_taken_for_gres(case: &Case, _: &Survey) -> bool {
 
 /// `select/linear` takes "all memory" to be the `RealMemory` of the first node that it looks at,
 /// and wants that much of every node, even beside a `MemSpecLimit`.
-fn may_want_memory_of_another_node(case: &Case, opening: &Survey) -> bool {
+fn may_want_memory_of_another_node(case: &Case, available: &Survey) -> bool {
     let Candidate { cluster, job, .. } = case.candidate;
     let is_linear = job.selection.is_linear();
     if !(is_linear && job.selection.tracks_memory && job.memory.is_none()) {
         return false;
     }
-    let first_open = opening.nodes().min();
+    let first_open = available.nodes().min();
     let may_be_first = case.placement.when_empty().nodes().filter(|&node| Some(node) <= first_open);
     let wanted = may_be_first.map(|node| cluster.node(node).mem_total_mib).max().unwrap_or(0);
     let has_enough = |node| cluster.node(node).mem_effective_mib() >= wanted;
-    !case.placement.surveyor.fits_on(opening, has_enough)
+    !case.placement.surveyor.fits_on(available, has_enough)
 }
 
 #[cfg(test)]

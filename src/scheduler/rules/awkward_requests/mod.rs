@@ -16,8 +16,8 @@ use crate::scheduler::{
 type Quirk = (Doubt, fn(&Case, &Survey) -> bool);
 
 pub fn check(case: &Case) -> Vec<Obstacle> {
-    let Some(opening) = case.placement.opening() else { return Vec::new() };
+    let Some(available) = case.placement.available() else { return Vec::new() };
     let kinds = [neighbours::QUIRKS, sockets::QUIRKS, gpus::QUIRKS, tasks::QUIRKS, memory::QUIRKS];
-    let found = kinds.into_iter().flatten().find(|(_, applies)| applies(case, opening));
+    let found = kinds.into_iter().flatten().find(|(_, applies)| applies(case, available));
     Vec::from_iter(found.map(|(doubt, _)| Obstacle::doubt(doubt.clone())))
 }

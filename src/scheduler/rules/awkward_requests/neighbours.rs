@@ -4,16 +4,18 @@ use foldhash::HashSet;
 
 use super::{Case, Quirk};
 use crate::{
+    model::NodeIndex,
     model::{Flags, Job, Partition, QuotaScope, gres, time::Limit},
     scheduler::{
         Gres, Memory,
-        node_load::{Departed, NodeLoad},
         obstacle::Doubt,
-        placement::survey::{Survey, Surveyor},
-        preemption::any_has_victims,
-        quotas::AppliedQuota,
+        placement::{
+            node_load::{Departed, NodeLoad},
+            survey::{Survey, Surveyor},
+        },
+        policy::{preemption::any_has_victims, quotas::AppliedQuota},
         release_rules::Behaviour,
-        resolved::{ResolvedRequest, jobs_per_cpu_of},
+        request::resolved::{ResolvedRequest, jobs_per_cpu_of},
     },
 };
 
@@ -35,12 +37,12 @@ fn preempts_behind_higher_tier(Case { candidate, placement, queue }: &Case, _: &
 }
 
 /// Whether Slurm must choose among nodes on which jobs to preempt lie in several rows.
-fn preempts_sharing_jobs(case: &Case, opening: &Survey) -> bool {
+fn preempts_sharing_jobs(case: &Case, available: &Survey) -> bool {
     let (cluster, preemptor) = (case.candidate.cluster, case.candidate.preemptor());
     let shares = |job: &Job| jobs_per_cpu_of(cluster, job) > Some(1) && preemptor.may_preempt(job);
-    let mut jobs = opening.nodes().flat_map(|node| cluster.jobs_on(node));
+    let mut jobs = available.nodes().flat_map(|node| cluster.jobs_on(node));
     !case.placement.victims().is_empty()
-        && case.placement.nodes_it_may_get(opening).len() as u64 > case.candidate.job.min_nodes
+        && case.placement.nodes_it_may_get(available).len() as u64 > case.candidate.job.min_nodes
         && jobs.any(|&job| shares(cluster.job(job)))
 }
 
@@ -61,7 +63,7 @@ fn preempts_for_gpus_near_shards(Case { candidate, placement, .. }: &Case, _: &S
 }
 
 /// Any other partition that shares CPUs can make Slurm keep the job from jobs that could share.
-fn joins_sharing_jobs(Case { candidate, placement, .. }: &Case, opening: &Survey) -> bool {
+fn joins_sharing_jobs(Case { candidate, placement, .. }: &Case, available: &Survey) -> bool {
     let cluster = candidate.cluster;
     let has_several_rows = |other: &Partition| {
         other.oversubscribe.has_several_rows() && other.name != candidate.partition.name
@@ -74,28 +76,28 @@ fn joins_sharing_jobs(Case { candidate, placement, .. }: &Case, opening: &Survey
         && !candidate.has(Behaviour::SeesEmptyRows)
         && candidate.job.jobs_per_cpu.is_none()
         && cluster.partitions.iter().any(has_several_rows)
-        && !placement.surveyor.fits_on(opening, has_none_that_share)
+        && !placement.surveyor.fits_on(available, has_none_that_share)
 }
 
 fn exceeds_memory_behind_others(
     Case { candidate, placement, queue }: &Case,
-    opening: &Survey,
+    available: &Survey,
 ) -> bool {
     let Some(Memory::PerCpu(mib)) = candidate.job.memory else { return false };
     let least = mib.saturating_mul(candidate.job.cpus_per_node());
     let has_enough = |node| candidate.cluster.node(node).mem_total_mib >= least;
     !candidate.job.selection.tracks_memory
-        && !placement.surveyor.fits_on(opening, has_enough)
+        && !placement.surveyor.fits_on(available, has_enough)
         && !queue.rivals_of(candidate).is_empty()
 }
 
 fn exceeds_memory_limit_behind_others(
     Case { candidate, placement, queue }: &Case,
-    opening: &Survey,
+    available: &Survey,
 ) -> bool {
     let is_exceeded = |quota: &AppliedQuota| {
         quota.is_on("mem") && {
-            let allocation = placement.allocation(opening);
+            let allocation = placement.allocation(available);
             let nodes = if quota.scope == QuotaScope::Node { 1 } else { allocation.nodes };
             let asked = allocation.per_node().mem_mib.saturating_mul(nodes);
             asked.saturating_add(quota.used().unwrap_or(0)) > quota.limit
@@ -108,18 +110,18 @@ fn exceeds_memory_limit_behind_others(
 
 fn shares_cpus_behind_others(
     Case { candidate, placement, queue }: &Case,
-    opening: &Survey,
+    available: &Survey,
 ) -> bool {
     if candidate.job.jobs_per_cpu < Some(2) || queue.rivals_of(candidate).is_empty() {
         return false;
     }
     let alone = ResolvedRequest { jobs_per_cpu: Some(1), ..candidate.job.clone() };
-    !Surveyor { job: &alone, ..placement.surveyor }.fits_now(opening, alone.time, Departed::None)
+    !Surveyor { job: &alone, ..placement.surveyor }.fits_now(available, alone.time, Departed::None)
 }
 
 /// Slurm shows the nodes of only one task of an array. An earlier task may have the same ones, or
 /// others that are only marked as planned.
-fn may_meet_array(Case { candidate, placement, queue }: &Case, opening: &Survey) -> bool {
+fn may_meet_array(Case { candidate, placement, queue }: &Case, available: &Survey) -> bool {
     let (cluster, surveyor) = (candidate.cluster, placement.surveyor);
     let run = surveyor.run(cluster.now, candidate.job.time);
     let rivals = queue.rivals_of(candidate).into_iter().map(|rival| cluster.job(rival.job));
@@ -142,14 +144,14 @@ fn may_meet_array(Case { candidate, placement, queue }: &Case, opening: &Survey)
     if !meets_an_array {
         return false;
     }
-    let shown: HashSet<usize> =
+    let shown: HashSet<NodeIndex> =
         arrays.iter().flat_map(|array| cluster.node_positions(&array.planned_nodes)).collect();
     let is_explained = |node| {
         !shown.contains(&node)
             && (!cluster.node(node).status.flags.contains(Flags::PLANNED)
                 || !surveyor.bookings.on(node).is_empty())
     };
-    !surveyor.fits_on(opening, is_explained)
+    !surveyor.fits_on(available, is_explained)
 }
 
 #[cfg(test)]

@@ -5,12 +5,14 @@ use crate::{
     model::{AllocationUnit, Selection},
     scheduler::{
         Memory,
-        candidate::Candidate,
-        node_load::{Departed, cores_per_socket, threads_per_core},
         obstacle::{Doubt, NodeRejection},
-        placement::survey::{Survey, Surveyor},
+        placement::{
+            candidate::Candidate,
+            node_load::{Departed, cores_per_socket, threads_per_core},
+            survey::{Survey, Surveyor},
+        },
         release_rules::Behaviour,
-        resolved::ResolvedRequest,
+        request::resolved::ResolvedRequest,
     },
 };
 
@@ -24,12 +26,12 @@ pub const QUIRKS: &[Quirk] = &[
     (Doubt::MoreTasksThanSocketsTake, lacks_sockets),
 ];
 
-fn needs_specialised_sockets(case: &Case, opening: &Survey) -> bool {
+fn needs_specialised_sockets(case: &Case, available: &Survey) -> bool {
     let Candidate { cluster, job, .. } = case.candidate;
     let is_plain = |node| cluster.node(node).cpus_effective == cluster.node(node).cpus_total;
     job.selection.unit == AllocationUnit::Socket
         && !case.candidate.has(Behaviour::SparesSpecialisedSockets)
-        && !case.placement.surveyor.fits_on(opening, is_plain)
+        && !case.placement.surveyor.fits_on(available, is_plain)
 }
 
 fn takes_sockets_under_cap(case: &Case, _: &Survey) -> bool {
@@ -41,7 +43,7 @@ fn takes_sockets_under_cap(case: &Case, _: &Survey) -> bool {
 
 /// Slurm picks nodes by the memory for single cores, and only then charges for whole sockets.
 /// If that is too much, the job waits though another node would do.
-fn may_overdraw_memory(case: &Case, opening: &Survey) -> bool {
+fn may_overdraw_memory(case: &Case, available: &Survey) -> bool {
     let (job, surveyor) = (&case.candidate.job, case.placement.surveyor);
     let Selection { unit, tracks_memory, .. } = job.selection;
     if !(unit == AllocationUnit::Socket
@@ -57,7 +59,7 @@ fn may_overdraw_memory(case: &Case, opening: &Survey) -> bool {
         let needed = idle.saturating_mul(job.memory.map_or(0, Memory::mib));
         needed > node.mem_effective_mib().saturating_sub(node.mem_alloc_mib)
     };
-    if job.max_tasks_per_node.max(job.cpus_per_node()) > 1 && opening.nodes().any(lacks_memory) {
+    if job.max_tasks_per_node.max(job.cpus_per_node()) > 1 && available.nodes().any(lacks_memory) {
         return true;
     }
     let by_core = ResolvedRequest {
@@ -66,7 +68,7 @@ fn may_overdraw_memory(case: &Case, opening: &Survey) -> bool {
     };
     let by_core = Surveyor { job: &by_core, ..surveyor };
     let offers = by_core.now(&by_core.when_empty(), job.time, Departed::None).offers;
-    let needs_others = case.placement.nodes_it_may_get(opening) != job.required;
+    let needs_others = case.placement.nodes_it_may_get(available) != job.required;
     let run = surveyor.run(case.candidate.cluster.now, job.time);
     offers.into_iter().filter(|(node, _)| needs_others || job.required.contains(node)).any(
         |(node, offer)| {
@@ -80,7 +82,7 @@ fn may_overdraw_memory(case: &Case, opening: &Survey) -> bool {
 }
 
 /// Slurm may give a node more tasks than its sockets hold, and then holds the job.
-fn may_spread_over_sockets(case: &Case, opening: &Survey) -> bool {
+fn may_spread_over_sockets(case: &Case, available: &Survey) -> bool {
     let Candidate { cluster, request, partition, job, .. } = case.candidate;
     let cpus = job.tasks.saturating_mul(job.cpus_per_task);
     let cap = partition.max_cpus_per_socket.map_or(u64::MAX, u64::from);
@@ -92,7 +94,7 @@ fn may_spread_over_sockets(case: &Case, opening: &Survey) -> bool {
         && request.tasks_per_node.is_none()
         && job.tasks > job.min_nodes
         && job.max_nodes > 1
-        && (!request.gres_per_task.is_empty() || opening.nodes().any(is_outgrown))
+        && (!request.gres_per_task.is_empty() || available.nodes().any(is_outgrown))
 }
 
 fn counts_by_socket_without_cores(case: &Case, _: &Survey) -> bool {
@@ -112,10 +114,10 @@ fn may_underfill_sockets(case: &Case, _: &Survey) -> bool {
 }
 
 /// Such tasks fit only as a second thread of a core, or only by leaving threads idle.
-fn lacks_sockets(case: &Case, opening: &Survey) -> bool {
+fn lacks_sockets(case: &Case, available: &Survey) -> bool {
     let Candidate { cluster, request, job, .. } = case.candidate;
     request.tasks_per_socket.is_some_and(|each| {
-        !case.placement.surveyor.fits_on(opening, |node| {
+        !case.placement.surveyor.fits_on(available, |node| {
             let node = cluster.node(node);
             let leaves_threads =
                 job.has_own_cores && !job.cpus_per_task.is_multiple_of(threads_per_core(node));

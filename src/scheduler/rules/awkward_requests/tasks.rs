@@ -4,16 +4,19 @@ use std::collections::BTreeSet;
 
 use super::{Case, Quirk};
 use crate::{
+    model::NodeIndex,
     model::{QosFlags, Sharing},
     scheduler::{
-        candidate::Candidate,
-        cpu_caps::CpuCaps,
-        node_load::{Departed, NodeLoad, threads_per_core},
         obstacle::Doubt,
-        offers::{self, Offer},
-        placement::survey::Survey,
+        placement::{
+            candidate::Candidate,
+            cpu_caps::CpuCaps,
+            node_load::{Departed, NodeLoad, threads_per_core},
+            offers::{self, Offer},
+            survey::Survey,
+        },
         release_rules::Behaviour,
-        resolved::ResolvedRequest,
+        request::resolved::ResolvedRequest,
     },
 };
 
@@ -39,19 +42,19 @@ fn is_exclusive_user_under_cap(case: &Case, _: &Survey) -> bool {
         && !case.candidate.has(Behaviour::CapsUsersFairly)
 }
 
-fn may_be_capped_for_others(case: &Case, opening: &Survey) -> bool {
-    let Candidate { cluster, partition, newcomer, job, .. } = case.candidate;
+fn may_be_capped_for_others(case: &Case, available: &Survey) -> bool {
+    let Candidate { cluster, partition, access, job, .. } = case.candidate;
     if !partition.caps_cpus() {
         return false;
     }
-    let in_the_way = newcomer.reservations.in_the_way(cluster.now, job.time);
-    let cpus = case.placement.allocation(opening).per_node().cpus;
+    let in_the_way = access.reservations.in_the_way(cluster.now, job.time);
+    let cpus = case.placement.allocation(available).per_node().cpus;
     let is_safe = |node| {
         let load = &NodeLoad::new(cluster, node, Departed::None);
-        let free = newcomer.admission(load, &in_the_way, true).map_or(0, |it| it.free_cpus(load));
+        let free = access.admission(load, &in_the_way, true).map_or(0, |it| it.free_cpus(load));
         !CpuCaps { load, partition, free }.may_count_others(cpus)
     };
-    !case.placement.surveyor.fits_on(opening, is_safe)
+    !case.placement.surveyor.fits_on(available, is_safe)
 }
 
 /// Under `select/linear`, `MaxCPUsPerNode` counts only as a sum over the partition's nodes.
@@ -65,48 +68,48 @@ fn has_cpus_beyond_caps(case: &Case, _: &Survey) -> bool {
 }
 
 /// Slurm may count on all that the cap leaves of each node, though part of that holds no task.
-fn may_straddle_cap(case: &Case, opening: &Survey) -> bool {
+fn may_straddle_cap(case: &Case, available: &Survey) -> bool {
     let Candidate { request, partition, job, .. } = case.candidate;
     let Some(cap @ 1..) = partition.max_cpus_per_node.map(u64::from) else { return false };
     let nodes_by_sum = job.tasks.saturating_mul(job.cpus_per_task).div_ceil(cap);
     !cap.is_multiple_of(job.cpus_per_task)
         && request.tasks_per_node.is_none()
-        && case.placement.allocation(opening).nodes > nodes_by_sum.max(job.min_nodes)
+        && case.placement.allocation(available).nodes > nodes_by_sum.max(job.min_nodes)
 }
 
 /// Where the first nodes that it meets are too small, Slurm drops all of the smallest and tries
 /// again. It stops short of that only at the job's least count of nodes.
-fn needs_unequal_nodes(case: &Case, opening: &Survey) -> bool {
+fn needs_unequal_nodes(case: &Case, available: &Survey) -> bool {
     let candidate = case.candidate;
     let job = &ResolvedRequest { max_nodes: candidate.most_nodes(), ..candidate.job.clone() };
-    let sizes: BTreeSet<Offer> = opening.offers.iter().map(|&(_, offer)| offer).collect();
+    let sizes: BTreeSet<Offer> = available.offers.iter().map(|&(_, offer)| offer).collect();
     let fits_from = |least: &Offer| {
-        let is_kept = |(node, offer): &(usize, Offer)| {
+        let is_kept = |(node, offer): &(NodeIndex, Offer)| {
             offer >= least || job.required.binary_search(node).is_ok()
         };
         offers::choose_smallest(
             job,
-            &Vec::from_iter(opening.offers.iter().copied().filter(is_kept)),
+            &Vec::from_iter(available.offers.iter().copied().filter(is_kept)),
         )
         .is_some()
     };
-    offers::choose(job, &opening.offers, |_| 0).len() as u64 > job.min_nodes
+    offers::choose(job, &available.offers, |_| 0).len() as u64 > job.min_nodes
         && !sizes.iter().any(fits_from)
 }
 
 /// As it fills one node, Slurm keeps back the CPUs of one such core for each node still to come.
 /// It runs short if one of those has fewer free.
-fn needs_less_than_a_core(case: &Case, opening: &Survey) -> bool {
+fn needs_less_than_a_core(case: &Case, available: &Survey) -> bool {
     let Candidate { cluster, job, .. } = case.candidate;
     if job.min_nodes == 1 || job.tasks <= job.min_nodes || job.is_whole_node() {
         return false;
     }
-    let threads = opening.nodes().map(|node| threads_per_core(cluster.node(node))).max();
+    let threads = available.nodes().map(|node| threads_per_core(cluster.node(node))).max();
     let has_a_core = |node| {
-        opening.offer_of(node).map(|(_, offer)| offer.tasks.saturating_mul(job.cpus_per_task))
+        available.offer_of(node).map(|(_, offer)| offer.tasks.saturating_mul(job.cpus_per_task))
             >= threads
     };
-    !case.placement.surveyor.fits_on(opening, has_a_core)
+    !case.placement.surveyor.fits_on(available, has_a_core)
 }
 
 fn has_min_cpus_beyond_tasks(case: &Case, _: &Survey) -> bool {
@@ -120,20 +123,21 @@ fn has_min_cpus_beyond_tasks(case: &Case, _: &Survey) -> bool {
 }
 
 /// Slurm may pick such a node even where others would do, and then fail to lay the job out.
-fn has_implied_cpus_on_fewer_threads(case: &Case, opening: &Survey) -> bool {
+fn has_implied_cpus_on_fewer_threads(case: &Case, available: &Survey) -> bool {
     let Candidate { cluster, request, job, .. } = case.candidate;
     let used = request.threads_per_core.or(job.has_own_cores.then_some(1));
     let has_gpu_tasks = !request.gres_per_task.is_empty() && job.tasks > 1;
     let is_spread =
-        || job.is_whole_node() && case.placement.allocation(opening).nodes > job.min_nodes;
-    used.is_some_and(|used| opening.nodes().any(|node| threads_per_core(cluster.node(node)) > used))
-        && (has_gpu_tasks || (job.has_own_cores && job.cpus_before_memory.is_some()) || is_spread())
+        || job.is_whole_node() && case.placement.allocation(available).nodes > job.min_nodes;
+    used.is_some_and(|used| {
+        available.nodes().any(|node| threads_per_core(cluster.node(node)) > used)
+    }) && (has_gpu_tasks || (job.has_own_cores && job.cpus_before_memory.is_some()) || is_spread())
 }
 
-fn shares_cpus_for_memory_unevenly(case: &Case, opening: &Survey) -> bool {
+fn shares_cpus_for_memory_unevenly(case: &Case, available: &Survey) -> bool {
     let Candidate { request, job, .. } = case.candidate;
     let is_spread =
-        || request.tasks_per_node.is_none() && case.placement.allocation(opening).nodes > 1;
+        || request.tasks_per_node.is_none() && case.placement.allocation(available).nodes > 1;
     job.cpus_before_memory.is_some()
         && job.tasks > job.min_nodes
         && (job.cpus_per_gpu > 0 || job.has_own_cores || is_spread())
@@ -155,9 +159,9 @@ fn has_counts_that_disagree(case: &Case, _: &Survey) -> bool {
 }
 
 /// A QOS surely lifts `MaxNodes` only for a job that names its own most.
-fn passes_max_nodes_without_a_count(case: &Case, opening: &Survey) -> bool {
+fn passes_max_nodes_without_a_count(case: &Case, available: &Survey) -> bool {
     let Candidate { request, partition, .. } = case.candidate;
-    let is_passed = |most: u32| case.placement.allocation(opening).nodes > most.into();
+    let is_passed = |most: u32| case.placement.allocation(available).nodes > most.into();
     request.nodes.is_none()
         && case.candidate.qos_has(QosFlags::PartitionMaxNodes)
         && partition.max_nodes.is_some_and(is_passed)

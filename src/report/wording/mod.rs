@@ -1,0 +1,7 @@
+//! Sentences and phrases that several views share.
+
+pub mod amounts;
+pub mod assumptions;
+pub mod changes;
+pub mod missing;
+pub mod obstacles;

@@ -1,0 +1,398 @@
+//! Each obstacle in words. A doubt says what would settle it, where something would.
+
+use super::nodes;
+use crate::{
+    model::JobIndex,
+    model::{AccessList, Cluster, Measure, PartitionState, QuotaScope, time::Limit},
+    report::wording::amounts::{counted, figure, phrase, size},
+    scheduler::{
+        Gate, Obstacle,
+        obstacle::{Cause, Doubt, Effect, Listed, QuotaBreach, QuotaLevel, Restriction},
+    },
+};
+
+pub struct Wording<'a> {
+    pub cluster: &'a Cluster,
+    pub partition: &'a str,
+    /// What to call the job's owner: "you", or a name.
+    pub owner: &'a str,
+}
+
+impl Wording<'_> {
+    pub fn of(&self, obstacle: &Obstacle) -> String {
+        let words = self.of_cause(&obstacle.cause, &obstacle.jobs);
+        let remedy = match (&obstacle.cause, obstacle.effect) {
+            (Cause::Access(restriction), Effect::Uncertain) => self.settling(restriction),
+            (Cause::OtherPartition { name, cause }, Effect::Uncertain) => {
+                let why = self.of_cause(cause, &obstacle.jobs);
+                return format!("{name} may stop the whole list: {why}");
+            }
+            (Cause::TimeLimit { .. }, Effect::Uncertain) => "unless the QOS lifts it",
+            (Cause::Resources(_), Effect::Uncertain) => {
+                "Slurm does not show if there is room for one more"
+            }
+            _ => return words,
+        };
+        format!("{words} ({remedy})")
+    }
+
+    fn of_cause(&self, cause: &Cause, jobs: &[JobIndex]) -> String {
+        let cluster = self.cluster;
+        let theirs = if self.owner == "you" {
+            "yours are".to_owned()
+        } else {
+            format!("{} has", self.owner)
+        };
+        match cause {
+            Cause::PartitionState(PartitionState::Drain) => "the partition is draining".to_owned(),
+            Cause::PartitionState(state) => {
+                format!("the partition is {}", state.label().to_lowercase())
+            }
+            Cause::Access(restriction) => restriction_words(restriction),
+            Cause::OtherPartition { name, cause } => {
+                format!("sbatch refuses the list for {name}: {}", self.of_cause(cause, jobs))
+            }
+            Cause::Account { valid, .. } if valid.is_empty() => {
+                format!("no account here is open to {}", self.owner)
+            }
+            Cause::Account { name: Some(name), valid } => {
+                format!("no account {name}; {theirs} {}", valid.join(", "))
+            }
+            Cause::Account { name: None, valid } => {
+                format!("no default account; {theirs} {}", valid.join(", "))
+            }
+            Cause::Qos { name, valid } if valid.is_empty() => format!("no QOS {name}"),
+            Cause::Qos { name, valid } => format!("no QOS {name}; {theirs} {}", valid.join(", ")),
+            Cause::TimeLimit { limit, .. } => format!("the time limit is {}", limit.briefly()),
+            Cause::TimeRequired => "a job here must give --time".to_owned(),
+            Cause::MaxNodes { limit, .. } => format!("the node limit is {limit}"),
+            Cause::MinNodes { limit, .. } => format!("a job must have at least {limit} nodes"),
+            Cause::NodelistTooLong => "--nodelist names more nodes than --nodes".to_owned(),
+            Cause::MemoryLimit { limit, .. } => {
+                format!("the memory limit is {} a node", size(*limit))
+            }
+            Cause::PartitionCpus { limit, .. } => format!("the partition has only {limit} CPUs"),
+            Cause::ArraySize { limit: 0, .. } => "job arrays are switched off".to_owned(),
+            Cause::ArraySize { limit, .. } => format!("array indexes must be below {limit}"),
+            Cause::JobCount { used, limit, .. } => {
+                format!("Slurm holds at most {limit} jobs, and has {used}")
+            }
+            Cause::UnknownFeature(name) => format!("no node anywhere has the feature {name}"),
+            Cause::GpuTasksUncounted => {
+                "this Slurm needs --nodes or --ntasks with --gpus-per-task".to_owned()
+            }
+            Cause::TresPerTaskUnsupported => {
+                "this Slurm has no --tres-per-task; use --gpus-per-task".to_owned()
+            }
+            Cause::GpuOptionUnsupported => {
+                "this cluster takes GPUs only as --gres=gpu:COUNT".to_owned()
+            }
+            Cause::Quota(breach) => self.of_breach(breach, jobs),
+            Cause::License { name, limit: 0, .. } => format!("there is no licence {name}"),
+            Cause::License { name, asked, used, limit } => {
+                let all = format!(
+                    "there {} {}",
+                    if *limit == 1 { "is" } else { "are" },
+                    counted(*limit, &format!("{name} licence"))
+                );
+                if asked > limit {
+                    format!("{all}, not {asked}")
+                } else {
+                    format!("{all}, and {}", self.holding(jobs, &used.to_string()))
+                }
+            }
+            Cause::ReservationNotBegun(name) => format!("reservation {name} has not begun"),
+            Cause::ReservationEnded(name) => format!("reservation {name} has ended"),
+            Cause::ReservationAhead { name, start } => {
+                format!(
+                    "its time runs into reservation {name}, in {}",
+                    Limit::between(cluster.now, *start).roughly()
+                )
+            }
+            Cause::Hardware(shortage) => nodes::hardware(cluster, shortage),
+            Cause::Resources(shortage) => nodes::resources(cluster, shortage),
+            Cause::Priority => {
+                let tasks = jobs.iter().map(|&job| cluster.job(job).count().unwrap_or(1)).sum();
+                format!("behind {} for the same nodes", counted(tasks, "job"))
+            }
+            Cause::Gate(gate) => self.of_gate(gate, jobs),
+            Cause::Doubt(doubt) => self.of_doubt(doubt),
+        }
+    }
+
+    fn of_breach(&self, breach: &QuotaBreach, jobs: &[JobIndex]) -> String {
+        let QuotaBreach { level, scope, measure, asked, used, limit } = breach;
+        let subject = match level {
+            QuotaLevel::Qos(name) => format!("QOS {name}"),
+            QuotaLevel::PartitionQos(name) => format!("the partition's QOS {name}"),
+            QuotaLevel::User(name) | QuotaLevel::Account(name) => format!("account {name}"),
+        };
+        let amount = phrase(measure, *limit);
+        let rule = match (scope, level) {
+            (QuotaScope::JobMinimum, _) => {
+                return format!("{subject} wants at least {amount} in a job");
+            }
+            (QuotaScope::Job, _) => format!("{subject} allows a job {amount}"),
+            (QuotaScope::Node, _) => format!("{subject} allows a job {amount} on a node"),
+            (QuotaScope::User, _) | (_, QuotaLevel::User(_)) => {
+                format!("{subject} allows {} {amount}", self.owner)
+            }
+            (QuotaScope::Account, _) => format!("{subject} allows an account {amount}"),
+            (QuotaScope::Group, _) => format!("{subject} allows {amount} in all"),
+        };
+        let is_budget = matches!(measure, Measure::TresMinutes(_) | Measure::WallMinutes);
+        match used.filter(|_| asked <= limit).map(|used| figure(measure, used)) {
+            None => format!("{rule}, not {}", figure(measure, *asked)),
+            Some(used) if is_budget => format!("{rule}, and has spent {used}"),
+            Some(used) if *measure == Measure::SubmittedJobs => {
+                format!("{rule}, and there are {used}; sbatch refuses more")
+            }
+            Some(_) if *measure == Measure::RunningJobs && !jobs.is_empty() => {
+                format!(
+                    "{rule}, and {} {}",
+                    self.named(jobs),
+                    if jobs.len() == 1 { "runs" } else { "run" }
+                )
+            }
+            Some(used) => format!("{rule}, and {}", self.holding(jobs, &used)),
+        }
+    }
+
+    fn holding(&self, jobs: &[JobIndex], amount: &str) -> String {
+        match jobs.len() {
+            0 => format!("{amount} taken"),
+            1 => format!("{} has {amount}", self.named(jobs)),
+            _ => format!("{} have {amount}", self.named(jobs)),
+        }
+    }
+
+    fn named(&self, jobs: &[JobIndex]) -> String {
+        let id = |job: JobIndex| self.cluster.job(job);
+        match *jobs {
+            [only] => format!("job {}", id(only)),
+            [first, second] => format!("jobs {} and {}", id(first), id(second)),
+            _ => counted(jobs.len() as u64, "job"),
+        }
+    }
+
+    fn of_gate(&self, gate: &Gate, jobs: &[JobIndex]) -> String {
+        match gate {
+            Gate::Held { by_admin: true } => "an admin has put it on hold".to_owned(),
+            Gate::Held { by_admin: false } => "it is on hold".to_owned(),
+            Gate::BeginTime(time) => format!(
+                "its begin time is in {}",
+                Limit::between(self.cluster.now, *time).roughly()
+            ),
+            Gate::Dependency { condition, has_failed, .. } => {
+                let state = match *jobs {
+                    _ if *has_failed => "which can no longer be met".to_owned(),
+                    [] => "which is not met yet".to_owned(),
+                    [only] => format!(
+                        "and {} is {}",
+                        self.named(jobs),
+                        self.cluster.job(only).state.label().to_lowercase()
+                    ),
+                    _ => format!("and waits for {}", self.named(jobs)),
+                };
+                format!("it depends on {condition}, {state}")
+            }
+            Gate::ArrayThrottle(limit) => {
+                format!("its array runs at most {} at a time", counted(*limit, "task"))
+            }
+        }
+    }
+
+    fn of_doubt(&self, doubt: &Doubt) -> String {
+        let words = match doubt {
+            Doubt::NotUnderstood(options) => {
+                return format!("not understood: {}", options.join(", "));
+            }
+            Doubt::NotModelled(names) => return format!("not modelled: {}", names.join(", ")),
+            Doubt::BeyondBackfill { limit } => {
+                return format!("backfill looks at {limit} jobs, and that many are ahead");
+            }
+            Doubt::ReservationHoldsSomeGres(name) => {
+                return format!("reservation {name} holds only some GRES");
+            }
+            Doubt::HiddenCloudNodes { visible, total } => {
+                return format!("only {visible} of its {total} nodes are visible");
+            }
+            Doubt::WaitsInOtherPartition(name) => {
+                return format!("it may wait for the same nodes in {name}; leave that one out");
+            }
+            Doubt::ExclusiveInOtherPartition(name) => {
+                return format!("it may need whole nodes here, as in {name}; leave that one out");
+            }
+            Doubt::MayCrowdTasks(shortage) => {
+                return format!(
+                    "{}, but Slurm may crowd them",
+                    nodes::hardware(self.cluster, shortage)
+                );
+            }
+            Doubt::PrivateJobs => "jobs are private",
+            Doubt::PrivateReservations => "reservations are private",
+            Doubt::UnknownQos => {
+                "the QOS and its flags are unknown; `sacctmgr -P show assoc` and `show qos` tell them"
+            }
+            Doubt::UnknownAccounts => "the user's accounts are not visible; the user can ask",
+            Doubt::UnknownLicenses => "licences are unknown; `scontrol show licenses` tells them",
+            Doubt::PlannedForUnseenJobs => "its nodes are planned for jobs that the input lacks",
+            Doubt::UnplannedJobsAhead => {
+                "jobs ahead of it have no plan yet; ask again after a backfill pass"
+            }
+            Doubt::MpsShares => "MPS shares of a GPU are not followed",
+            Doubt::ExclusiveUserUnderCap => "--exclusive=user may be refused under MaxCPUsPerNode",
+            Doubt::SpecialisedSockets => "sockets with specialised cores may be unusable",
+            Doubt::MayGetTooFewGpus => {
+                "Slurm may stop at a node with too few GPUs; give --nodes and --gpus-per-node"
+            }
+            Doubt::MayLoseGpusOfTasks => {
+                "over MaxMemPerCPU, Slurm may start it without its GPUs; use --gpus-per-node"
+            }
+            Doubt::MemoryForWholeSockets => {
+                "Slurm may pick a node that lacks the memory for whole sockets; give --mem"
+            }
+            Doubt::MoreNodesThanGpus => "it needs more nodes than it has GPUs",
+            Doubt::GpusNeedExactNodes => "--gpus with --ntasks-per-node may need an exact --nodes",
+            Doubt::GpusOutOfStepWithTasks => {
+                "Slurm may fail to spread --gpus unevenly over its tasks; give --gpus-per-node"
+            }
+            Doubt::TasksOverWholeSockets => {
+                "Slurm may fail to spread its tasks over whole sockets; give --ntasks-per-node"
+            }
+            Doubt::TasksPerSocketWithoutCores => {
+                "Slurm may refuse --ntasks-per-socket where it does not hand out cores"
+            }
+            Doubt::CpusPerGpuUnderCap => {
+                "its GPUs may bring a node past MaxCPUsPerNode; give --nodes and --gpus-per-node"
+            }
+            Doubt::TasksPerSocketWithGpus => {
+                "Slurm may refuse --ntasks-per-socket with GPUs; leave it out"
+            }
+            Doubt::MoreTasksThanSocketsTake => {
+                "Slurm may find too few sockets for its tasks; raise --ntasks-per-socket"
+            }
+            Doubt::MinCpusBeyondTasks => {
+                "Slurm may refuse --mincpus above the CPUs of its tasks; use -c"
+            }
+            Doubt::ShardsOfWholeNodes => "a job on whole nodes may never get shards; ask for a GPU",
+            Doubt::NeedsUnequalNodes => {
+                "Slurm may miss the mix of nodes that fits; give --nodes and --ntasks-per-node"
+            }
+            Doubt::GpusTiedToSockets => "its GPUs are tied to sockets; ask for all of a node's",
+            Doubt::TasksPerGpuNeedCount => {
+                "Slurm may refuse --ntasks-per-gpu with -c; give --ntasks too"
+            }
+            Doubt::CpusPerGpuOfTasks => {
+                "Slurm may refuse --cpus-per-gpu with --gpus-per-task; use -c"
+            }
+            Doubt::CpusPerGpuOnFewerThreads => {
+                "Slurm may miscount CPUs for each GPU on cores with idle threads; use -c"
+            }
+            Doubt::TasksBeyondCpusPerGpu => "it has more tasks than its GPUs bring CPUs; use -c",
+            Doubt::CapMayCountOthers => {
+                "Slurm may count CPUs that others hold against the partition's limit on CPUs"
+            }
+            Doubt::TasksStraddleCap => {
+                "Slurm may pick too few nodes under MaxCPUsPerNode; give --ntasks-per-node"
+            }
+            Doubt::MaxNodesMayHold => "its QOS may lift MaxNodes only if it gives --nodes",
+            Doubt::NodelistWithRange => {
+                "Slurm may refuse --nodelist with a range of nodes; give an exact --nodes"
+            }
+            Doubt::PreemptsBehindHigherTier => {
+                "Slurm may not preempt for it while jobs of a higher tier wait"
+            }
+            Doubt::PreemptsForShards => "Slurm may not preempt for shards; ask for a GPU",
+            Doubt::PreemptsNearShards => "Slurm may not preempt for GPUs where some carry shards",
+            Doubt::JoinsSharingJobs => "Slurm may keep it off nodes whose jobs could share CPUs",
+            Doubt::MemoryBehindOthers => {
+                "it may not pass waiting jobs with more memory than the node has; ask for less"
+            }
+            Doubt::MemoryLimitBehindOthers => {
+                "a limit on memory may hold it as it passes or preempts others; ask for less"
+            }
+            Doubt::SharesCpusBehindOthers => {
+                "it must share CPUs, which Slurm may not allow while jobs wait ahead of it"
+            }
+            Doubt::TasksOnFewerThreads => {
+                "Slurm may miscount its CPUs on cores with idle threads; give --gres and -c"
+            }
+            Doubt::CpusForMemoryOfTasks => {
+                "Slurm may miscount the CPUs that its memory costs; give --mem-per-cpu"
+            }
+            Doubt::CpusForMemoryUnderLinear => {
+                "select/linear may refuse -c above MaxMemPerCPU; ask for less memory for each CPU"
+            }
+            Doubt::AllMemoryUnderLinear => {
+                "select/linear may want more memory than a node has to give; name an amount"
+            }
+            Doubt::PlannedForArray => "its nodes may be planned for later tasks of an array",
+            Doubt::TimeOfOtherPartition => "it may get another partition's time limit; give --time",
+            Doubt::CpusBeyondCaps => "its CPUs exceed MaxCPUsPerNode on all the partition's nodes",
+            Doubt::CpusOfTiedGpus => {
+                "the free CPUs may be on another socket than its GPUs; give --nodes and -c"
+            }
+            Doubt::SocketsUnderCap => "whole sockets may take it past MaxCPUsPerNode",
+            Doubt::TaskCountsDisagree => "--ntasks and --ntasks-per-node disagree",
+            Doubt::TimeMayBeCut => {
+                "it is over a limit on minutes unless Slurm cuts its time; give a shorter --time"
+            }
+            Doubt::PreemptsSharingJobs => {
+                "Slurm may fail to preempt jobs that share CPUs; name a node with --nodelist"
+            }
+            Doubt::WidestBreaksLimit => {
+                "on its most nodes it breaks a limit; give an exact --nodes"
+            }
+        };
+        words.to_owned()
+    }
+
+    /// What would tell whether a restriction lets the job in.
+    fn settling(&self, restriction: &Restriction) -> &'static str {
+        match restriction {
+            Restriction::Partition(listed, _) | Restriction::Reservation(listed, _) => match listed
+            {
+                Listed::Accounts if self.cluster.settings().private_usage => {
+                    "the accounts above are private; ask an admin"
+                }
+                Listed::Accounts if self.cluster.settings().enforces_accounts => {
+                    "`scontrol show assoc_mgr` tells"
+                }
+                Listed::Accounts => "give -A",
+                Listed::Qos => "give -q",
+                Listed::Users | Listed::Groups | Listed::Partitions => {
+                    "the user can ask on the cluster"
+                }
+            },
+            _ => "--confirm asks sbatch",
+        }
+    }
+}
+
+fn restriction_words(restriction: &Restriction) -> String {
+    let only_for = |owner: &str, listed: &Listed, list: &AccessList| {
+        let noun = match listed {
+            Listed::Users => "users",
+            Listed::Groups => "groups",
+            Listed::Accounts => "accounts",
+            Listed::Qos => "QOS",
+            Listed::Partitions => "partitions",
+        };
+        format!("only for {owner}{}", list.describe(noun).unwrap_or_default())
+    };
+    match restriction {
+        Restriction::NeedsReservation => "only for jobs with --reservation".to_owned(),
+        Restriction::QosNeedsReservation(qos) => {
+            format!("QOS {qos} is only for jobs with --reservation")
+        }
+        Restriction::RootOnly => "only for root".to_owned(),
+        Restriction::NotForRoot => "not for root".to_owned(),
+        Restriction::SubmitHosts(hosts) => format!("only for jobs submitted on {hosts}"),
+        Restriction::FloatingReservation(name) => {
+            format!("reservation {name} floats ahead, and takes no jobs")
+        }
+        Restriction::Partition(listed, list) => only_for("", listed, list),
+        Restriction::Reservation(listed, list) => only_for("the reservation's ", listed, list),
+    }
+}

@@ -1,0 +1,74 @@
+//! What a user may use: each account and QOS, the partitions that take them, and their limits.
+
+use crate::{
+    model::{Cluster, Partition, Text},
+    scheduler::{
+        obstacle::Effect,
+        placement::candidate::Candidate,
+        policy::{
+            membership::Membership,
+            quotas::{self, AppliedQuota},
+        },
+        queue::Queue,
+        request::{Request, submitter::Submitter},
+        rules::{ACCESS_RULES, Case},
+    },
+};
+
+pub struct Entitlement<'a> {
+    pub account: Text,
+    /// `None` where the input does not tell.
+    pub qos: Option<Text>,
+    pub is_default_account: bool,
+    pub is_default_qos: bool,
+    pub partitions: Vec<(&'a Partition, Vec<AppliedQuota<'a>>)>,
+}
+
+/// The defaults come first.
+pub fn of<'a>(cluster: &'a Cluster, submitter: &Submitter) -> Vec<Entitlement<'a>> {
+    let queue = Queue::new(cluster);
+    let mut entitlements: Vec<Entitlement> = Vec::new();
+    for partition in cluster.partitions.iter() {
+        let usual = |account| Membership::new(cluster, submitter, Some(partition), account, None);
+        for membership in Membership::all_of(cluster, submitter, Some(partition)) {
+            let Some(account) = membership.association().map(|association| &association.account)
+            else {
+                continue;
+            };
+            let is_it =
+                |known: &Entitlement| known.account == *account && known.qos == membership.qos_name;
+            let position = entitlements.iter().position(is_it).unwrap_or_else(|| {
+                entitlements.push(Entitlement {
+                    account: account.clone(),
+                    qos: membership.qos_name.clone(),
+                    is_default_account: usual(None).account.as_ref() == Some(account),
+                    is_default_qos: usual(Some(account)).qos_name == membership.qos_name,
+                    partitions: Vec::new(),
+                });
+                entitlements.len() - 1
+            });
+
+            let request = Request { account: Some(account.to_string()), ..Request::default() };
+            let candidate = Candidate::new(
+                cluster,
+                submitter,
+                &request,
+                partition,
+                membership.qos_name.as_deref(),
+                None,
+            );
+            let case = Case::new(&candidate, &queue);
+            if ACCESS_RULES
+                .iter()
+                .flat_map(|rule| rule(&case))
+                .all(|obstacle| obstacle.effect < Effect::Permanent)
+            {
+                entitlements[position]
+                    .partitions
+                    .push((partition, quotas::applicable(cluster, submitter, &membership)));
+            }
+        }
+    }
+    entitlements.sort_by_key(|it| (!it.is_default_account, it.account.clone(), !it.is_default_qos));
+    entitlements
+}

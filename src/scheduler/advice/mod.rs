@@ -1,0 +1,5 @@
+//! What a user could do: other requests to try, and the diagnosis of a pending job.
+
+pub mod alternatives;
+pub mod diagnosis;
+pub mod entitlements;

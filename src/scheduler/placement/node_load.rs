@@ -1,0 +1,130 @@
+//! What jobs hold of a node: now, or once some of them have left.
+
+use jiff::{SignedDuration, Timestamp};
+
+use crate::{
+    model::{Cluster, Job, JobState, Node, PreemptMode, Resources},
+    model::{JobIndex, NodeIndex},
+    scheduler::policy::preemption,
+};
+
+/// How long a job that is ending, or is over its limit, is expected to linger.
+const CLEAN_UP: SignedDuration = SignedDuration::from_mins(1);
+
+/// The jobs that are taken to have left.
+#[derive(Clone, Copy)]
+pub enum Departed<'a> {
+    None,
+    EndedBy(Timestamp),
+    /// Sorted.
+    Preempted(&'a [JobIndex]),
+    All,
+}
+
+#[derive(Clone, Copy)]
+pub struct NodeLoad<'a> {
+    pub cluster: &'a Cluster,
+    pub position: NodeIndex,
+    pub node: &'a Node,
+    departed: Departed<'a>,
+}
+
+impl<'a> NodeLoad<'a> {
+    pub fn new(cluster: &'a Cluster, position: NodeIndex, departed: Departed<'a>) -> Self {
+        let load = Self { cluster, position, node: cluster.node(position), departed };
+        if matches!(departed, Departed::None | Departed::All) {
+            return load;
+        }
+        // Shares of jobs are estimates, so the node's own figures decide wherever they can.
+        let gone = load.jobs(true).filter(|job| !load.is_suspended(job)).count();
+        match cluster.jobs_on(position).len() {
+            _ if load.jobs(true).next().is_none() => Self { departed: Departed::None, ..load },
+            all if gone == all => Self { departed: Departed::All, ..load },
+            _ => load,
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        let node = self.node;
+        // A suspended job may hold nothing but its GPUs.
+        let is_unused = node.cpus_alloc == 0 && node.mem_alloc_mib == 0;
+        matches!(self.departed, Departed::All)
+            || (is_unused && node.gpus_used().is_none_or(|used| used == 0))
+    }
+
+    pub fn staying(&self) -> impl Iterator<Item = &'a Job> {
+        self.jobs(false)
+    }
+
+    pub fn cpus(&self) -> u64 {
+        self.remaining(self.node.cpus_alloc.into(), |job| share(job, |held| held.cpus))
+    }
+
+    /// What remains of an amount that is in use `now`, and that a suspended job keeps.
+    pub fn kept(&self, now: u64, amount: impl Fn(&Resources) -> Option<u64>) -> u64 {
+        self.remaining(now, |job| if self.is_suspended(job) { 0 } else { share(job, &amount) })
+    }
+
+    fn remaining(&self, now: u64, freed: impl Fn(&Job) -> u64) -> u64 {
+        match self.departed {
+            Departed::None => now,
+            Departed::All => 0,
+            _ => self.jobs(true).map(freed).fold(now, u64::saturating_sub),
+        }
+    }
+
+    fn jobs(&self, have_left: bool) -> impl Iterator<Item = &'a Job> + use<'a> {
+        let Self { cluster, position, departed, .. } = *self;
+        let has_left = move |job: JobIndex| match departed {
+            Departed::None => false,
+            Departed::EndedBy(moment) => {
+                end_of(cluster, cluster.job(job)).is_some_and(|end| end <= moment)
+            }
+            Departed::Preempted(jobs) => jobs.binary_search(&job).is_ok(),
+            Departed::All => true,
+        };
+        let jobs = cluster.jobs_on(position).iter().copied();
+        jobs.filter(move |&job| has_left(job) == have_left).map(|job| cluster.job(job))
+    }
+
+    fn is_suspended(&self, job: &Job) -> bool {
+        matches!(self.departed, Departed::Preempted(_))
+            && preemption::mode_of(self.cluster, job) == PreemptMode::Suspend
+    }
+}
+
+/// A job's record gives only totals, so it is taken to be spread evenly over its nodes.
+pub fn share(job: &Job, amount: impl Fn(&Resources) -> Option<u64>) -> u64 {
+    let total = job.allocated.as_ref().and_then(amount);
+    total.and_then(|total| total.checked_div(job.nodes.len())).unwrap_or(0)
+}
+
+/// When a job that holds nodes will have left them; `None` if no limit will end it.
+pub fn end_of(cluster: &Cluster, job: &Job) -> Option<Timestamp> {
+    match job.state {
+        JobState::Completing => Some(soon(cluster)),
+        // Its clock has stopped.
+        JobState::Suspended => None,
+        _ => job.deadline().map(|end| end.max(soon(cluster))),
+    }
+}
+
+/// The earliest that anything which is not free now can be.
+pub fn soon(cluster: &Cluster) -> Timestamp {
+    // Slurm's own times are whole seconds.
+    let now = Timestamp::from_second(cluster.now.as_second());
+    now.and_then(|now| now.checked_add(CLEAN_UP)).unwrap_or(Timestamp::MAX)
+}
+
+pub fn cores_per_socket(node: &Node) -> u64 {
+    node.cores_per_socket.unwrap_or(1).max(1).into()
+}
+
+/// Some sites count a whole core as one CPU, whatever its threads.
+pub fn threads_per_core(node: &Node) -> u64 {
+    let cores =
+        node.sockets.zip(node.cores_per_socket).map(|(sockets, each)| sockets.saturating_mul(each));
+    let counted = cores.and_then(|cores| node.cpus_total.checked_div(cores));
+    let stated = node.threads_per_core.unwrap_or(1);
+    counted.map_or(stated, |counted| counted.min(stated)).max(1).into()
+}

@@ -1,0 +1,7 @@
+//! What the site grants a job: its account and QOS, limits, reservations, priority and preemption.
+
+pub mod membership;
+pub mod preemption;
+pub mod priority;
+pub mod quotas;
+pub mod reservation_access;
