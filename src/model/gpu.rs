@@ -102,16 +102,11 @@ fn gpus_carrying(shares: &Entry) -> Option<u32> {
         _ if shares.count == 0 => Some(0),
         // To 23.02 the count is already one of GPUs.
         Some(note) if note.starts_with("IDX:") => Some(narrow(shares.count)),
-        // Then come used/total pairs, one per GPU; `-` marks one that is taken whole.
-        Some(pairs) => pairs
-            .split(',')
-            .try_fold(0, |busy, pair| {
-                let (used, _) = pair.split_once('/')?;
-                Some(busy + u32::from(used != "-" && used.parse::<u64>().ok()? > 0))
-            })
+        _ => {
+            let busy = shares.shares_by_device()?.iter().filter(|&&(used, _)| used > 0).count();
             // Pairs that deny the count do not say where the shares are.
-            .filter(|busy| *busy > 0),
-        None => None,
+            (busy > 0).then(|| narrow(busy as u64))
+        }
     }
 }
 

@@ -13,6 +13,15 @@ impl Entry<'_> {
     pub fn is_gpu(&self) -> bool {
         self.name == "gpu"
     }
+
+    /// From 23.11, the used and total shares of each GPU. One that is taken whole (`-/4`) has none in use.
+    pub fn shares_by_device(&self) -> Option<Vec<(u64, u64)>> {
+        let shares = |pair: &str| {
+            let (used, total) = pair.split_once('/')?;
+            Some((if used == "-" { 0 } else { used.parse().ok()? }, total.parse().ok()?))
+        };
+        self.note?.split(',').map(shares).collect()
+    }
 }
 
 /// Whether `name` is a slice of a GPU, which keeps the GPU from being given out whole.

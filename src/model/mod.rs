@@ -10,6 +10,7 @@ pub mod gres;
 pub mod hostlist;
 mod index;
 mod job;
+mod job_end;
 pub mod license;
 pub mod natural;
 mod needs;

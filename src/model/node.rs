@@ -77,6 +77,22 @@ impl Node {
         self.mem_effective_mib().saturating_sub(self.mem_alloc_mib)
     }
 
+    pub fn socket_count(&self) -> u64 {
+        self.sockets.unwrap_or(1).max(1).into()
+    }
+
+    pub fn cores_on_socket(&self) -> u64 {
+        self.cores_per_socket.unwrap_or(1).max(1).into()
+    }
+
+    /// Usually its threads, but some sites count a whole core as one CPU.
+    pub fn cpus_on_core(&self) -> u64 {
+        let cores = self.sockets.zip(self.cores_per_socket).map(|(a, b)| a.saturating_mul(b));
+        let counted = cores.and_then(|cores| self.cpus_total.checked_div(cores));
+        let stated = self.threads_per_core.unwrap_or(1);
+        counted.map_or(stated, |counted| counted.min(stated)).max(1).into()
+    }
+
     /// Whether no job can start for want of a CPU or of memory.
     pub fn is_exhausted(&self) -> bool {
         self.cpus_free() == 0 || self.mem_free_mib() == 0

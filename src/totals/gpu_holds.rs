@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use super::{holders::gpus_by_type, subset::Subset};
 use crate::{
     model::{
-        Cluster, Flags, Job, JobState, NameList, Node, PartitionState, Text,
+        Cluster, Flags, Job, NameList, Node, PartitionState, Text,
         gpu::{Gpu, UNTYPED},
         natural,
     },
@@ -63,7 +63,7 @@ fn stranding_jobs(cluster: &Cluster, node: &Node) -> Option<StrandingJobs> {
     };
     jobs.sort_by_key(|job| (Reverse(share(job)), job.place_in_order()));
     Some(StrandingJobs {
-        first_end: jobs.iter().copied().map(end).min()?,
+        first_end: jobs.iter().map(|job| end(cluster, job)).min()?,
         ids: jobs.iter().map(ToString::to_string).collect(),
         users: natural::distinct(jobs.iter().map(|job| &*job.user)).into_iter().collect(),
     })
@@ -86,6 +86,7 @@ pub fn next_release(
         counts.stranded > 0
             || gpus_by_type(job).iter().flatten().any(|(kind, _)| is_this_type(kind))
     };
+    let end = |job| end(subset.cluster, job);
     let is_open = node.owner.is_none() && node.mcs_label.is_none();
     let first = jobs.iter().copied().filter(|job| is_open && frees_one(job)).map(end).min();
     // A node that one user has, or a GPU that carries shares, is free once every job has gone.
@@ -106,7 +107,6 @@ fn jobs_on<'a>(cluster: &'a Cluster, node: &Node) -> Vec<&'a Job> {
     positions.iter().map(|&position| cluster.job(position)).collect()
 }
 
-/// The clock of a suspended job stands still.
-fn end(job: &Job) -> Timestamp {
-    job.deadline().filter(|_| job.state != JobState::Suspended).unwrap_or(Timestamp::MAX)
+fn end(cluster: &Cluster, job: &Job) -> Timestamp {
+    cluster.end_of(job).unwrap_or(Timestamp::MAX)
 }

@@ -42,7 +42,7 @@ pub enum Cause {
 pub fn out_of_service(subset: &Subset) -> Vec<Problem> {
     let is_out = |node: &&Node| node.state().is_out_of_service();
     let nodes: Vec<&Node> = subset.nodes.iter().copied().filter(is_out).collect();
-    let context = Context::new(subset.cluster, &nodes);
+    let context = Context::new(subset.cluster);
     let mut groups: BTreeMap<_, Vec<&Node>> = BTreeMap::new();
     for node in nodes {
         groups.entry((Reverse(node.state()), context.cause(node))).or_default().push(node);
@@ -54,14 +54,13 @@ pub fn out_of_service(subset: &Subset) -> Vec<Problem> {
 
 /// What the jobs and reservations say about the nodes that are out of service.
 struct Context<'a> {
+    cluster: &'a Cluster,
     /// For each node in maintenance, its reservation.
     maintenance: HashMap<&'a str, &'a Reservation>,
-    /// For each busy node, the end of its last job, once one is found.
-    last_ends: HashMap<&'a str, Option<Timestamp>>,
 }
 
 impl<'a> Context<'a> {
-    fn new(cluster: &'a Cluster, nodes: &[&'a Node]) -> Self {
+    fn new(cluster: &'a Cluster) -> Self {
         let under_way = cluster.reserved_nodes().filter(|(reservation, _)| {
             reservation.is_maintenance() && reservation.is_active(cluster.now)
         });
@@ -70,19 +69,14 @@ impl<'a> Context<'a> {
             maintenance
                 .extend(positions.iter().map(|&node| (&*cluster.node(node).name, reservation)));
         }
+        Self { cluster, maintenance }
+    }
 
-        let busy = nodes.iter().filter(|node| node.cpus_alloc > 0);
-        let mut last_ends: HashMap<_, _> = busy.map(|node| (&*node.name, None)).collect();
-        let jobs = cluster.all_jobs().filter(|_| !last_ends.is_empty()).unwrap_or_default();
-        for job in jobs.iter().filter(|job| job.state.holds_nodes()) {
-            let end = Some(job.deadline().unwrap_or(Timestamp::MAX));
-            job.nodes.for_each(|name| {
-                if let Some(last) = last_ends.get_mut(name) {
-                    *last = end.max(*last);
-                }
-            });
-        }
-        Self { maintenance, last_ends }
+    /// When the last of a node's jobs ends; `None` if they are not known.
+    fn last_end(&self, name: &str) -> Option<Timestamp> {
+        let cluster = self.cluster;
+        let jobs = cluster.jobs_on(cluster.node_position(name)?).iter();
+        jobs.map(|&job| cluster.end_of(cluster.job(job)).unwrap_or(Timestamp::MAX)).max()
     }
 
     fn reservation(&self, node: &Node) -> Option<&Reservation> {
@@ -109,7 +103,7 @@ impl<'a> Context<'a> {
         let draining: Vec<Text> =
             nodes.iter().filter(|node| node.cpus_alloc > 0).map(|node| node.name.clone()).collect();
         let ends: Option<Vec<Timestamp>> =
-            draining.iter().map(|name| *self.last_ends.get(&**name)?).collect();
+            draining.iter().map(|name| self.last_end(name)).collect();
         Problem {
             state,
             cause,

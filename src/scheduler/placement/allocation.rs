@@ -1,14 +1,11 @@
 //! What a job would be given on some nodes, which is what its limits are charged.
 
-use super::{
-    bookings::Amount,
-    candidate::Candidate,
-    node_load::{cores_per_socket, threads_per_core},
-};
+use super::{bookings::Amount, candidate::Candidate};
 use crate::{
     model::NodeIndex,
-    model::{AllocationUnit, Node, gres, tres},
+    model::{AllocationUnit, Node, gres},
     scheduler::{
+        policy::billing::billing,
         release_rules::Behaviour,
         request::{Gres, Memory, resolved::all_memory},
     },
@@ -68,7 +65,7 @@ impl<'a> Allocation<'a> {
         let (mut cpus, mut usable_cpus) = (0_u64, 0_u64);
         let samples = records().map(Some).chain(nodes.is_empty().then_some(None));
         for node in samples {
-            let all_threads = node.map_or(1, threads_per_core);
+            let all_threads = node.map_or(1, Node::cpus_on_core);
             let threads = all_threads.min(job.max_threads);
             let cores = match job.has_own_cores {
                 true => tasks
@@ -81,7 +78,7 @@ impl<'a> Allocation<'a> {
                 AllocationUnit::Cpu | AllocationUnit::Node => asked,
                 AllocationUnit::Core => cores.saturating_mul(all_threads),
                 AllocationUnit::Socket => {
-                    let socket = node.map_or(1, cores_per_socket);
+                    let socket = node.map_or(1, Node::cores_on_socket);
                     let sockets = cores.div_ceil(socket).max(count);
                     sockets.saturating_mul(socket * all_threads)
                 }
@@ -159,7 +156,7 @@ impl<'a> Allocation<'a> {
             return None;
         }
         let cost = |node: NodeIndex, tasks: u64| {
-            let all_threads = threads_per_core(cluster.node(node));
+            let all_threads = cluster.node(node).cpus_on_core();
             let threads = all_threads.min(job.max_threads);
             let each = match job.has_own_cores {
                 true => job.cpus_per_task.div_ceil(threads).saturating_mul(threads),
@@ -184,7 +181,7 @@ impl<'a> Allocation<'a> {
     /// CPU that comes with a GPU may also cost a core.
     fn most_cpus_of_gpus(&self, nodes: &[NodeIndex]) -> Option<u64> {
         let Candidate { cluster, job, .. } = self.candidate;
-        let threads = nodes.iter().map(|&node| threads_per_core(cluster.node(node))).max()?;
+        let threads = nodes.iter().map(|&node| cluster.node(node).cpus_on_core()).max()?;
         let cpus = self.per_node().gpus.saturating_mul(self.nodes).saturating_mul(job.cpus_per_gpu);
         let cost = if job.selection.one_task_per_core { threads } else { 1 };
         (!job.is_whole_node()).then(|| cpus.saturating_mul(cost))
@@ -208,7 +205,9 @@ impl<'a> Allocation<'a> {
             ("mem", _) if !tracks_memory && !self.candidate.is_denied_on_limit() => 0,
             ("mem", _) => self.mem_mib,
             ("node", _) => self.nodes,
-            ("billing", _) => self.billing(),
+            ("billing", _) => {
+                billing(self.candidate.config, self.candidate.partition, |it| self.of(it))
+            }
             ("license", name) => {
                 let licenses = self.candidate.request.licenses.iter();
                 licenses
@@ -242,33 +241,5 @@ impl<'a> Allocation<'a> {
             mem_mib: each(self.mem_mib),
             gpus: each(self.of("gres/gpu")),
         }
-    }
-
-    /// The partition's weights are summed, except that `MAX_TRES` takes the largest of a node's.
-    fn billing(&self) -> u64 {
-        let Some(weights) = &self.candidate.partition.billing_weights else {
-            return self.cpus;
-        };
-        let flags = &self.candidate.config.priority_flags;
-        let (mut largest, mut sum) = (0_f64, 0_f64);
-        for (name, weight) in weights.split(',').filter_map(|pair| pair.split_once('=')) {
-            let name = name.to_ascii_lowercase();
-            // `Mem=0.25G` is a quarter for each GB.
-            let number = weight.trim_end_matches(|c: char| c.is_ascii_alphabetic());
-            let unit = tres::parse_mib(&format!("1{}", &weight[number.len()..])).unwrap_or(1);
-            let amount = if name == "billing" { 0 } else { self.of(&name) };
-            let cost = number.parse::<f64>().unwrap_or(0.0) * amount as f64 / unit as f64;
-            let is_of_node = matches!(name.as_str(), "cpu" | "mem" | "node");
-            match flags.contains("MAX_TRES_GRES") {
-                true if is_of_node => largest = largest.max(cost),
-                false
-                    if flags.contains("MAX_TRES") && (is_of_node || name.starts_with("gres/")) =>
-                {
-                    largest = largest.max(cost);
-                }
-                _ => sum += cost,
-            }
-        }
-        (largest + sum) as u64
     }
 }

@@ -7,16 +7,20 @@ use super::{
     reservation_windows::{Other, Reservations, Unreserved},
 };
 use crate::{
-    model::{Cluster, Flags, Job, NodeState, Partition, Sharing, Text},
+    model::{Cluster, Flags, Job, NodeState, Partition, Reservation, Sharing, Text},
     scheduler::{
         obstacle::NodeRejection,
         policy::membership::Membership,
         release_rules::Behaviour,
-        request::{resolved::jobs_per_cpu, submitter::Submitter},
+        request::{
+            Request,
+            resolved::{jobs_per_cpu, sharing},
+            submitter::Submitter,
+        },
     },
 };
 
-/// What the rule needs to know of a job.
+/// All that decides which nodes a job may enter, whatever its size.
 pub struct NodeAccess<'a> {
     pub uid: Option<u32>,
     /// `None` where the input has no partitions.
@@ -30,7 +34,28 @@ pub struct NodeAccess<'a> {
     pub reservations: Reservations<'a>,
 }
 
-impl NodeAccess<'_> {
+impl<'a> NodeAccess<'a> {
+    pub fn new(
+        cluster: &'a Cluster,
+        submitter: &Submitter,
+        membership: &Membership,
+        request: &Request,
+        partition: Option<&'a Partition>,
+        reservation: Option<&Reservation>,
+    ) -> Self {
+        let asked = request.sharing;
+        Self {
+            uid: submitter.uid,
+            partition,
+            sharing: partition.map_or(asked, |it| sharing(asked, cluster.settings().selection, it)),
+            avoids_other_users: asked == Sharing::SameUser
+                || partition.is_some_and(|it| it.exclusive_user),
+            shares_cpus: partition.and_then(|it| jobs_per_cpu(asked, it)).is_some(),
+            mcs_label: mcs_label(cluster, submitter, membership, request),
+            reservations: Reservations::new(cluster, partition, reservation),
+        }
+    }
+
     /// What the job may have of the node. `in_the_way` are the reservations that it would run
     /// into, and `is_now` tells a start now from one in the future.
     pub fn admission(
@@ -104,15 +129,14 @@ impl NodeAccess<'_> {
 }
 
 /// The MCS label that a job gives its nodes, if it keeps other labels off them.
-pub fn mcs_label(
+fn mcs_label(
     cluster: &Cluster,
     submitter: &Submitter,
     membership: &Membership,
-    sharing: Sharing,
-    asked: Option<&str>,
+    request: &Request,
 ) -> Option<Text> {
     let mcs = &cluster.settings().mcs;
-    let is_demanded = sharing == Sharing::SameLabel;
+    let is_demanded = request.sharing == Sharing::SameLabel;
     let selects =
         mcs.parameters.contains("select") || (is_demanded && !mcs.parameters.contains("noselect"));
     let implied = || match mcs.plugin.as_deref()? {
@@ -125,5 +149,10 @@ pub fn mcs_label(
         }
         _ => None,
     };
-    asked.map(Text::from).or_else(implied).filter(|_| selects && mcs.plugin.is_some())
+    request
+        .mcs_label
+        .as_deref()
+        .map(Text::from)
+        .or_else(implied)
+        .filter(|_| selects && mcs.plugin.is_some())
 }

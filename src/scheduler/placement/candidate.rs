@@ -2,13 +2,10 @@
 
 use std::cmp::Reverse;
 
-use super::{
-    availability::{self, NodeAccess},
-    reservation_windows::Reservations,
-};
+use super::availability::NodeAccess;
 use crate::{
     model::JobIndex,
-    model::{Cluster, Config, Measure, Partition, QosFlags, Reservation, Sharing, time::Limit},
+    model::{Cluster, Config, Measure, Partition, QosFlags, Reservation, time::Limit},
     scheduler::{
         policy::{
             membership::Membership,
@@ -64,22 +61,8 @@ impl<'a> Candidate<'a> {
             request.time_min.filter(|_| config.backfill.is_on).unwrap_or(full_time).min(full_time);
         let job = ResolvedRequest::new(cluster, request, partition, membership.qos, time);
 
-        let label = request.mcs_label.as_deref();
-        let access = NodeAccess {
-            uid: submitter.uid,
-            partition: Some(partition),
-            sharing: job.sharing,
-            avoids_other_users: request.sharing == Sharing::SameUser || partition.exclusive_user,
-            shares_cpus: job.jobs_per_cpu.is_some(),
-            mcs_label: availability::mcs_label(
-                cluster,
-                submitter,
-                &membership,
-                request.sharing,
-                label,
-            ),
-            reservations: Reservations::new(cluster, Some(partition), reservation),
-        };
+        let access =
+            NodeAccess::new(cluster, submitter, &membership, request, Some(partition), reservation);
         // A held job has no priority, and would come back with that of a new one.
         let pending =
             request.pending_job.map(|job| cluster.job(job)).filter(|job| job.priority != Some(0));

@@ -1,6 +1,6 @@
 //! What a partition's `MaxCPUsPerNode` and `MaxCPUsPerSocket` leave to a job on one node.
 
-use super::node_load::{NodeLoad, threads_per_core};
+use super::node_load::NodeLoad;
 use crate::{
     model::{Job, Partition},
     scheduler::release_rules::Behaviour,
@@ -14,21 +14,16 @@ pub struct CpuCaps<'a> {
 }
 
 impl CpuCaps<'_> {
-    /// The most CPUs that the job surely may have.
-    pub fn left(&self) -> u64 {
+    /// The most CPUs that the job surely may have. A job that needs the whole node gets none if
+    /// `MaxCPUsPerNode` is the cap that binds.
+    pub fn left(&self, is_whole_node: bool) -> u64 {
         if !self.apply() {
             return u64::MAX;
         }
         let counted = self.cpus_of_partition();
-        self.left_on_node(counted).min(self.left_on_sockets(counted))
-    }
-
-    /// A whole node is refused only if `MaxCPUsPerNode` is the cap that binds.
-    pub fn refuse_whole_node(&self) -> bool {
-        self.apply() && {
-            let counted = self.cpus_of_partition();
-            self.left_on_node(counted) < self.left_on_sockets(counted).min(self.free)
-        }
+        let (on_node, on_sockets) = (self.left_on_node(counted), self.left_on_sockets(counted));
+        let is_refused = is_whole_node && on_node < on_sockets.min(self.free);
+        if is_refused { 0 } else { on_node.min(on_sockets) }
     }
 
     /// Whether a cap may keep `cpus` from the job all the same. Until a partition has had its first
@@ -59,7 +54,7 @@ impl CpuCaps<'_> {
     /// The most that the partition's jobs may hold of the node.
     fn cpus_of_partition(&self) -> u64 {
         let Self { load, partition, .. } = self;
-        let (in_use, threads) = (load.cpus(), threads_per_core(load.node));
+        let (in_use, threads) = (load.cpus(), load.node.cpus_on_core());
         if load.cluster.all_jobs().is_none() {
             return in_use;
         }
@@ -83,8 +78,8 @@ impl CpuCaps<'_> {
     /// cores are in use, so they are taken to lie where they leave the least.
     fn left_on_sockets(&self, counted: u64) -> u64 {
         let node = self.load.node;
-        let sockets = u64::from(node.sockets.unwrap_or(1).max(1));
-        let (socket, threads) = (u64::from(node.cpus_total) / sockets, threads_per_core(node));
+        let sockets = node.socket_count();
+        let (socket, threads) = (u64::from(node.cpus_total) / sockets, node.cpus_on_core());
         let cap = self.partition.max_cpus_per_socket.map(u64::from);
         let Some(cap) = cap.filter(|&cap| cap < socket) else { return u64::MAX };
         let closed = counted.checked_div(cap).unwrap_or(sockets).min(sockets);
@@ -119,7 +114,7 @@ mod tests {
     #[test]
     fn a_cap_on_sockets_leaves_what_the_worst_layout_would() {
         let left = |release, holder, used| {
-            ask(release, "MaxCPUsPerSocket=2", holder, used, |caps| caps.left())
+            ask(release, "MaxCPUsPerSocket=2", holder, used, |caps| caps.left(false))
         };
         assert_eq!([1, 7, 8, 15].map(|used| left("24.11.5", "other", used)), [4, 3, 2, 1]);
         assert_eq!([1, 2, 4].map(|used| left("24.11.5", "main", used)), [4, 2, 0]);
@@ -128,7 +123,7 @@ mod tests {
 
     #[test]
     fn only_the_cap_on_the_node_refuses_all_of_it() {
-        let refuses = |caps| ask("24.11.5", caps, "other", 0, |caps| caps.refuse_whole_node());
+        let refuses = |caps| ask("24.11.5", caps, "other", 0, |caps| caps.left(true) == 0);
         let caps = ["MaxCPUsPerNode=15", "MaxCPUsPerNode=16", "MaxCPUsPerSocket=2"];
         assert_eq!(caps.map(refuses), [true, false, false]);
     }

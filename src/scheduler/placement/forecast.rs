@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::{
     bookings::Booking,
-    node_load::{Departed, end_of, soon},
+    node_load::{Departed, departure, soon},
     offers::{Offer, OfferTally},
     reservation_windows::next_window,
     survey::{Run, Surveyor},
@@ -155,7 +155,10 @@ fn changes_after(
         };
         (surveyor.bookings_on(node).flat_map(of_booking))
             .chain(
-                cluster.jobs_on(node).iter().filter_map(|&job| end_of(cluster, cluster.job(job))),
+                cluster
+                    .jobs_on(node)
+                    .iter()
+                    .filter_map(|&job| departure(cluster, cluster.job(job))),
             )
             .chain(is_completing.then(|| soon(cluster)))
             .map(move |moment| (moment, Some(slot)))

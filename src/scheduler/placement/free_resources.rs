@@ -4,7 +4,7 @@ use super::{
     bookings::Amount,
     candidate::Candidate,
     cpu_caps::{CpuCaps, on_fewest_sockets},
-    node_load::{NodeLoad, cores_per_socket, share, threads_per_core},
+    node_load::{NodeLoad, share},
     offers::Offer,
     reservation_windows::Unreserved,
 };
@@ -52,13 +52,13 @@ impl FreeResources<'_> {
                 .max(asked_gpus.saturating_mul(job.cpus_per_gpu));
         let free = self.cpus(least_gpus);
         let caps = CpuCaps { load: &self.load, partition: self.candidate.partition, free };
-        let (usable, cap) = (self.usable_cpus(free), caps.left());
+        let (usable, cap) = (self.usable_cpus(free), caps.left(job.is_whole_node()));
         let is_partial = free < self.cpus_without_gpu_cores(least_gpus);
         if usable < least_cpus
             || cap < job.cpus_per_node()
             || cap.min(free) < least_gpus.saturating_mul(job.cpus_per_gpu)
             || cap < on_a_socket.unwrap_or(0).saturating_mul(job.cpus_per_task)
-            || (job.is_whole_node() && (is_partial || caps.refuse_whole_node()))
+            || (job.is_whole_node() && is_partial)
         {
             return Err(self.cpu_rejection(least_cpus));
         }
@@ -107,7 +107,8 @@ impl FreeResources<'_> {
         if self.job.has_own_cores { cpus.div_ceil(threads).saturating_mul(threads) } else { cpus }
     }
 
-    /// Of a core that runs one task, only that task's CPUs count towards the job's least.
+    /// The CPUs that meet `--mincpus`. Where each task has a core to itself, the threads that it
+    /// leaves idle do not count, so more are needed.
     fn min_cpus(&self) -> u64 {
         let (job, threads) = (self.job, self.usable_threads());
         let gpus_lift_it = job.selection.one_task_per_core && job.cpus_per_gpu > 0;
@@ -128,7 +129,7 @@ impl FreeResources<'_> {
     }
 
     fn usable_threads(&self) -> u64 {
-        threads_per_core(self.load.node).min(self.job.max_threads)
+        self.load.node.cpus_on_core().min(self.job.max_threads)
     }
 
     /// Each GPU that the job does not take keeps its restricted cores from it.
@@ -137,7 +138,7 @@ impl FreeResources<'_> {
         let cores =
             node.gpus_total().saturating_sub(own_gpus) * u64::from(node.restricted_cores_per_gpu);
         let cores = if self.job.is_whole_node() { 0 } else { cores };
-        u64::from(node.cpus_effective).saturating_sub(cores.saturating_mul(threads_per_core(node)))
+        u64::from(node.cpus_effective).saturating_sub(cores.saturating_mul(node.cpus_on_core()))
     }
 
     fn cpus(&self, own_gpus: u64) -> u64 {
@@ -187,7 +188,7 @@ impl FreeResources<'_> {
         match self.job.selection.unit {
             AllocationUnit::Cpu | AllocationUnit::Node => 1,
             AllocationUnit::Core => self.usable_threads(),
-            AllocationUnit::Socket => self.usable_threads() * cores_per_socket(self.load.node),
+            AllocationUnit::Socket => self.usable_threads() * self.load.node.cores_on_socket(),
         }
     }
 
@@ -199,12 +200,12 @@ impl FreeResources<'_> {
 
     /// How many of `free` CPUs the job's options on threads and sockets let it use.
     fn usable_cpus(&self, free: u64) -> u64 {
-        let (threads, all_threads) = (self.usable_threads(), threads_per_core(self.load.node));
+        let (threads, all_threads) = (self.usable_threads(), self.load.node.cpus_on_core());
         let mut cpus = if threads < all_threads { free / all_threads * threads } else { free };
         if let Some(tasks) = self.tasks_per_socket() {
             // Slurm does not show which cores are free, so they are taken to fill the fewest sockets.
             let (socket, most) = (
-                cores_per_socket(self.load.node) * threads,
+                self.load.node.cores_on_socket() * threads,
                 tasks.saturating_mul(self.cpus_per_task()),
             );
             cpus = on_fewest_sockets(cpus, socket, most.div_ceil(threads).saturating_mul(threads));
@@ -256,9 +257,9 @@ impl FreeResources<'_> {
         let takes_cores =
             job.has_own_cores && job.selection.unit != AllocationUnit::Cpu && !job.is_whole_node();
         match job.memory {
-            Some(Memory::PerCpu(mib)) if takes_cores && job.cpus_per_task == 1 => mib
-                .saturating_mul(job.cpus_per_gpu)
-                .saturating_mul(threads_per_core(self.load.node)),
+            Some(Memory::PerCpu(mib)) if takes_cores && job.cpus_per_task == 1 => {
+                mib.saturating_mul(job.cpus_per_gpu).saturating_mul(self.load.node.cpus_on_core())
+            }
             _ => 0,
         }
     }
@@ -299,14 +300,10 @@ impl FreeResources<'_> {
         if self.gpus(&carriers) > 0 {
             return each;
         }
-        // From 23.11 the note has the used and total shards of each GPU.
-        let notes = matching(node.gres_used.as_deref(), wanted).filter_map(|entry| entry.note);
-        let left = |pair: &str| {
-            let (used, total) = pair.split_once('/')?;
-            let used = used.parse::<u64>().ok().filter(|&used| used > 0)?;
-            total.parse::<u64>().ok()?.checked_sub(used)
-        };
-        notes.flat_map(|pairs| pairs.split(',')).filter_map(left).max().unwrap_or(0)
+        let in_use = matching(node.gres_used.as_deref(), wanted);
+        let devices = in_use.filter_map(|entry| entry.shares_by_device()).flatten();
+        let started = devices.filter(|&(used, _)| used > 0);
+        started.map(|(used, total)| total.saturating_sub(used)).max().unwrap_or(0)
     }
 
     fn other_gres(&self, wanted: &Gres) -> u64 {

@@ -3,10 +3,9 @@
 use std::ops::AddAssign;
 
 use super::{
-    availability::{self, NodeAccess},
+    availability::NodeAccess,
     cpu_caps::CpuCaps,
     node_load::{Departed, NodeLoad, share},
-    reservation_windows::Reservations,
 };
 use crate::{
     model::{
@@ -15,7 +14,7 @@ use crate::{
     },
     scheduler::{
         policy::{membership::Membership, preemption::Preemptor},
-        request::{resolved, submitter::Submitter},
+        request::{Request, submitter::Submitter},
     },
 };
 
@@ -132,36 +131,18 @@ impl<'a> GpuSupply<'a> {
 
     /// How many GPUs reservations keep from the smallest job; `None` if it cannot start at all.
     fn withheld(&self, load: &NodeLoad, partition: Option<&'a Partition>) -> Option<u64> {
-        let access = self.access(partition);
+        let Self { cluster, viewer, .. } = self;
+        let membership = Membership::new(cluster, viewer, partition, None, None);
+        let access =
+            NodeAccess::new(cluster, viewer, &membership, &Request::default(), partition, None);
         let in_the_way = access.reservations.in_the_way(self.cluster.now, SHORTEST_JOB);
         let left = access.admission(load, &in_the_way, true).ok()?;
         let (free, is_whole) = (left.free_cpus(load), access.sharing >= Sharing::Nobody);
         let is_capped = |partition| {
             let caps = CpuCaps { load, partition, free };
-            caps.left() == 0
-                || (is_whole && caps.refuse_whole_node())
-                || caps.may_count_others(if is_whole { free } else { 1 })
+            caps.left(is_whole) == 0 || caps.may_count_others(if is_whole { free } else { 1 })
         };
         (free > 0 && !partition.is_some_and(is_capped)).then_some(left.withheld_gpus)
-    }
-
-    fn access(&self, partition: Option<&'a Partition>) -> NodeAccess<'a> {
-        let Self { cluster, viewer, .. } = self;
-        let sharing = partition.map_or(Sharing::Anyone, |partition| {
-            resolved::sharing(Sharing::Anyone, cluster.settings().selection, partition)
-        });
-        let membership = Membership::new(cluster, viewer, partition, None, None);
-        NodeAccess {
-            uid: viewer.uid,
-            partition,
-            sharing,
-            avoids_other_users: partition.is_some_and(|partition| partition.exclusive_user),
-            shares_cpus: partition
-                .and_then(|partition| resolved::jobs_per_cpu(sharing, partition))
-                .is_some(),
-            mcs_label: availability::mcs_label(cluster, viewer, &membership, sharing, None),
-            reservations: Reservations::new(cluster, partition, None),
-        }
     }
 
     /// The node's jobs that a job in one of these partitions could preempt.

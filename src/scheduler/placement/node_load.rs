@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 
 use crate::{
-    model::{Cluster, Job, JobState, Node, PreemptMode, Resources},
+    model::{Cluster, Job, Node, PreemptMode, Resources},
     model::{JobIndex, NodeIndex},
     scheduler::policy::preemption,
 };
@@ -78,7 +78,7 @@ impl<'a> NodeLoad<'a> {
         let has_left = move |job: JobIndex| match departed {
             Departed::None => false,
             Departed::EndedBy(moment) => {
-                end_of(cluster, cluster.job(job)).is_some_and(|end| end <= moment)
+                departure(cluster, cluster.job(job)).is_some_and(|end| end <= moment)
             }
             Departed::Preempted(jobs) => jobs.binary_search(&job).is_ok(),
             Departed::All => true,
@@ -100,13 +100,8 @@ pub fn share(job: &Job, amount: impl Fn(&Resources) -> Option<u64>) -> u64 {
 }
 
 /// When a job that holds nodes will have left them; `None` if no limit will end it.
-pub fn end_of(cluster: &Cluster, job: &Job) -> Option<Timestamp> {
-    match job.state {
-        JobState::Completing => Some(soon(cluster)),
-        // Its clock has stopped.
-        JobState::Suspended => None,
-        _ => job.deadline().map(|end| end.max(soon(cluster))),
-    }
+pub fn departure(cluster: &Cluster, job: &Job) -> Option<Timestamp> {
+    cluster.end_of(job).map(|end| end.max(soon(cluster)))
 }
 
 /// The earliest that anything which is not free now can be.
@@ -114,17 +109,4 @@ pub fn soon(cluster: &Cluster) -> Timestamp {
     // Slurm's own times are whole seconds.
     let now = Timestamp::from_second(cluster.now.as_second());
     now.and_then(|now| now.checked_add(CLEAN_UP)).unwrap_or(Timestamp::MAX)
-}
-
-pub fn cores_per_socket(node: &Node) -> u64 {
-    node.cores_per_socket.unwrap_or(1).max(1).into()
-}
-
-/// Some sites count a whole core as one CPU, whatever its threads.
-pub fn threads_per_core(node: &Node) -> u64 {
-    let cores =
-        node.sockets.zip(node.cores_per_socket).map(|(sockets, each)| sockets.saturating_mul(each));
-    let counted = cores.and_then(|cores| node.cpus_total.checked_div(cores));
-    let stated = node.threads_per_core.unwrap_or(1);
-    counted.map_or(stated, |counted| counted.min(stated)).max(1).into()
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use jiff::Timestamp;
 
-use super::node_load::{NodeLoad, share, threads_per_core};
+use super::node_load::{NodeLoad, share};
 use crate::{
     model::NodeIndex,
     model::{
@@ -187,7 +187,7 @@ impl Other<'_> {
 fn reserved_cpus(reservation: &Reservation, node: &Node) -> Option<u64> {
     let &(_, cores) =
         reservation.cores.iter().find(|(name, cores)| *name == node.name && *cores > 0)?;
-    Some(u64::from(cores) * threads_per_core(node))
+    Some(u64::from(cores) * node.cpus_on_core())
 }
 
 /// Slurm does not say which nodes they are on, so each node is taken to have them all.

@@ -6,7 +6,7 @@ use super::{
     bookings::{self, Amount, Booking, Bookings, Hold},
     candidate::Candidate,
     free_resources::FreeResources,
-    node_load::{Departed, NodeLoad, threads_per_core},
+    node_load::{Departed, NodeLoad},
     offers::{Offer, OfferTally},
     reservation_windows::Other,
 };
@@ -74,7 +74,8 @@ impl<'a> Surveyor<'a> {
         let Candidate { cluster, partition, reservation, .. } = self.candidate;
         let names_nodes =
             reservation.is_some() || !(self.job.excluded.is_empty() && self.job.allowed.is_empty());
-        // Thousands of nodes come in a few builds, and one answers for the rest of its run.
+        // Neighbouring nodes with the same hardware offer the same when empty, so only the first is
+        // asked, unless the job tells nodes apart by name.
         let longest_run = if names_nodes { 1 } else { usize::MAX };
         let runs = cluster.members_by_build(&partition.name).flat_map(|it| it.chunks(longest_run));
         self.survey_runs(runs, |node| self.offer_when_empty(node))
@@ -177,7 +178,7 @@ impl<'a> Surveyor<'a> {
         if node.tmp_disk_mib.is_some_and(|mib| mib < request.tmp_disk_mib) {
             return Err(NodeRejection::TmpDisk);
         }
-        let threads = node.threads_per_core.map_or_else(|| threads_per_core(node), u64::from);
+        let threads = node.threads_per_core.map_or_else(|| node.cpus_on_core(), u64::from);
         if request.threads_per_core.is_some_and(|asked| asked > threads) {
             return Err(NodeRejection::Threads);
         }

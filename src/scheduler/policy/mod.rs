@@ -1,5 +1,6 @@
 //! What the site grants a job: its account and QOS, limits, reservations, priority and preemption.
 
+pub mod billing;
 pub mod membership;
 pub mod preemption;
 pub mod priority;

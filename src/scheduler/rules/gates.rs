@@ -7,7 +7,7 @@ use crate::{
     scheduler::{
         Gate,
         obstacle::{Cause, Effect, Obstacle},
-        placement::node_load::end_of,
+        placement::node_load::departure,
     },
 };
 
@@ -22,7 +22,7 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
             .collect()
     };
     let ends = |jobs: &[JobIndex]| -> Vec<_> {
-        jobs.iter().map(|&job| end_of(cluster, cluster.job(job))).collect()
+        jobs.iter().map(|&job| departure(cluster, cluster.job(job))).collect()
     };
     let has_hope =
         request.gates.iter().any(|gate| matches!(gate, Gate::Dependency { has_failed: false, .. }));

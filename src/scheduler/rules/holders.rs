@@ -6,7 +6,7 @@ use crate::{
     model::{Cluster, Job, time::Limit},
     scheduler::{
         obstacle::{Cause, Obstacle},
-        placement::node_load::end_of,
+        placement::node_load::departure,
     },
 };
 
@@ -20,7 +20,7 @@ pub fn obstacle(
 ) -> Obstacle {
     let running = cluster.indexed_jobs().filter(|(_, job)| job.state.holds_nodes());
     let holders = running.filter_map(|(position, job)| {
-        let end = end_of(cluster, job).unwrap_or(Timestamp::MAX);
+        let end = departure(cluster, job).unwrap_or(Timestamp::MAX);
         let Limit::Seconds(left) = Limit::between(cluster.now, end) else { return None };
         Some((end, position, held(job, left / 60))).filter(|&(.., amount)| amount > 0)
     });

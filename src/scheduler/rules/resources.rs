@@ -6,7 +6,7 @@ use crate::{
     model::{JobIndex, NodeIndex},
     scheduler::{
         obstacle::{Cause, Doubt, Effect, NodeRejection, Obstacle},
-        placement::{node_load::end_of, reservation_windows::next_window},
+        placement::{node_load::departure, reservation_windows::next_window},
     },
 };
 
@@ -56,7 +56,7 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     let mut jobs: Vec<JobIndex> =
         busy.flat_map(|&(node, _)| cluster.jobs_on(node)).copied().chain(waiting).collect();
     jobs.sort_by_cached_key(|&job| {
-        let end = end_of(cluster, cluster.job(job));
+        let end = departure(cluster, cluster.job(job));
         (end.is_none(), end, job)
     });
     jobs.dedup();

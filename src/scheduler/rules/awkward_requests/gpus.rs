@@ -8,7 +8,7 @@ use crate::{
         obstacle::Doubt,
         placement::{
             candidate::Candidate,
-            node_load::{Departed, threads_per_core},
+            node_load::Departed,
             offers::{self, Offer, OfferTally},
             survey::{Survey, Surveyor},
         },
@@ -149,13 +149,13 @@ fn has_cpus_per_gpu_on_fewer_threads(case: &Case, available: &Survey) -> bool {
         && is_counted
         && cpus_of_gpus(case.candidate) > job.cpus_per_node()
         && !job.is_whole_node()
-        && available.nodes().any(|node| threads_per_core(cluster.node(node)) > threads)
+        && available.nodes().any(|node| cluster.node(node).cpus_on_core() > threads)
 }
 
 /// With one task on a core, the CPUs that come with GPUs cost a core each.
 fn has_cpus_per_gpu_on_own_cores(case: &Case, available: &Survey) -> bool {
     let Candidate { cluster, request, job, .. } = case.candidate;
-    let has_no_threads = |node| threads_per_core(cluster.node(node)) == 1;
+    let has_no_threads = |node| cluster.node(node).cpus_on_core() == 1;
     request.tasks_per_core == Some(1)
         && cpus_of_gpus(case.candidate) > job.cpus_per_task
         && !case.placement.surveyor.fits_on(available, has_no_threads)

@@ -8,7 +8,7 @@ use crate::{
         obstacle::{Doubt, NodeRejection},
         placement::{
             candidate::Candidate,
-            node_load::{Departed, cores_per_socket, threads_per_core},
+            node_load::Departed,
             survey::{Survey, Surveyor},
         },
         release_rules::Behaviour,
@@ -88,7 +88,7 @@ fn may_spread_over_sockets(case: &Case, available: &Survey) -> bool {
     let cap = partition.max_cpus_per_socket.map_or(u64::MAX, u64::from);
     let is_outgrown = |node| {
         let node = cluster.node(node);
-        cpus > cores_per_socket(node).min(cap / threads_per_core(node))
+        cpus > node.cores_on_socket().min(cap / node.cpus_on_core())
     };
     job.selection.unit == AllocationUnit::Socket
         && request.tasks_per_node.is_none()
@@ -120,7 +120,7 @@ fn lacks_sockets(case: &Case, available: &Survey) -> bool {
         !case.placement.surveyor.fits_on(available, |node| {
             let node = cluster.node(node);
             let leaves_threads =
-                job.has_own_cores && !job.cpus_per_task.is_multiple_of(threads_per_core(node));
+                job.has_own_cores && !job.cpus_per_task.is_multiple_of(node.cpus_on_core());
             each.saturating_mul(node.sockets.unwrap_or(1).into()) >= job.min_tasks_per_node
                 && !leaves_threads
         })

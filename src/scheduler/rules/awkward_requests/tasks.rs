@@ -11,7 +11,7 @@ use crate::{
         placement::{
             candidate::Candidate,
             cpu_caps::CpuCaps,
-            node_load::{Departed, NodeLoad, threads_per_core},
+            node_load::{Departed, NodeLoad},
             offers::{self, Offer},
             survey::Survey,
         },
@@ -104,7 +104,7 @@ fn needs_less_than_a_core(case: &Case, available: &Survey) -> bool {
     if job.min_nodes == 1 || job.tasks <= job.min_nodes || job.is_whole_node() {
         return false;
     }
-    let threads = available.nodes().map(|node| threads_per_core(cluster.node(node))).max();
+    let threads = available.nodes().map(|node| cluster.node(node).cpus_on_core()).max();
     let has_a_core = |node| {
         available.offer_of(node).map(|(_, offer)| offer.tasks.saturating_mul(job.cpus_per_task))
             >= threads
@@ -129,9 +129,8 @@ fn has_implied_cpus_on_fewer_threads(case: &Case, available: &Survey) -> bool {
     let has_gpu_tasks = !request.gres_per_task.is_empty() && job.tasks > 1;
     let is_spread =
         || job.is_whole_node() && case.placement.allocation(available).nodes > job.min_nodes;
-    used.is_some_and(|used| {
-        available.nodes().any(|node| threads_per_core(cluster.node(node)) > used)
-    }) && (has_gpu_tasks || (job.has_own_cores && job.cpus_before_memory.is_some()) || is_spread())
+    used.is_some_and(|used| available.nodes().any(|node| cluster.node(node).cpus_on_core() > used))
+        && (has_gpu_tasks || (job.has_own_cores && job.cpus_before_memory.is_some()) || is_spread())
 }
 
 fn shares_cpus_for_memory_unevenly(case: &Case, available: &Survey) -> bool {
