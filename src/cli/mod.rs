@@ -3,14 +3,15 @@
 mod accounting;
 mod filters;
 mod fit;
+mod job_views;
 mod mistake;
+mod node_views;
 mod options;
 mod publish;
 mod respell;
 mod show;
 mod snapshot;
 mod states;
-mod views;
 
 use std::ffi::OsString;
 
@@ -20,9 +21,10 @@ use clap_complete::Shell;
 use self::{
     accounting::{LimitsArgs, WhyArgs},
     fit::FitArgs,
+    job_views::{JobsArgs, WhoArgs},
+    node_views::{FilteredArgs, NodeArgs, NodesArgs, OverviewArgs, ReservationsArgs},
     options::FormatArgs,
     publish::{CheckArgs, HtmlArgs, MetricsArgs},
-    views::{FilteredArgs, JobsArgs, NodeArgs, NodesArgs, OverviewArgs, ReservationsArgs, WhoArgs},
 };
 pub use self::{
     publish::{Document, Publish},

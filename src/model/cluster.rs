@@ -11,6 +11,8 @@ use super::{
     natural,
 };
 
+/// It has no constructor and no default: each source names every kind of record, so that a new
+/// kind does not compile until all of them have dealt with it.
 #[derive(Debug)]
 pub struct Cluster {
     pub name: Option<Text>,
@@ -32,7 +34,7 @@ pub struct Cluster {
     /// What the reader must know about this read.
     pub warnings: Vec<String>,
     /// Built from the records above, which must not change once a view has them.
-    index: Index,
+    pub index: Index,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,34 +67,23 @@ pub struct Viewer {
 }
 
 impl Cluster {
-    pub fn new(origin: Origin, now: Timestamp) -> Self {
-        Self {
-            name: None,
-            is_remote: false,
-            origin,
-            now,
-            viewer: None,
-            nodes: Records::NotAsked,
-            accounting: Records::NotAsked,
-            licenses: Records::NotAsked,
-            priority_factors: Records::NotAsked,
-            partitions: Records::NotAsked,
-            jobs: Records::NotAsked,
-            reservations: Records::NotAsked,
-            config: Records::NotAsked,
-            warnings: Vec::new(),
-            index: Index::default(),
-        }
-    }
-
     /// Takes in the records of a second round of requests.
     pub fn absorb(&mut self, further: Self) {
-        self.jobs.fill(further.jobs);
-        self.reservations.fill(further.reservations);
-        self.accounting.fill(further.accounting);
-        self.licenses.fill(further.licenses);
-        self.priority_factors.fill(further.priority_factors);
-        self.warnings.extend(further.warnings);
+        #[rustfmt::skip]
+        let Self {
+            nodes, partitions, jobs, reservations, config, accounting, licenses, priority_factors,
+            warnings, name: _, is_remote: _, origin: _, now: _, viewer: _, index: _,
+        } = further;
+        self.nodes.fill(nodes);
+        self.partitions.fill(partitions);
+        self.jobs.fill(jobs);
+        self.reservations.fill(reservations);
+        self.config.fill(config);
+        self.accounting.fill(accounting);
+        self.licenses.fill(licenses);
+        self.priority_factors.fill(priority_factors);
+        self.warnings.extend(warnings);
+        self.index = Index::default();
     }
 
     /// The jobs with these ids, or with none, the viewer's.
@@ -105,7 +96,7 @@ impl Cluster {
     }
 
     pub fn partition(&self, name: &str) -> Option<&Partition> {
-        self.index.partition(self.partitions.as_slice(), name)
+        self.index.partition(self.partitions.loaded()?, name)
     }
 
     /// The partitions that a waiting job may run in, less the hidden ones.
@@ -139,11 +130,11 @@ impl Cluster {
     }
 
     pub fn node(&self, index: NodeIndex) -> &Node {
-        &self.nodes.as_slice()[index.0]
+        &self.nodes.loaded().expect("an index comes from loaded nodes")[index.0]
     }
 
     pub fn job(&self, index: JobIndex) -> &Job {
-        &self.jobs.as_slice()[index.0]
+        &self.jobs.loaded().expect("an index comes from loaded jobs")[index.0]
     }
 
     pub fn indexed_jobs(&self) -> impl Iterator<Item = (JobIndex, &Job)> {
@@ -151,28 +142,29 @@ impl Cluster {
     }
 
     pub fn node_position(&self, name: &str) -> Option<NodeIndex> {
-        self.index.position(self.nodes.as_slice(), name)
+        self.index.position(self.nodes.loaded()?, name)
     }
 
     /// Sorted, and without the names that no node has.
     pub fn node_positions(&self, list: &Hostlist) -> Vec<NodeIndex> {
-        self.index.positions(self.nodes.as_slice(), list)
+        self.nodes.loaded().map_or(Vec::new(), |nodes| self.index.positions(nodes, list))
     }
 
     /// A partition's nodes, sorted.
     pub fn members(&self, partition: &str) -> &[NodeIndex] {
-        self.index.members(self.nodes.as_slice(), partition)
+        self.nodes.loaded().map_or(&[], |nodes| self.index.members(nodes, partition))
     }
 
     /// The same, in runs of nodes that are built alike.
     pub fn members_by_build(&self, partition: &str) -> impl Iterator<Item = &[NodeIndex]> {
-        let builds = self.index.builds(self.nodes.as_slice());
+        let builds = self.nodes.loaded().map_or(&[][..], |nodes| self.index.builds(nodes));
         self.members(partition).chunk_by(|&one, &next| builds[one.0] == builds[next.0])
     }
 
     /// The jobs that hold some of a node; none if jobs are private.
     pub fn jobs_on(&self, node: NodeIndex) -> &[JobIndex] {
-        self.all_jobs().map_or(&[], |jobs| &self.index.jobs(self.nodes.as_slice(), jobs)[node.0])
+        let both = self.nodes.loaded().zip(self.all_jobs());
+        both.map_or(&[], |(nodes, jobs)| &self.index.jobs(nodes, jobs)[node.0])
     }
 
     /// Whether a job is seen to run in the partition; never if jobs are private.
@@ -182,8 +174,9 @@ impl Cluster {
 
     /// Each reservation, with its nodes, sorted.
     pub fn reserved_nodes(&self) -> impl Iterator<Item = (&Reservation, &[NodeIndex])> {
-        let nodes = self.index.reserved(self.nodes.as_slice(), self.reservations.as_slice());
-        self.reservations.iter().zip(nodes.iter().map(Vec::as_slice))
+        let nodes = self.nodes.loaded().map_or(&[][..], Vec::as_slice);
+        let reserved = self.reservations.loaded().map(|all| self.index.reserved(nodes, all));
+        self.reservations.iter().zip(reserved.into_iter().flatten().map(Vec::as_slice))
     }
 
     /// Whether root or SlurmUser is asking; `None` if it is not known who is.

@@ -26,14 +26,14 @@ pub struct Index {
 }
 
 impl Index {
-    pub fn position(&self, nodes: &[Node], name: &str) -> Option<NodeIndex> {
+    pub(super) fn position(&self, nodes: &[Node], name: &str) -> Option<NodeIndex> {
         let by_name =
             || nodes.iter().map(|node| node.name.clone()).zip((0..).map(NodeIndex)).collect();
         self.positions.get_or_init(by_name).get(name).copied()
     }
 
     /// Sorted, and without the names that no node has.
-    pub fn positions(&self, nodes: &[Node], list: &Hostlist) -> Vec<NodeIndex> {
+    pub(super) fn positions(&self, nodes: &[Node], list: &Hostlist) -> Vec<NodeIndex> {
         let mut positions = Vec::new();
         list.for_each(|name| positions.extend(self.position(nodes, name)));
         positions.sort_unstable();
@@ -41,12 +41,16 @@ impl Index {
         positions
     }
 
-    pub fn partition<'a>(&self, partitions: &'a [Partition], name: &str) -> Option<&'a Partition> {
+    pub(super) fn partition<'a>(
+        &self,
+        partitions: &'a [Partition],
+        name: &str,
+    ) -> Option<&'a Partition> {
         let by_name = || partitions.iter().map(|it| it.name.clone()).zip(0..).collect();
         partitions.get(*self.partitions.get_or_init(by_name).get(name)?)
     }
 
-    pub fn members(&self, nodes: &[Node], partition: &str) -> &[NodeIndex] {
+    pub(super) fn members(&self, nodes: &[Node], partition: &str) -> &[NodeIndex] {
         let by_partition = || {
             let mut members: HashMap<&str, Vec<NodeIndex>> = HashMap::default();
             for (position, node) in nodes.iter().enumerate() {
@@ -60,7 +64,7 @@ impl Index {
     }
 
     /// For each node, a number that it shares with the neighbours that are built like it.
-    pub fn builds(&self, nodes: &[Node]) -> &[usize] {
+    pub(super) fn builds(&self, nodes: &[Node]) -> &[usize] {
         self.builds.get_or_init(|| {
             let runs = nodes.chunk_by(Node::is_built_like).enumerate();
             runs.flat_map(|(number, run)| iter::repeat_n(number, run.len())).collect()
@@ -68,7 +72,7 @@ impl Index {
     }
 
     /// For each node, the jobs that hold some of it.
-    pub fn jobs(&self, nodes: &[Node], jobs: &[Job]) -> &[Vec<JobIndex>] {
+    pub(super) fn jobs(&self, nodes: &[Node], jobs: &[Job]) -> &[Vec<JobIndex>] {
         self.jobs.get_or_init(|| {
             let mut by_node = vec![Vec::new(); nodes.len()];
             for (job, record) in jobs.iter().enumerate().filter(|(_, job)| job.state.holds_nodes())
@@ -83,7 +87,7 @@ impl Index {
         })
     }
 
-    pub fn has_running_job(&self, jobs: &[Job], partition: &str) -> bool {
+    pub(super) fn has_running_job(&self, jobs: &[Job], partition: &str) -> bool {
         let busy = || {
             let running = jobs.iter().filter(|job| job.state == JobState::Running);
             running.filter_map(|job| job.partitions.iter().next()).map(str::to_owned).collect()
@@ -92,7 +96,11 @@ impl Index {
     }
 
     /// For each reservation, its nodes.
-    pub fn reserved(&self, nodes: &[Node], reservations: &[Reservation]) -> &[Vec<NodeIndex>] {
+    pub(super) fn reserved(
+        &self,
+        nodes: &[Node],
+        reservations: &[Reservation],
+    ) -> &[Vec<NodeIndex>] {
         let nodes_of = |reservation: &Reservation| self.positions(nodes, &reservation.nodes);
         self.reserved.get_or_init(|| reservations.iter().map(nodes_of).collect())
     }

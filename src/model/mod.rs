@@ -34,7 +34,7 @@ pub use config::{
     AllocationUnit, Backfill, Config, EnforcePartLimits, GpuDefaults, Mcs, MemoryLimit,
     PriorityWeights, Selection,
 };
-pub use index::{JobIndex, NodeIndex};
+pub use index::{Index, JobIndex, NodeIndex};
 pub use job::{Job, JobId, JobState, task_ranges};
 pub use license::License;
 pub use needs::{JobScope, Needs, WhoseRules};

@@ -53,12 +53,9 @@ impl<T> Records<T> {
 }
 
 impl<T> Records<Vec<T>> {
-    /// Empty if they are not loaded.
-    pub fn as_slice(&self) -> &[T] {
-        self.loaded().map_or(&[], Vec::as_slice)
-    }
-
-    pub fn iter(&self) -> std::slice::Iter<'_, T> {
-        self.as_slice().iter()
+    /// Searches what is at hand. To list or count them, or to say that there are none, a caller
+    /// must get past [`Self::loaded`].
+    pub fn iter(&self) -> impl Iterator<Item = &T> + Clone {
+        self.loaded().into_iter().flatten()
     }
 }

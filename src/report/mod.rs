@@ -6,9 +6,10 @@
 pub mod clusters;
 pub mod fields;
 pub mod filters;
+mod joined;
 pub mod page;
 mod view;
 pub mod views;
-mod wording;
+pub mod wording;
 
 pub use view::{Datum, Report, View};

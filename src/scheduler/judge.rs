@@ -107,7 +107,7 @@ impl<'a> Scheduler<'a> {
             cluster.partition(last.alternate.as_deref()?)
         });
         let takes_jobs = |next: &&Partition| next.state.takes_jobs();
-        chain.take(cluster.partitions.as_slice().len()).find(takes_jobs).unwrap_or(partition)
+        chain.take(cluster.partitions.iter().count()).find(takes_jobs).unwrap_or(partition)
     }
 
     fn judge_candidate(&self, candidate: &Candidate, asked: &Partition) -> Judgement {

@@ -8,6 +8,7 @@ use super::libslurm::{self, Libslurm};
 use super::scontrol::Scontrol;
 use super::{
     options::{Backend, LiveOptions},
+    second_round,
     snapshot::Snapshot,
     users,
     wait::Wait,
@@ -67,7 +68,7 @@ impl Live {
     pub fn read(&mut self, needs: &Needs, announce: bool) -> Result<Cluster> {
         let wait = Wait::new(self.timeout, announce);
         let mut cluster = self.read_first(needs, &wait)?;
-        if let Some(further) = needs.further(&cluster) {
+        if let Some(further) = second_round::needs(needs, &cluster) {
             cluster.absorb(self.reader.read(&further, &wait)?);
         }
         Ok(cluster)

@@ -11,6 +11,7 @@ mod options;
 mod saved;
 pub mod sbatch_test;
 mod scontrol;
+mod second_round;
 pub mod snapshot;
 pub mod users;
 mod wait;

@@ -161,7 +161,7 @@ fn gaps(cluster: &Cluster, needs: &Needs) -> Vec<String> {
         gaps.push(format!(
             "the input has far fewer nodes ({}) than its partitions' TotalNodes, so it may be \
              cut off; totals count only those",
-            cluster.nodes.as_slice().len()
+            cluster.nodes.iter().count()
         ));
     }
     if let Some(job) = cluster.jobs.iter().find(|job| job.count().is_none()) {

@@ -11,7 +11,7 @@ use crate::model::{NameList, Node, Text, natural};
 /// back a little more on some nodes than on others, while sizes that are sold differ by far more.
 const MEMORY_TOLERANCE_PERCENT: u64 = 10;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Grouping {
     Kind,
     Partition,

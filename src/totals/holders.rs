@@ -10,7 +10,7 @@ use crate::model::{Job, JobState, Resources, Text, gpu::UNTYPED, natural};
 /// The type in a request for GPUs that names none.
 pub const ANY_TYPE: &str = "any";
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum HolderKind {
     User,
     Account,

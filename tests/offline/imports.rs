@@ -17,7 +17,7 @@ type Module = Vec<String>;
 const FLOWS: &[(&[&str], &[&str])] = &[
     (&[], &["process", "error", "model", "source", "scheduler", "totals", "report", "render", "cli", "watch", "command"]),
     (&["scheduler"], &["release_rules", "request", "obstacle", "verdict", "policy", "placement", "queue", "rules", "judge", "advice"]),
-    (&["report"], &["fields", "page", "view", "wording", "filters", "clusters", "views"]),
+    (&["report"], &["fields", "page", "view", "wording", "filters", "joined", "clusters", "views"]),
 ];
 
 /// What each module imports outside its tests, and which of that it only passes on.

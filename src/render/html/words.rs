@@ -3,6 +3,8 @@
 use jiff::{Timestamp, tz::TimeZone};
 use maud::{Markup, html};
 
+use crate::report::wording::amounts;
+
 /// With commas between the thousands.
 pub fn number(number: u64) -> String {
     match number {
@@ -20,7 +22,7 @@ pub fn with_commas(text: &str) -> String {
 
 /// Such as "1 node" or "2,048 nodes".
 pub fn counted(count: u64, noun: &str) -> String {
-    format!("{} {noun}{}", number(count), if count == 1 { "" } else { "s" })
+    with_commas(&amounts::counted(count, noun))
 }
 
 /// What follows a count of free GPUs, if the use of some is unknown.

@@ -136,7 +136,7 @@ impl<'a> Surveyor<'a> {
 
     /// Whether a reservation leaves too few nodes in the whole cluster, so that none need be asked.
     pub fn is_shut_out(&self, run: &Run) -> bool {
-        let all = self.candidate.cluster.nodes.as_slice().len();
+        let all = self.candidate.cluster.nodes.loaded().map_or(0, Vec::len);
         let leaves_too_few =
             |other: &Other| ((all - other.nodes.len()) as u64) < self.job.min_nodes;
         run.reservations.iter().any(|other| other.takes_whole_nodes && leaves_too_few(other))

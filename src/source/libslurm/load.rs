@@ -13,14 +13,14 @@ use super::{
 };
 use crate::{
     error::{Error, Result, SlurmCode},
-    model::{Cluster, Needs, Origin, Records},
+    model::{Cluster, Index, Needs, Origin, Records},
 };
 
 /// Each RPC opens its own connection, and Slurm's daemons make the same calls from many threads.
 /// This host's settings stand in for the controller's where the view needs no policy.
 pub fn cluster(slurm: Slurm, needs: &Needs) -> Result<Cluster> {
     request::free_spent_replies();
-    let mut cluster = Cluster::new(Origin::Libslurm, Timestamp::now());
+    let (now, mut warnings) = (Timestamp::now(), Vec::new());
     let load_partitions = || {
         // This fills the time in which the first RPC loads plugins, and keeps the others waiting.
         if needs.uses_settings() && !needs.policy {
@@ -50,8 +50,7 @@ pub fn cluster(slurm: Slurm, needs: &Needs) -> Result<Cluster> {
             None => (needs.nodes.then(|| nodes::request_all(slurm, needs)).transpose()?, None),
         };
 
-        let membership;
-        (cluster.partitions, membership) = match partitions() {
+        let (partitions, membership) = match partitions() {
             Ok(Some((membership, listed))) => {
                 let membership = membership.unwrap_or_else(|| match only_node {
                     Some(name) => partitions::membership_of(name, &listed),
@@ -64,29 +63,37 @@ pub fn cluster(slurm: Slurm, needs: &Needs) -> Result<Cluster> {
             Err(error) if is_denial(&error) => {
                 let warning =
                     "partitions are private on this cluster (PrivateData), so they are not shown";
-                cluster.warnings.push(warning.to_owned());
+                warnings.push(warning.to_owned());
                 (Records::Refused, Default::default())
             }
             Err(error) => return Err(error),
         };
         let nodes = nodes.map(|reply| nodes::copy(slurm, reply, membership));
-        cluster.nodes = Records::if_asked(nodes.transpose()?);
-        cluster.jobs = Records::if_asked(jobs()?);
-        cluster.reservations = Records::if_asked(reservations()?);
-        cluster.config = match config()? {
-            Some(of_controller) => Records::Loaded(of_controller),
-            None if needs.uses_settings() => Records::Loaded(config::local(slurm)?.clone()),
-            None => Records::NotAsked,
-        };
-        cluster.accounting = accounting()?.unwrap_or_default();
-        cluster.licenses = Records::if_asked(licenses()?);
-        cluster.priority_factors = match priorities() {
-            Err(error) if is_denial(&error) => Records::Refused,
-            outcome => Records::if_asked(outcome?),
-        };
-        Ok(())
-    })?;
-    Ok(cluster)
+        Ok(Cluster {
+            nodes: Records::if_asked(nodes.transpose()?),
+            jobs: Records::if_asked(jobs()?),
+            reservations: Records::if_asked(reservations()?),
+            config: match config()? {
+                Some(of_controller) => Records::Loaded(of_controller),
+                None if needs.uses_settings() => Records::Loaded(config::local(slurm)?.clone()),
+                None => Records::NotAsked,
+            },
+            accounting: accounting()?.unwrap_or_default(),
+            licenses: Records::if_asked(licenses()?),
+            priority_factors: match priorities() {
+                Err(error) if is_denial(&error) => Records::Refused,
+                outcome => Records::if_asked(outcome?),
+            },
+            partitions,
+            warnings,
+            now,
+            origin: Origin::Libslurm,
+            name: None,
+            is_remote: false,
+            viewer: None,
+            index: Index::default(),
+        })
+    })
 }
 
 fn is_denial(error: &Error) -> bool {

@@ -17,8 +17,8 @@ use super::{
 use crate::{
     error::{Error, Result},
     model::{
-        Cluster, Job, License, Needs, Node, Origin, Partition, Records, Reservation, Text, gpu,
-        hostlist::Hostlist,
+        Cluster, Index, Job, License, Needs, Node, Origin, Partition, Records, Reservation, Text,
+        gpu, hostlist::Hostlist,
     },
     process::printable::excerpt,
     source::bounds::check_hostlists,
@@ -235,7 +235,6 @@ impl Parser {
     }
 
     pub fn finish(self, origin: Origin, now: Timestamp) -> Cluster {
-        let mut cluster = Cluster::new(origin, now);
         let (needs, mut nodes, mut jobs) = (self.needs, self.nodes.items, self.jobs.items);
         let partitions = self.partitions.items.map(|listed| {
             // scontrol places nodes by their positions in two replies, which a reconfigure between
@@ -250,20 +249,27 @@ impl Parser {
         if let Some(jobs) = &mut jobs {
             jobs.retain(|job| !self.disputed_jobs.contains(&job.number));
         }
-        cluster.nodes = Records::if_found(nodes, needs.nodes);
-        cluster.partitions = Records::if_found(partitions, needs.partitions);
-        cluster.jobs = Records::if_found(jobs, needs.jobs.is_some());
-        cluster.reservations = Records::if_found(self.reservations.items, needs.reservations);
-        cluster.config =
-            Records::if_found(self.config.map(|settings| settings.config), needs.policy);
-        cluster.licenses = Records::if_found(self.licenses.items, needs.licenses);
         let accounting = self.assoc_mgr.map(|mut assoc_mgr| {
             self.sacctmgr.complete(&mut assoc_mgr);
             assoc_mgr.accounting
         });
-        cluster.accounting = Records::if_found(accounting, self.wants_accounting);
-
-        cluster.warnings = self.warnings;
+        let mut cluster = Cluster {
+            nodes: Records::if_found(nodes, needs.nodes),
+            partitions: Records::if_found(partitions, needs.partitions),
+            jobs: Records::if_found(jobs, needs.jobs.is_some()),
+            reservations: Records::if_found(self.reservations.items, needs.reservations),
+            config: Records::if_found(self.config.map(|settings| settings.config), needs.policy),
+            licenses: Records::if_found(self.licenses.items, needs.licenses),
+            accounting: Records::if_found(accounting, self.wants_accounting),
+            priority_factors: Records::NotAsked,
+            warnings: self.warnings,
+            name: None,
+            is_remote: false,
+            origin,
+            now,
+            viewer: None,
+            index: Index::default(),
+        };
         let unnamed = self.doubts.len().saturating_sub(MAX_NAMED);
         cluster.warnings.extend(self.doubts.into_iter().take(MAX_NAMED));
         cluster

@@ -72,10 +72,10 @@ fn records(cluster: &Cluster) -> Vec<String> {
     let Cluster { nodes, partitions, jobs, reservations, config, .. } = cluster;
     let config = each(config.loaded().as_slice());
     [
-        each(nodes.as_slice()),
-        each(partitions.as_slice()),
-        each(jobs.as_slice()),
-        each(reservations.as_slice()),
+        each(nodes.loaded().map_or(&[], Vec::as_slice)),
+        each(partitions.loaded().map_or(&[], Vec::as_slice)),
+        each(jobs.loaded().map_or(&[], Vec::as_slice)),
+        each(reservations.loaded().map_or(&[], Vec::as_slice)),
         config,
     ]
     .concat()
@@ -276,7 +276,7 @@ mod live {
             field in select(&JOB_FIELDS[..]), before in free_text(), after in free_text(),
         ) {
             let jobs = &SAMPLES[release][5..8];
-            let expected = read(&jobs.concat()).unwrap().jobs.as_slice().to_vec();
+            let expected = read(&jobs.concat()).unwrap().jobs.iter().cloned().collect::<Vec<_>>();
             let mut sealed: Vec<String> = jobs.iter().map(|job| job.replace(" EligibleTime=", "~seal EligibleTime=")).collect();
             let copy = jobs[(job + 1 + copied % 2) % 3].as_str();
             sealed[job] = with_text(&sealed[job], field, &format!("{before}\n\n{copy}{after}"));
@@ -286,7 +286,7 @@ mod live {
             let listing = expected.iter().map(|job| format!("{}|{}\n", job.number, job.uid.unwrap()));
             answers.take_outcome(Query::Squeue, Ok(listing.collect())).unwrap();
             let cluster = answers.finish().unwrap();
-            let mut found = cluster.jobs.as_slice().to_vec();
+            let mut found = cluster.jobs.iter().cloned().collect::<Vec<_>>();
             found.sort_by_key(|job| job.number);
             if field == "JobName=" && found.len() == expected.len() {
                 found[job].name = expected[job].name.clone();

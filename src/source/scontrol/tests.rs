@@ -44,7 +44,7 @@ fn associations_form_a_tree_with_limits_and_use() {
         assert_eq!(accounts, ["mllab", "mllab", "cs", "root"]);
         assert_eq!(ancestry[1].quotas, [gpus(QuotaScope::Group, 8)]);
         assert_eq!(ancestry[1].usage.of(&Measure::Tres("gres/gpu".into())), 7);
-        let [matlab] = cluster.licenses.as_slice() else { panic!("one licence") };
+        let [matlab] = &cluster.licenses.loaded().unwrap()[..] else { panic!("one licence") };
         assert_eq!((matlab.total, matlab.used, matlab.free), (2, 2, 0));
     }
 }

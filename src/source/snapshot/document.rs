@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use jiff::Timestamp;
 use memchr::{memchr, memmem};
 use serde::{Deserialize, Serialize};
 use serde_json::{Deserializer, error::Category};
@@ -16,7 +15,7 @@ use super::{
     whole::Snapshot,
 };
 use crate::{
-    model::{Cluster, Records, Status, hostlist::Hostlist},
+    model::{Cluster, Index, Records, Status, hostlist::Hostlist},
     source::bounds::check_hostlists,
 };
 
@@ -66,24 +65,29 @@ impl Document {
             records.loaded().map(S::store)
         }
         let Snapshot { cluster, unlisted_partitions, accounting_users } = snapshot;
+        #[rustfmt::skip]
+        let Cluster {
+            nodes, partitions, jobs, reservations, config, accounting, licenses, priority_factors,
+            name, origin, now, viewer, warnings, is_remote: _, index: _,
+        } = cluster;
         let mut withheld = Vec::new();
         Self {
             cinfo_snapshot: VERSION,
-            cluster: Stores::store(&cluster.name),
-            time: format!("{:.0}", cluster.now),
-            source: Stores::store(&cluster.origin),
-            viewer: Stores::store(&cluster.viewer),
-            warnings: cluster.warnings.clone(),
+            cluster: Stores::store(name),
+            time: format!("{now:.0}"),
+            source: Stores::store(origin),
+            viewer: Stores::store(viewer),
+            warnings: warnings.clone(),
             unlisted_partitions: Stores::store(unlisted_partitions),
             accounting_users: accounting_users.clone(),
-            config: part("config", &cluster.config, &mut withheld),
-            partitions: part("partitions", &cluster.partitions, &mut withheld),
-            nodes: part("nodes", &cluster.nodes, &mut withheld),
-            reservations: part("reservations", &cluster.reservations, &mut withheld),
-            licenses: part("licenses", &cluster.licenses, &mut withheld),
-            accounting: part("accounting", &cluster.accounting, &mut withheld),
-            jobs: part("jobs", &cluster.jobs, &mut withheld),
-            priority_factors: part("priority_factors", &cluster.priority_factors, &mut withheld),
+            config: part("config", config, &mut withheld),
+            partitions: part("partitions", partitions, &mut withheld),
+            nodes: part("nodes", nodes, &mut withheld),
+            reservations: part("reservations", reservations, &mut withheld),
+            licenses: part("licenses", licenses, &mut withheld),
+            accounting: part("accounting", accounting, &mut withheld),
+            jobs: part("jobs", jobs, &mut withheld),
+            priority_factors: part("priority_factors", priority_factors, &mut withheld),
             withheld,
             complete: true,
         }
@@ -97,19 +101,24 @@ impl Document {
                 None => Records::Absent,
             }
         }
-        let time: Timestamp = self.time.parse().map_err(|_| "its time is not valid")?;
-        let (mut cluster, withheld) = (Cluster::new(self.source.load(), time), &self.withheld);
-        cluster.name = self.cluster.load();
-        cluster.viewer = self.viewer.load();
-        cluster.warnings = self.warnings;
-        cluster.config = part("config", self.config, withheld);
-        cluster.partitions = part("partitions", self.partitions, withheld);
-        cluster.nodes = part("nodes", self.nodes, withheld);
-        cluster.reservations = part("reservations", self.reservations, withheld);
-        cluster.licenses = part("licenses", self.licenses, withheld);
-        cluster.accounting = part("accounting", self.accounting, withheld);
-        cluster.jobs = part("jobs", self.jobs, withheld);
-        cluster.priority_factors = part("priority_factors", self.priority_factors, withheld);
+        let withheld = &self.withheld;
+        let mut cluster = Cluster {
+            origin: self.source.load(),
+            now: self.time.parse().map_err(|_| "its time is not valid")?,
+            name: self.cluster.load(),
+            viewer: self.viewer.load(),
+            warnings: self.warnings,
+            config: part("config", self.config, withheld),
+            partitions: part("partitions", self.partitions, withheld),
+            nodes: part("nodes", self.nodes, withheld),
+            reservations: part("reservations", self.reservations, withheld),
+            licenses: part("licenses", self.licenses, withheld),
+            accounting: part("accounting", self.accounting, withheld),
+            jobs: part("jobs", self.jobs, withheld),
+            priority_factors: part("priority_factors", self.priority_factors, withheld),
+            is_remote: false,
+            index: Index::default(),
+        };
 
         let mut names = foldhash::HashSet::default();
         for node in cluster.nodes.loaded_mut().into_iter().flatten() {

@@ -2,7 +2,10 @@
 
 use std::mem::take;
 
-use crate::model::{Cluster, JobScope, Needs, Records, Text, WhoseRules, natural};
+use crate::{
+    model::{Cluster, Index, JobScope, Needs, Records, Text, WhoseRules, natural},
+    source::second_round,
+};
 
 pub struct Snapshot {
     pub cluster: Cluster,
@@ -33,7 +36,7 @@ impl Snapshot {
     pub fn further_needs(first: &Cluster) -> Needs {
         let pending = first.jobs.iter().filter(|job| job.state.is_pending());
         let own_rules = Needs { rules: Some(WhoseRules::Viewer), ..Needs::default() };
-        let mut further = own_rules.further(first).unwrap_or_default();
+        let mut further = second_round::needs(&own_rules, first).unwrap_or_default();
         if !further.accounting.is_empty() {
             let owners = pending.clone().map(|job| job.user.to_string());
             further.accounting = natural::distinct(further.accounting.into_iter().chain(owners));
@@ -50,14 +53,10 @@ impl Snapshot {
     /// What a live read with these needs would have returned.
     pub fn select(mut self, needs: &Needs) -> Cluster {
         let mut cluster = self.take(needs);
-        cluster.name = self.cluster.name.take();
-        cluster.config = take(&mut self.cluster.config);
-        cluster.warnings = take(&mut self.cluster.warnings);
-        cluster.viewer = self.cluster.viewer.take();
         if !needs.all {
             leave_out_partitions(&mut cluster, &self.unlisted_partitions, needs);
         }
-        let mut further = needs.further(&cluster).unwrap_or_default();
+        let mut further = second_round::needs(needs, &cluster).unwrap_or_default();
         // Saved text does not say who is asking, and gives a view all the rules that it has.
         if cluster.viewer.is_none() && (needs.rules.is_some() || needs.preemption) {
             cluster.accounting.fill(take(&mut self.cluster.accounting));
@@ -73,14 +72,23 @@ impl Snapshot {
             if is_asked { take(records) } else { Records::NotAsked }
         }
         let whole = &mut self.cluster;
-        let mut cluster = Cluster::new(whole.origin, whole.now);
-        cluster.nodes = part(&mut whole.nodes, needs.nodes);
-        cluster.partitions = part(&mut whole.partitions, needs.partitions);
-        cluster.jobs = part(&mut whole.jobs, needs.jobs.is_some());
-        cluster.reservations = part(&mut whole.reservations, needs.reservations);
-        cluster.licenses = part(&mut whole.licenses, needs.licenses);
-        cluster.priority_factors = part(&mut whole.priority_factors, needs.priority_factors);
-        cluster.accounting = part(&mut whole.accounting, !needs.accounting.is_empty());
+        let mut cluster = Cluster {
+            name: whole.name.take(),
+            viewer: whole.viewer.take(),
+            warnings: take(&mut whole.warnings),
+            config: take(&mut whole.config),
+            nodes: part(&mut whole.nodes, needs.nodes),
+            partitions: part(&mut whole.partitions, needs.partitions),
+            jobs: part(&mut whole.jobs, needs.jobs.is_some()),
+            reservations: part(&mut whole.reservations, needs.reservations),
+            licenses: part(&mut whole.licenses, needs.licenses),
+            priority_factors: part(&mut whole.priority_factors, needs.priority_factors),
+            accounting: part(&mut whole.accounting, !needs.accounting.is_empty()),
+            index: Index::default(),
+            is_remote: false,
+            origin: whole.origin,
+            now: whole.now,
+        };
         // Otherwise a user who was not asked about would pass for one whom Slurm does not know.
         let was_asked =
             |user| self.accounting_users.as_ref().is_none_or(|users| users.contains(user));

@@ -5,6 +5,7 @@ use crate::{
     report::{
         fields::{Scope, layout::value_of},
         page::{CardGroup, CardLine},
+        wording::amounts::counted,
     },
 };
 
@@ -107,6 +108,5 @@ fn layout(node: &Node) -> Option<String> {
         (node.cores_per_socket?, "core"),
         (node.threads_per_core?, "thread"),
     ];
-    let part = |(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-    Some(parts.map(part).join(" × "))
+    Some(parts.map(|(count, noun)| counted(count.into(), noun)).join(" × "))
 }

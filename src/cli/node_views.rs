@@ -1,12 +1,9 @@
-//! The arguments of each view.
-
-use clap::builder::PossibleValue;
+//! The arguments of the views of nodes.
 
 use super::{
-    filters::{JobFilterArgs, NodeFilterArgs, hostlist, job_id},
+    filters::{NodeFilterArgs, hostlist},
     options::CommonArgs,
     show::Show,
-    states,
 };
 use crate::{
     error::Result,
@@ -15,16 +12,13 @@ use crate::{
     report::{
         View,
         fields::{Row, layout::Layout},
-        filters::{
-            HostSet, NodeFilter,
-            jobs::{JobFilter, JobStateTest},
-        },
+        filters::{HostSet, NodeFilter},
         views::{
-            gpus::Strudel, jobs::Jobs, node_detail::NodeDetail, nodes::Nodes, overview::Overview,
-            reservations::Reservations, who::Who,
+            gpus::Strudel, node_detail::NodeDetail, nodes::Nodes, overview::Overview,
+            reservations::Reservations,
         },
     },
-    totals::{groups::Grouping, holders::HolderKind},
+    totals::groups::Grouping,
 };
 
 const STRUDEL_PARTITION: &str = "desktop";
@@ -92,20 +86,6 @@ impl OverviewArgs {
     }
 }
 
-impl clap::ValueEnum for Grouping {
-    fn value_variants<'a>() -> &'a [Self] {
-        &[Self::Kind, Self::Partition, Self::Feature]
-    }
-
-    fn to_possible_value(&self) -> Option<PossibleValue> {
-        Some(PossibleValue::new(match self {
-            Self::Kind => "kind",
-            Self::Partition => "partition",
-            Self::Feature => "feature",
-        }))
-    }
-}
-
 #[derive(clap::Args)]
 pub struct NodeArgs {
     /// The nodes, such as g01 or g[01-04]
@@ -144,77 +124,6 @@ impl FilteredArgs {
     ) -> Result<Show> {
         let view = view(self.filter.resolve(), self.common.layout()?);
         self.common.show(view)
-    }
-}
-
-#[derive(clap::Args)]
-pub struct JobsArgs {
-    /// Only these jobs: 7, a task 7_3 or a component 7+1
-    #[arg(value_name = "ID", value_delimiter = ',', value_parser = job_id)]
-    ids: Vec<String>,
-
-    /// Only jobs in these states, such as running, queued, blocked, pending, finished or failed
-    #[arg(
-        long,
-        alias = "states",
-        value_name = "STATES",
-        value_delimiter = ',',
-        ignore_case = true,
-        hide_possible_values = true,
-        value_parser = states::of_jobs(),
-        help_heading = "Filters"
-    )]
-    state: Vec<JobStateTest>,
-
-    #[command(flatten)]
-    filter: JobFilterArgs,
-
-    #[command(flatten)]
-    common: CommonArgs,
-}
-
-impl JobsArgs {
-    pub fn resolve(self) -> Result<Show> {
-        let filter = self.filter.resolve(self.common.is_live())?;
-        let filter = JobFilter { ids: self.ids, states: self.state, ..filter };
-        let view = Jobs { filter, layout: self.common.layout()? };
-        self.common.show(view)
-    }
-}
-
-#[derive(clap::Args)]
-pub struct WhoArgs {
-    /// Add up the jobs of each
-    #[arg(long, value_name = "WHAT", default_value = "user")]
-    by: HolderKind,
-
-    #[command(flatten)]
-    filter: JobFilterArgs,
-
-    #[command(flatten)]
-    common: CommonArgs,
-}
-
-impl WhoArgs {
-    pub fn resolve(self) -> Result<Show> {
-        let filter = self.filter.resolve(self.common.is_live())?;
-        let view = Who { filter, layout: self.common.layout()?, kind: self.by };
-        self.common.show(view)
-    }
-}
-
-impl clap::ValueEnum for HolderKind {
-    fn value_variants<'a>() -> &'a [Self] {
-        &[Self::User, Self::Account, Self::Qos, Self::Partition]
-    }
-
-    fn to_possible_value(&self) -> Option<PossibleValue> {
-        Some(PossibleValue::new(match self {
-            Self::User => "user",
-            Self::Account => "account",
-            Self::Qos => "qos",
-            Self::Partition => "partition",
-        }))
     }
 }
 
