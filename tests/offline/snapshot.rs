@@ -10,6 +10,7 @@ use crate::{
 };
 
 const VERSION_1: &str = include_str!("../snapshots/version-1.json");
+const EVERY_KEY: &str = include_str!("../snapshots/version-1-every-key.json");
 
 fn without_source(ran: Ran) -> (Option<i32>, Value) {
     let mut document: Value = serde_json::from_str(&ran.stdout).expect(&ran.stderr);
@@ -48,7 +49,9 @@ fn version_1_stays_readable() {
             _ => assert_eq!(old, new),
         }
     }
-    assert_kept(&serde_json::from_str(VERSION_1).unwrap(), &from(VERSION_1, "snapshot").json());
+    for old in [VERSION_1, EVERY_KEY] {
+        assert_kept(&serde_json::from_str(old).unwrap(), &from(old, "snapshot").json());
+    }
 }
 
 #[test]
