@@ -185,14 +185,7 @@ pub fn command() -> clap::Command {
 
 pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Result<Action> {
     let command = command();
-    let mut arguments = respell::for_clap(&command, arguments);
-    if let Some(fit) = command
-        .find_subcommand("fit")
-        .filter(|_| arguments.get(1).is_some_and(|word| word == "fit"))
-    {
-        let after_fit = arguments.split_off(2);
-        arguments.extend(fit::respell::for_clap(fit, after_fit));
-    }
+    let arguments = respell::for_clap(&command, arguments);
     let is_check = arguments.get(1).is_some_and(|word| word == "check");
     let mistake = if is_check { Action::CheckMistake } else { Action::Mistake };
     let matches = command.try_get_matches_from(arguments);

@@ -1,9 +1,11 @@
-//! The habits that clap cannot read: long options with one dash, options before a command,
-//! `help` as a command, and `--watch 5`.
+//! The habits that clap cannot read: options before a command, `help` as a command, long options
+//! with one dash, `--watch 5`, and the words after `fit`'s script.
 
 use std::ffi::OsString;
 
 use clap::{Arg, Command};
+
+use super::fit;
 
 const SINGLE_DASH: [&str; 6] =
     ["-no-nodes", "-no-summary", "-sort", "-partition", "-strudel", "-help"];
@@ -12,78 +14,106 @@ const SINGLE_DASH: [&str; 6] =
 const TAKE_JOB_IDS: [&str; 2] = ["jobs", "why"];
 
 pub fn for_clap(root: &Command, arguments: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
-    let mut arguments: Vec<OsString> = arguments.into_iter().collect();
-    let mut subcommand = None;
-    let mut watch = None;
+    let mut words: Vec<OsString> = arguments.into_iter().collect();
+    let subcommand = put_command_first(root, &mut words).map(built);
+    let command = subcommand.as_ref().unwrap_or(root);
+    let is_fit = command.get_name() == "fit";
+
+    let mut words = words.into_iter().peekable();
+    let mut respelt = Vec::from_iter(words.by_ref().take(1 + usize::from(subcommand.is_some())));
+    // What goes to the end, behind `--`.
+    let mut operands = Vec::new();
+    while let Some(word) = words.next().map(with_two_dashes) {
+        let text = word.to_string_lossy().into_owned();
+        match option_in(command, &text) {
+            _ if text == "--" => operands.extend(words.by_ref()),
+            _ if text == "--watch" && !TAKE_JOB_IDS.contains(&command.get_name()) => {
+                let seconds = words.next_if(is_number);
+                respelt.push(seconds.map_or(word, |it| format!("--watch={}", it.display()).into()));
+            }
+            Some((option, takes_next)) => {
+                let kept = is_fit.then(|| fit::respell::with_equals_sign_kept(option, &text));
+                respelt.push(kept.flatten().unwrap_or(word));
+                respelt.extend(words.next_if(|_| takes_next));
+            }
+            None if is_fit && is_for_script(&text, !operands.is_empty()) => operands.push(word),
+            None => respelt.push(word),
+        }
+    }
+    respelt.extend((!operands.is_empty()).then(|| "--".into()).into_iter().chain(operands));
+    respelt
+}
+
+/// Moves the command's name in front of the options, and turns `help` into `--help`.
+fn put_command_first<'c>(root: &'c Command, words: &mut Vec<OsString>) -> Option<&'c Command> {
     let mut index = 1;
-    while let Some(argument) = arguments.get(index) {
-        let mut word = argument.to_string_lossy().into_owned();
-        if word == "--" {
-            break;
+    loop {
+        let word = with_two_dashes(words.get(index).filter(|word| *word != "--")?.clone());
+        if word == "help" {
+            words.remove(index);
+            words.push("--help".into());
+        } else if let Some(subcommand) = root.find_subcommand(&word) {
+            words[1..=index].rotate_right(1);
+            return Some(subcommand);
+        } else if word.as_encoded_bytes().starts_with(b"-") {
+            // Until the command is known, the option may belong to any of them.
+            let in_command = |command: &Command| Some(option_in(command, word.to_str()?)?.1);
+            let in_any = || root.get_subcommands().find_map(|command| in_command(&built(command)));
+            index += 1 + usize::from(in_command(root).or_else(in_any) == Some(true));
+        } else {
+            index += 1;
         }
-        if subcommand.is_none() && word == "help" {
-            arguments.remove(index);
-            arguments.push("--help".into());
-            continue;
-        }
-        if word == "--watch" {
-            watch = Some(index);
-        }
-        if SINGLE_DASH.contains(&word.split('=').next().unwrap_or_default()) {
-            word.insert(0, '-');
-            arguments[index] = word.clone().into();
-        }
-        if subcommand.is_none()
-            && let Some(named) = root.find_subcommand(&word)
-        {
-            subcommand = Some(named);
-            arguments[1..=index].rotate_right(1);
-            watch = watch.map(|index| index + 1);
-        }
-        let has_value = word.starts_with('-') && has_value(root, subcommand, &word);
-        index += 1 + usize::from(has_value);
     }
-    if let Some(index) = watch
-        && subcommand.is_none_or(|command| !TAKE_JOB_IDS.contains(&command.get_name()))
-        && let Some(seconds) = arguments.get(index + 1).and_then(|word| word.to_str())
-        && seconds.parse::<f64>().is_ok_and(f64::is_finite)
-    {
-        arguments[index] = format!("--watch={seconds}").into();
-        arguments.remove(index + 1);
-    }
-    arguments
 }
 
-/// Until the command is known, the option may belong to any of them.
-fn has_value(root: &Command, subcommand: Option<&Command>, option: &str) -> bool {
-    let in_subcommand = |subcommand: &Command| {
-        // It has no options until it is built, and clap must build the original itself.
-        let mut built = subcommand.clone();
-        built.build();
-        takes_next(&built, option)
-    };
-    let answer = match subcommand {
-        Some(subcommand) => in_subcommand(subcommand),
-        None => takes_next(root, option).or_else(|| root.get_subcommands().find_map(in_subcommand)),
-    };
-    answer.unwrap_or(false)
+/// A command has no options until it is built, and clap must build the original itself.
+fn built(command: &Command) -> Command {
+    let mut built = command.clone();
+    built.build();
+    built
 }
 
-/// Whether the word after `word` is its value; `None` if `command` has no such option.
-fn takes_next(command: &Command, word: &str) -> Option<bool> {
+fn with_two_dashes(word: OsString) -> OsString {
+    let text = word.to_string_lossy();
+    match SINGLE_DASH.contains(&text.split('=').next().unwrap_or_default()) {
+        true => format!("-{text}").into(),
+        false => word,
+    }
+}
+
+fn is_number(word: &OsString) -> bool {
+    word.to_string_lossy().parse::<f64>().is_ok_and(f64::is_finite)
+}
+
+/// Whether a word that is no option of `fit` is the script or one of its arguments. An unknown
+/// option before the script is left for clap to explain.
+fn is_for_script(word: &str, follows_script: bool) -> bool {
+    !matches!(word, "-h" | "--help") && (follows_script || word == "-" || !word.starts_with('-'))
+}
+
+/// The last option that `word` names, and whether the next word is its value.
+fn option_in<'c>(command: &'c Command, word: &str) -> Option<(&'c Arg, bool)> {
     let wants_value =
         |option: &Arg| option.get_action().takes_values() && !option.is_require_equals_set();
     if let Some(long) = word.strip_prefix("--") {
-        let is_named = |option: &&Arg| {
-            option.get_long_and_visible_aliases().is_some_and(|names| names.contains(&long))
+        let name = long.split('=').next()?;
+        let find = |is_it: &dyn Fn(&str) -> bool| {
+            command.get_arguments().find(|option| {
+                let aliases = option.get_all_aliases().unwrap_or_default();
+                option.get_long().into_iter().chain(aliases).any(is_it)
+            })
         };
-        return command.get_arguments().find(is_named).map(wants_value);
+        let option =
+            find(&|known| known == name).or_else(|| find(&|known| known.starts_with(name)))?;
+        return Some((option, wants_value(option) && name == long));
     }
     let mut letters = word.strip_prefix('-')?.chars();
-    while let Some(letter) = letters.next() {
-        if wants_value(command.get_arguments().find(|option| option.get_short() == Some(letter))?) {
-            return Some(letters.as_str().is_empty());
+    loop {
+        let letter = letters.next()?;
+        let option = command.get_arguments().find(|option| option.get_short() == Some(letter))?;
+        let is_last = letters.as_str().is_empty();
+        if is_last || option.get_action().takes_values() {
+            return Some((option, is_last && wants_value(option)));
         }
     }
-    Some(false)
 }
