@@ -19,6 +19,9 @@ mod process {
 mod source {
     pub mod bounds;
     pub mod job_memory;
+    pub mod node_partitions;
+    pub mod paste;
+    pub mod saved_text;
     pub mod scontrol;
     pub mod snapshot;
 }
@@ -44,6 +47,7 @@ use crate::{
     },
     process::input,
     source::{
+        saved_text,
         scontrol::Parser,
         snapshot::{self, Snapshot},
     },
@@ -59,7 +63,7 @@ fn assert_short(message: impl ToString) {
 
 pub fn scontrol(bytes: &[u8]) {
     let mut parser = Parser::new(TimeZone::UTC, &Snapshot::needs()).in_one_round();
-    match parser.parse("the input", &input::text(bytes)) {
+    match saved_text::add(&mut parser, "the input", &input::text(bytes)) {
         Ok(()) => parser
             .finish(Origin::File, Timestamp::UNIX_EPOCH)
             .warnings

@@ -57,33 +57,11 @@ impl Hostlist {
         }
     }
 
-    /// Whether it stands for this name, told without expanding it.
-    #[cfg(libslurm)]
-    pub fn contains(&self, name: &str) -> bool {
-        self.patterns.iter().any(|pattern| matches(&pattern.parts, &pattern.tail, name))
-    }
-
     pub fn names(&self) -> Vec<String> {
         let mut names = Vec::new();
         self.for_each(|name| names.push(name.to_owned()));
         names
     }
-}
-
-#[cfg(libslurm)]
-fn matches(parts: &[(String, Vec<Numbers>)], tail: &str, name: &str) -> bool {
-    let Some(((text, ranges), rest)) = parts.split_first() else { return name == tail };
-    let Some(name) = name.strip_prefix(text) else { return false };
-    // What follows the brackets may start with digits too.
-    (1..=name.bytes().take_while(u8::is_ascii_digit).count()).any(|length| {
-        let (digits, after) = name.split_at(length);
-        let is_written = |range: &Numbers, value: u64| {
-            range.values.contains(&value)
-                && format!("{value:0width$}", width = range.width) == digits
-        };
-        digits.parse().is_ok_and(|value| ranges.iter().any(|range| is_written(range, value)))
-            && matches(rest, tail, after)
-    })
 }
 
 fn expand(

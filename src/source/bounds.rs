@@ -3,6 +3,9 @@
 /// About five times the text of 100,000 nodes.
 pub const MAX_INPUT_MIB: u64 = 512;
 
+/// In one file. It bounds the memory that very short records could take.
+pub const MAX_RECORDS: usize = 4_000_000;
+
 const MAX_HOSTLIST_NAMES: u64 = 50_000_000;
 const MAX_RESERVED_NAMES: u64 = 5_000_000;
 

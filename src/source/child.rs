@@ -4,7 +4,7 @@ use std::{
     io::{self, Read, Write},
     os::unix::process::CommandExt,
     process::{Child, ChildStdout, Command, ExitStatus, Stdio},
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex, PoisonError, mpsc},
     thread,
 };
 
@@ -13,7 +13,8 @@ use rustix::{
     process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid},
 };
 
-use crate::process::cleanup::Guard;
+use super::wait::Wait;
+use crate::{error::Result, process::cleanup::Guard};
 
 /// More than any message needs; the rest is discarded.
 const MAX_STDERR_BYTES: u64 = 64 * 1024;
@@ -24,8 +25,8 @@ pub struct Ended<T> {
     pub stderr: Vec<u8>,
 }
 
-/// A child's process group. Its id may be given to another once the child is reaped, so it is
-/// signalled only once, and before that.
+/// A child's process group. Once the child is reaped the kernel may reuse its id, so the group
+/// is signalled at most once, and before reaping.
 #[derive(Clone)]
 struct Group(Arc<Mutex<Option<Pid>>>);
 
@@ -35,6 +36,20 @@ impl Group {
         if let Some(leader) = leader.take() {
             let _ = kill_process_group(leader, Signal::KILL);
         }
+    }
+}
+
+/// Runs `command` to its end. The outer error is a timeout, whose message names `what`.
+pub fn run(
+    command: &mut Command,
+    input: String,
+    wait: &Wait,
+    what: &str,
+) -> Result<io::Result<Ended<Vec<u8>>>> {
+    let (sender, ended) = mpsc::channel();
+    match start(command, input, read_all, move |outcome| _ = sender.send(outcome)) {
+        Ok(_running) => wait.receive(&ended, || what.to_owned()),
+        Err(error) => Ok(Err(error)),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Several live clusters at once: `-M`.
 //!
-//! libslurm talks to one cluster a process, and ends the process on some failures. So each is read
+//! libslurm can talk to only one cluster in a process, and exits on some failures. So each is read
 //! by a child, `cinfo snapshot -M NAME`, which is told what the view needs.
 
 use std::{env, io, process::Command, sync::mpsc};
@@ -42,7 +42,7 @@ pub fn read(options: &LiveOptions, needs: &Needs, announce: bool) -> Result<Read
         }
     }
     while let Some(oldest) = outcomes.iter().position(Option::is_none) {
-        // What has ended in time counts, even if the time is up by now.
+        // A child that has already answered counts, even if the timeout has passed since.
         let next = ended
             .try_recv()
             .or_else(|_| wait.receive(&ended, || format!("cluster {}", names[oldest])));
@@ -108,11 +108,7 @@ fn all_names(wait: &Wait) -> Result<Vec<String>> {
     let mut command = Command::new("sacctmgr");
     command.args(["--noheader", "--parsable2", "show", "clusters", "format=Cluster"]);
     command.env_remove("SACCTMGR_JSON").env_remove("SACCTMGR_YAML");
-    let (sender, ended) = mpsc::channel();
-    let on_end = move |outcome| _ = sender.send(outcome);
-    let _running = child::start(&mut command, String::new(), child::read_all, on_end)
-        .map_err(|error| fail(&error.to_string()))?;
-    let ended = wait.receive(&ended, || "slurmdbd's list of clusters".to_owned())?;
+    let ended = child::run(&mut command, String::new(), wait, "slurmdbd's list of clusters")?;
     let Ended { status, stdout, stderr } = ended.map_err(|error| fail(&error.to_string()))?;
     let names: Vec<String> = String::from_utf8_lossy(&stdout).lines().map(str::to_owned).collect();
     match status.success() {

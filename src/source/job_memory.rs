@@ -2,8 +2,8 @@
 
 use crate::model::{MemoryLimit, Resources, gres};
 
-/// Where a job has `MemPerTres`, even as a default, newer releases give that in place of its own
-/// memory. Its total then tells which of the two applies.
+/// If a job has `MemPerTres`, even as a default, newer releases report that instead of its `--mem`.
+/// The job has a `--mem` of its own if its total memory is not what its GPUs would give it.
 pub fn behind_mem_per_tres(
     mem_per_tres: &str,
     requested: &Resources,

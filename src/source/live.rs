@@ -5,7 +5,7 @@ use std::{env, path::Path, time::Duration};
 #[cfg(libslurm)]
 use super::libslurm::{self, Libslurm};
 #[cfg(feature = "scontrol")]
-use super::scontrol::Scontrol;
+use super::scontrol::live::Scontrol;
 use super::{
     options::{Backend, LiveOptions},
     second_round,

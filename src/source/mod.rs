@@ -7,8 +7,11 @@ mod job_memory;
 #[cfg(libslurm)]
 mod libslurm;
 mod live;
+mod node_partitions;
 mod options;
+mod paste;
 mod saved;
+mod saved_text;
 pub mod sbatch_test;
 mod scontrol;
 mod second_round;

@@ -5,6 +5,7 @@ use jiff::{Timestamp, tz::TimeZone};
 use super::{
     bounds::MAX_INPUT_MIB,
     options::{Reading, SavedOptions},
+    saved_text,
     scontrol::Parser,
     snapshot::{self, Snapshot},
 };
@@ -59,7 +60,7 @@ pub fn snapshot(options: &SavedOptions) -> Result<Snapshot> {
 fn read_files(options: &SavedOptions, needs: &Needs) -> Result<Saved> {
     if options.files.is_empty() {
         let mut parser = Parser::new(TimeZone::UTC, needs).in_one_round();
-        parser.parse("the demo", DEMO)?;
+        saved_text::add(&mut parser, "the demo", DEMO)?;
         return Ok(of_text(parser.finish(Origin::Demo, options.now.unwrap_or(DEMO_TIME))));
     }
     // scontrol writes local time, with no zone.
@@ -79,7 +80,7 @@ fn read_files(options: &SavedOptions, needs: &Needs) -> Result<Saved> {
             room -= bytes.len() as u64;
             let text = input::text(&bytes);
             if !snapshot::is_snapshot(&text) {
-                parser.parse(&name, &text)?;
+                saved_text::add(&mut parser, &name, &text)?;
                 text_file = Some(name.clone());
                 return Ok(());
             }
@@ -96,7 +97,7 @@ fn read_files(options: &SavedOptions, needs: &Needs) -> Result<Saved> {
         }
     }
     match text_file {
-        // The files are parts of one cluster, so none may be missing.
+        // Text files are parts of one cluster, so a failure in any of them fails the read.
         _ if !has_snapshot && !snapshots.failures.is_empty() => Err(snapshots.failures.remove(0).1),
         Some(name) if has_snapshot => Err(Error::Usage(format!(
             "{name} is scontrol's text, which cannot be joined to a snapshot\n  \
@@ -142,7 +143,7 @@ fn gaps(cluster: &Cluster, needs: &Needs) -> Vec<String> {
     if needs.partitions && cluster.partitions.is_loaded() {
         let with_gpus = cluster.nodes.iter().filter(|node| !node.gpus.is_empty());
         let named = with_gpus.flat_map(|node| node.partitions.iter());
-        // Not through the cluster's index, as partitions may yet be left out.
+        // The cluster's index must not be built yet, as hidden partitions are still to be dropped.
         let recorded: foldhash::HashSet<&str> =
             cluster.partitions.iter().map(|it| &*it.name).collect();
         let missing = natural::distinct(named.filter(|name| !recorded.contains(name)));

@@ -1,6 +1,6 @@
 //! `sbatch --test-only`, which runs the site's own rules on a job without submitting it.
 
-use std::{process::Command, sync::mpsc, time::Duration};
+use std::{process::Command, time::Duration};
 
 use super::{child, wait::Wait};
 use crate::error::{Error, Result, SlurmCode, SlurmError};
@@ -29,14 +29,8 @@ pub fn refusal(
             "cannot run sbatch: {error}\n  Put it on PATH, or leave out --confirm."
         ))
     };
-    let (done, ended) = mpsc::channel();
-    let script = script.unwrap_or_default().to_owned();
-    let _running =
-        child::start(&mut sbatch, script, child::read_all, move |outcome| _ = done.send(outcome))
-            .map_err(failed)?;
-    let ended = Wait::new(timeout, true)
-        .receive(&ended, || "`sbatch --test-only`".to_owned())?
-        .map_err(failed)?;
+    let (script, wait) = (script.unwrap_or_default().to_owned(), Wait::new(timeout, true));
+    let ended = child::run(&mut sbatch, script, &wait, "`sbatch --test-only`")?.map_err(failed)?;
 
     let printed = String::from_utf8_lossy(&ended.stderr);
     if ended.status.success() || NOT_NOW.iter().any(|words| printed.contains(words)) {

@@ -23,7 +23,7 @@ use crate::{
 };
 
 pub fn load(slurm: Slurm, names: &[String]) -> Result<Records<Accounting>> {
-    // A name with a NUL is nobody's, like the empty one.
+    // A name with a NUL becomes the empty name, which matches no user either.
     let filter: Vec<_> =
         names.iter().map(|name| CString::new(&**name).unwrap_or_default()).collect();
     match send("accounting limits", || slurm.load_assoc_mgr(&filter)) {

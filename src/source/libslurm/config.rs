@@ -1,4 +1,4 @@
-//! `slurm_conf_t` to [`Config`], through Slurm's own words.
+//! `slurm_conf_t` to [`Config`], by parsing the text that libslurm prints.
 
 use std::sync::OnceLock;
 

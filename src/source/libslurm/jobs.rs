@@ -29,7 +29,7 @@ pub fn load(slurm: Slurm, scope: JobScope, needs: &Needs) -> Result<Vec<Job>> {
     let one = needs
         .only_job
         .map(|number| send("jobs", || unless(unknown_job, slurm.load_job(number, flags))));
-    // If there is no such job, all the jobs tell which one may have been meant.
+    // If there is no such job, all are loaded, to suggest the id that was meant.
     let reply = match (one.transpose()?.flatten(), scope) {
         (Some(reply), _) => reply,
         (None, JobScope::Listed) if !needs.nodes => return list(slurm, flags, needs),
@@ -175,7 +175,7 @@ impl Copier {
 
     fn sharing(&self, shared: u16) -> Sharing {
         let constants = self.slurm.constants();
-        // A release without TOPO has 0 for it, which the first entry takes.
+        // In a release without JOB_SHARED_TOPO it is 0, and JOB_SHARED_NONE matches 0 first.
         let meanings = [
             (constants.JOB_SHARED_NONE, Sharing::Nobody),
             (constants.JOB_SHARED_OK, Sharing::Oversubscribe),

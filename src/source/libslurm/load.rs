@@ -14,6 +14,7 @@ use super::{
 use crate::{
     error::{Error, Result, SlurmCode},
     model::{Cluster, Index, Needs, Origin, Records},
+    source::node_partitions,
 };
 
 /// Each RPC opens its own connection, and Slurm's daemons make the same calls from many threads.
@@ -22,13 +23,13 @@ pub fn cluster(slurm: Slurm, needs: &Needs) -> Result<Cluster> {
     request::free_spent_replies();
     let (now, mut warnings) = (Timestamp::now(), Vec::new());
     let load_partitions = || {
-        // This fills the time in which the first RPC loads plugins, and keeps the others waiting.
+        // Done here because this thread would otherwise wait while the first RPC loads plugins.
         if needs.uses_settings() && !needs.policy {
             config::local(slurm)?;
         }
         let listed = partitions::load(slurm, needs.all)?;
         let is_wide = needs.nodes && needs.only_node.is_none();
-        Ok((is_wide.then(|| partitions::membership(&listed)), listed))
+        Ok((is_wide.then(|| node_partitions::of(&listed, |_| true)), listed))
     };
     thread::scope(|scope| {
         let partitions = start(scope, needs.nodes || needs.partitions, load_partitions);
@@ -46,18 +47,18 @@ pub fn cluster(slurm: Slurm, needs: &Needs) -> Result<Cluster> {
         let one_node = only_node.map(|name| nodes::request_one(slurm, name, needs)).transpose()?;
         let (nodes, only_node) = match one_node.flatten() {
             Some(reply) => (Some(reply), only_node),
-            // All the nodes tell which one may have been meant.
+            // If there is no such node, all are loaded, to suggest the name that was meant.
             None => (needs.nodes.then(|| nodes::request_all(slurm, needs)).transpose()?, None),
         };
 
-        let (partitions, membership) = match partitions() {
-            Ok(Some((membership, listed))) => {
-                let membership = membership.unwrap_or_else(|| match only_node {
-                    Some(name) => partitions::membership_of(name, &listed),
-                    None => partitions::membership(if needs.nodes { &listed } else { &[] }),
+        let (partitions, of_nodes) = match partitions() {
+            Ok(Some((of_nodes, listed))) => {
+                let of_nodes = of_nodes.unwrap_or_else(|| {
+                    let listed = if needs.nodes { &listed[..] } else { &[] };
+                    node_partitions::of(listed, |name| only_node.is_none_or(|only| only == name))
                 });
                 let partitions = listed.into_iter().map(|(partition, _)| partition);
-                (Records::Loaded(partitions.collect()), membership)
+                (Records::Loaded(partitions.collect()), of_nodes)
             }
             Ok(None) => Default::default(),
             Err(error) if is_denial(&error) => {
@@ -68,7 +69,7 @@ pub fn cluster(slurm: Slurm, needs: &Needs) -> Result<Cluster> {
             }
             Err(error) => return Err(error),
         };
-        let nodes = nodes.map(|reply| nodes::copy(slurm, reply, membership));
+        let nodes = nodes.map(|reply| nodes::copy(slurm, reply, of_nodes));
         Ok(Cluster {
             nodes: Records::if_asked(nodes.transpose()?),
             jobs: Records::if_asked(jobs()?),
@@ -100,8 +101,8 @@ fn is_denial(error: &Error) -> bool {
     matches!(error, Error::Slurm(failure) if failure.code == SlurmCode::AccessDenied)
 }
 
-/// Starts `load` if it is needed, and returns what waits for its outcome. Where no thread can be
-/// had, as under a limit on processes, that runs it instead.
+/// Starts `load` on a thread if it is needed, and returns a closure that waits for its outcome.
+/// If no thread can be started, as under a limit on processes, the closure runs `load` itself.
 fn start<'scope, T: Send + 'scope>(
     scope: &'scope Scope<'scope, '_>,
     is_needed: bool,

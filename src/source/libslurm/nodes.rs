@@ -5,7 +5,6 @@ use std::{ffi::CString, sync::Arc};
 use slurm_sys::{self as sys, Record, Reply, Slurm, node_info_msg_t, node_info_t};
 
 use super::{
-    partitions::Membership,
     request::{free_later, send, show_flags},
     values::{ByCode, Strings, finite, text, time},
 };
@@ -13,6 +12,7 @@ use crate::{
     error::Result,
     model::{NameList, Needs, Node, Reason, Status, gpu},
     process::diagnostics::timed,
+    source::node_partitions::NodePartitions,
 };
 
 pub fn request_all(slurm: Slurm, needs: &Needs) -> Result<Reply<node_info_msg_t>> {
@@ -27,24 +27,24 @@ pub fn request_one(
 ) -> Result<Option<Reply<node_info_msg_t>>> {
     let Ok(c_name) = CString::new(name) else { return Ok(None) };
     let reply = send("nodes", || slurm.load_node(&c_name, flags(slurm, needs)))?;
-    // It also answers to a node's host name.
+    // The controller also matches a node's NodeHostName, which is not what was asked for.
     let is_found = reply.record().node_array().any(|raw| raw.name() == Some(&c_name));
     Ok(is_found.then_some(reply))
 }
 
 fn flags(slurm: Slurm, needs: &Needs) -> u16 {
-    // Without the detail there is no GresUsed; without the other, no MIXED.
+    // SHOW_DETAIL brings GresUsed, and SHOW_MIXED the MIXED state.
     show_flags(slurm, needs.all) | slurm.constants().SHOW_DETAIL | slurm.constants().SHOW_MIXED
 }
 
 pub fn copy(
     slurm: Slurm,
     reply: Reply<node_info_msg_t>,
-    membership: Membership,
+    partitions: NodePartitions,
 ) -> Result<Vec<Node>> {
     let mut copier = Copier {
         slurm,
-        membership,
+        partitions,
         strings: Strings::default(),
         statuses: ByCode::new(),
         gpus: gpu::Counter::default(),
@@ -66,7 +66,7 @@ pub fn copy(
 
 struct Copier {
     slurm: Slurm,
-    membership: Membership,
+    partitions: NodePartitions,
     strings: Strings,
     statuses: ByCode<Status>,
     gpus: gpu::Counter,
@@ -75,7 +75,7 @@ struct Copier {
 impl Copier {
     fn node(&mut self, name: &str, raw: Record<node_info_t>) -> Result<Node, sys::Error> {
         let (name, partitions) = self
-            .membership
+            .partitions
             .remove_entry(name)
             .unwrap_or_else(|| (name.into(), NameList::default()));
         let allocated = raw.allocated()?;
@@ -92,8 +92,8 @@ impl Copier {
             let user = time.map(|_| strings.user(raw.reason_uid()));
             Arc::new(Reason { text, user, time })
         });
-        // Slurm's own words spare a table of the bits for each release. They always start with
-        // the base state, so the CPU counts are not needed.
+        // Having libslurm name the state avoids a table of state bits for each release. Its text
+        // always starts with the base state, so the CPU counts are not needed.
         let status = self.statuses.get(raw.node_state(), || {
             self.slurm.node_state(raw.node_state()).map(|words| Status::parse(words.into(), 0, 0))
         })?;

@@ -6,33 +6,18 @@ use super::{
     request::{send, show_flags},
     values::Strings,
 };
-use crate::{
-    error::Result,
-    model::{PriorityFactors, Text},
-};
+use crate::{error::Result, model::PriorityFactors};
 
 pub fn load(slurm: Slurm) -> Result<Vec<PriorityFactors>> {
     let reply = send("priority factors", || slurm.load_priorities(show_flags(slurm, false)))?;
     let no_nice = f64::from(slurm.constants().NICE_OFFSET);
-    let names = [
-        "age",
-        "association",
-        "fair share",
-        "job size",
-        "partition",
-        "QOS",
-        "site",
-        "TRES",
-        "nice",
-    ]
-    .map(Text::from);
     let mut strings = Strings::default();
     let mut all = Vec::new();
     for raw in reply.record().priority_factors_list()? {
         let Some(job) = raw.job_id().or(raw.step_job_id()) else { continue };
-        let mut parts = Vec::new();
+        let mut values = [0.0; 9];
         if let Some(factors) = raw.factors() {
-            let values = [
+            values = [
                 factors.priority_age(),
                 factors.priority_assoc(),
                 factors.priority_fs(),
@@ -43,12 +28,10 @@ pub fn load(slurm: Slurm) -> Result<Vec<PriorityFactors>> {
                 factors.priority_tres()?.iter().map(|part| part.round_ties_even()).sum(),
                 no_nice - f64::from(factors.nice()),
             ];
-            // Rounded as sprio prints them.
-            let values = values.map(|value| value.round_ties_even() as i64);
-            parts.extend(names.iter().cloned().zip(values).filter(|&(_, value)| value != 0));
         }
         let partition = strings.share(raw.partition()).unwrap_or_default();
-        all.push(PriorityFactors { job, partition, parts });
+        let as_sprio_rounds = values.map(|value| value.round_ties_even() as i64);
+        all.push(PriorityFactors::new(job, partition, as_sprio_rounds));
     }
     Ok(all)
 }

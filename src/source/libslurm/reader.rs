@@ -71,7 +71,7 @@ impl Libslurm {
             Ok(slurm) => slurm,
             Err(why) => return Ok(Err(why)),
         };
-        // What libslurm has read by itself, or fetched, is known only now.
+        // Unless cinfo read slurm.conf to shorten it, its settings can be checked only now.
         let hazard = |(key, value)| hazards::of_setting(library, key, value);
         if !init::was_shortened()
             && let Some(why) = config::settings(&config::local_text(slurm)?).find_map(hazard)

@@ -31,8 +31,8 @@ pub fn show_flags(slurm: Slurm, all: bool) -> u16 {
 
 static SPENT_REPLIES: Mutex<Vec<Box<dyn Send>>> = Mutex::new(Vec::new());
 
-/// A large reply takes about as long to free as cinfo takes to print it, so that waits for the
-/// next read. Most runs have none.
+/// Freeing a large reply takes about as long as printing the view, so it is put off until the
+/// next read. Most runs exit first.
 pub fn free_later<T: 'static>(reply: Reply<T>) {
     SPENT_REPLIES.lock().unwrap_or_else(PoisonError::into_inner).push(Box::new(reply));
 }

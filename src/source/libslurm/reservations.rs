@@ -1,4 +1,4 @@
-//! `reserve_info_msg_t` to [`Reservation`]s, through Slurm's own words.
+//! `reserve_info_msg_t` to [`Reservation`]s, by parsing the text that libslurm prints.
 
 use jiff::Timestamp;
 use slurm_sys::{Record, Slurm, reserve_info_t};

@@ -2,7 +2,7 @@
 //!
 //! `slurm_init` compiles a regular expression for each such line, and a status query uses
 //! none of them. This follows `src/common/parse_config.c`; at anything that releases read
-//! differently, or that could make the file's place matter, it gives up with the reason.
+//! differently, or that could make the file's place matter, it gives up and says why.
 
 use std::{ffi::OsStr, fs, os::unix::ffi::OsStrExt, path::Path};
 
@@ -65,7 +65,7 @@ fn append(
         if let Some(argument) = include_argument(&line) {
             let name =
                 include_name(argument).ok_or_else(|| refuse("an Include is of an unusual form"))?;
-            // To 22.05 a relative name starts from the including file; later, from slurm.conf.
+            // Up to 22.05 a relative name starts from the including file; later, from slurm.conf.
             if name.is_relative() && file.parent() != Some(main_folder) {
                 return Err(refuse("a relative Include is in another folder"));
             }

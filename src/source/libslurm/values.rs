@@ -19,14 +19,14 @@ pub fn text(string: Option<&CStr>) -> Option<Cow<'_, str>> {
 }
 
 pub fn hostlist(string: Option<&CStr>) -> Hostlist {
-    // The controller wrote it, and is limited to fewer nodes than a hostlist is.
+    // This cannot fail: a controller has fewer nodes than a hostlist may hold.
     text(string).and_then(|text| text.parse().ok()).unwrap_or_default()
 }
 
 /// The strings of one reply, each kept once.
 #[derive(Default)]
 pub struct Strings {
-    /// By their bytes, so that each is decoded once too.
+    /// Keyed by the raw bytes, so that each is also decoded only once.
     shared: HashMap<Box<[u8]>, Option<Text>>,
     users: HashMap<u32, Text>,
 }
@@ -46,7 +46,7 @@ impl Strings {
     }
 }
 
-/// What libslurm's words for each code come to, asked for once.
+/// A cache of what each numeric code means, so that libslurm is asked to name it only once.
 pub struct ByCode<T>(HashMap<u32, T>);
 
 impl<T: Clone> ByCode<T> {

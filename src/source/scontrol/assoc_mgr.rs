@@ -244,7 +244,7 @@ fn read_limit(
             Counted::EachTres(measure) => measure(strings.share(tres)),
         };
         quotas.extend(limit.map(|limit| Quota { scope, measure: measure(), limit }));
-        // An association's `MaxJobs` repeats the use that `GrpJobs` has told.
+        // An association prints the same use beside both `GrpJobs` and `MaxJobs`.
         if used > 0 && usage.of(&measure()) == 0 {
             usage.0.push((measure(), used));
         }

@@ -7,7 +7,7 @@ use crate::model::{
     coverage::{CONFIGURATION, SELECT_PARAMETERS, Touches, Unmodelled},
 };
 
-/// The last key of slurm.conf. Those of plugins' own files follow, and decide no start.
+/// The last key of slurm.conf. The plugins' own settings follow, and do not affect when a job starts.
 const LAST_KEY: &str = "X11Parameters";
 
 /// Words within modelled settings that are not modelled themselves, each after its key.

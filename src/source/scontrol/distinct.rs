@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::fields::Parsed;
 
 pub struct Distinct<K, T> {
-    /// `None` until the input speaks of this kind.
+    /// `None` until the input has a record of this kind, or says that there are none.
     pub items: Option<Vec<T>>,
     /// Each one's position, and its line.
     seen: HashMap<K, (usize, usize)>,

@@ -21,11 +21,11 @@ pub type Parsed<T> = Result<T, String>;
 pub struct Context {
     pub zone: TimeZone,
     pub strings: Interner,
-    /// A time was in some format of the saver's own.
+    /// A time could not be read, most likely as it was saved under `SLURM_TIME_FORMAT`.
     pub met_odd_time: bool,
     pub hostlist_names: u64,
     pub excluded_lists: HashSet<Box<str>>,
-    /// What each time ends in, in text that scontrol prints for cinfo alone.
+    /// The random word that ends each time in a live listing of jobs; see `live/sealed.rs`.
     pub seal: Option<String>,
 }
 
@@ -119,7 +119,7 @@ impl<'a> RawValue<'a> {
     }
 }
 
-/// A limit that is written with one of two keys. Zero means none.
+/// A memory limit, which is either for each CPU or for each node. Zero means none.
 pub fn memory_limit(per_cpu: RawValue, per_node: RawValue) -> Parsed<Option<MemoryLimit>> {
     let mib = |field: RawValue| field.cap::<u64>().map(|mib| mib.filter(|&mib| mib > 0));
     Ok(mib(per_cpu)?.map(MemoryLimit::PerCpu).or(mib(per_node)?.map(MemoryLimit::PerNode)))
@@ -203,7 +203,7 @@ impl<'a> Pairs<'a> {
         Self { line: "", later_lines: record, at_start: true }
     }
 
-    /// Goes on from `rest`, the end of the current line, for free text runs past white space.
+    /// Skips ahead to `rest`, a suffix of the current line, after a value with spaces in it.
     pub fn resume(&mut self, rest: &'a str) {
         self.line = rest;
     }

@@ -72,7 +72,7 @@ fields! {
     tasks_per_gres: "NtasksPerTRES",
 }
 
-/// The keys from which on a record holds what its user wrote.
+/// The first of these keys starts the part of a record that holds what its user wrote.
 const USERS_TEXT: [&str; 10] = [
     "Network",
     "Command",
@@ -89,7 +89,8 @@ const USERS_TEXT: [&str; 10] = [
 /// The user id of `nobody`, whose name old releases also give to any id that they do not know.
 const NOBODY: u32 = 65_534;
 
-/// Far more than a controller can have. A longer list is imitated, and would use up the bound on all.
+/// Far more nodes than a controller can have. A longer list is an imitation, and must not count
+/// towards the limit on the whole input.
 const MAX_JOB_NODES: u64 = 200_000;
 
 pub fn parse(text: &str, with_submission: bool, context: &mut Context) -> Parsed<Job> {
@@ -103,7 +104,7 @@ pub fn parse(text: &str, with_submission: bool, context: &mut Context) -> Parsed
     let nodes = hostlist(fields.nodes, context)?;
 
     let has_started = state.has_started(&nodes);
-    // To 22.05 there is one TRES: the allocation if there is one, and else the request.
+    // Up to 22.05 there is one TRES: the allocation if there is one, and else the request.
     let (old_request, old_allocation) = match fields.tres.get() {
         tres if has_started => (None, tres),
         tres => (tres, None),
@@ -277,7 +278,7 @@ fn read_requests<'a>(tail: &'a str, starts_line: bool, fields: &mut Fields<'a>) 
     let mut requests = Vec::new();
     let mut is_imitated = false;
     for (index, line) in tail.lines().map(unindent).enumerate() {
-        // In the long form such a value has the rest of its line; with `-o`, more keys follow it.
+        // In the long form, user text fills the rest of its line. With `-o`, more keys follow it.
         let is_text = (index > 0 || starts_line)
             && leading_key(line).is_some_and(|key| USERS_TEXT.contains(&key))
             && !line.contains(" WorkDir=")
@@ -312,7 +313,7 @@ fn end_of_name(rest: &str) -> Parsed<usize> {
     let mut scores = Vec::new();
     for (&start, end) in starts.iter().zip(ends) {
         let keys = &rest[start..end];
-        // Any after a whole record's keys are in its command line or comment.
+        // This one has a whole record's keys, so any later one is in the command or comment.
         if keys.contains("JobState=") && keys.contains("NumNodes=") && keys.contains("Command=") {
             return Ok(start);
         }

@@ -1,5 +1,7 @@
 //! The kinds of record, and the keys by which each is recognised.
 
+use crate::process::printable::excerpt;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     Node,
@@ -16,6 +18,22 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// The kinds that are printed as a list of records.
+    pub const LISTED: [Self; 5] =
+        [Self::Node, Self::Partition, Self::Job, Self::Reservation, Self::License];
+
+    /// How each record of a [listed](Self::LISTED) kind starts, and what is printed if there are none.
+    pub fn first_key_and_none(self) -> Option<(&'static str, &'static str)> {
+        Some(match self {
+            Self::Node => ("NodeName=", "No nodes in the system"),
+            Self::Partition => ("PartitionName=", "No partitions in the system"),
+            Self::Job => ("JobId=", "No jobs in the system"),
+            Self::Reservation => ("ReservationName=", "No reservations in the system"),
+            Self::License => ("LicenseName=", "No licenses configured in Slurm."),
+            Self::Config | Self::AssocMgr | Self::Sacctmgr => return None,
+        })
+    }
+
     /// The word after `scontrol show`.
     pub fn noun(self) -> &'static str {
         match self {
@@ -30,6 +48,12 @@ impl Kind {
         }
     }
 
+    /// The message for a `record` of this kind that has a `problem`.
+    pub fn unusable(self, record: &str, problem: &str) -> String {
+        let first_word = excerpt(record.split_whitespace().next().unwrap_or_default());
+        format!("the {} record {first_word} cannot be used: {problem}", self.noun())
+    }
+
     /// How the second line begins in the long form. Kinds that have no `-o` form give `""`.
     pub fn second_line(self) -> &'static str {
         match self {
@@ -42,8 +66,8 @@ impl Kind {
         }
     }
 
-    /// Keys near the end of a record, in order. Each is in all of a release's records, or in none,
-    /// and every release prints the first.
+    /// Keys near the end of a record, in order. Every release prints the first. A release that
+    /// prints one of the others does so in all its records.
     pub fn closing_keys(self) -> &'static [&'static str] {
         match self {
             Self::Node => &["AveWatts=", "ExtSensorsTemp=", "TLSCertLastRenewal="],

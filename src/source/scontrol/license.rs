@@ -17,7 +17,7 @@ pub fn parse(text: &str) -> Parsed<License> {
     for pair in Pairs::new(text) {
         fields.fill(pair.key, pair.value)?;
     }
-    // It follows the counts, so they are whole.
+    // `Remote` follows the counts, so with it none of them can be cut short.
     fields.remote.present()?;
     Ok(License {
         name: fields.name.present()?.into(),

@@ -1,42 +1,21 @@
-//! scontrol's text, from 20.02 on, and running scontrol to get it.
+//! Parsers of scontrol's text, from 20.02 on. They take each record just as scontrol printed it.
 
-#[cfg(feature = "scontrol")]
-mod answers;
-mod assoc_mgr;
-mod blocks;
-mod config;
+pub mod assoc_mgr;
+pub mod config;
 mod distinct;
-mod ending;
-mod fields;
-mod imitation;
+pub mod fields;
 mod job;
 mod kind;
 mod license;
+#[cfg(feature = "scontrol")]
+pub mod live;
 mod node;
 mod parser;
 mod partition;
-mod paste;
-#[cfg(feature = "scontrol")]
-mod pieces;
 #[cfg(libslurm)]
 pub mod printed;
-#[cfg(test)]
-mod properties;
-#[cfg(feature = "scontrol")]
-mod query;
-mod records;
 mod reservation;
-#[cfg(feature = "scontrol")]
-mod run;
-mod sacctmgr;
-#[cfg(feature = "scontrol")]
-mod sealed;
-#[cfg(feature = "scontrol")]
-mod sprio;
-#[cfg(test)]
-mod tests;
-mod wrapping;
+pub mod sacctmgr;
 
+pub use kind::Kind;
 pub use parser::Parser;
-#[cfg(feature = "scontrol")]
-pub use run::Scontrol;

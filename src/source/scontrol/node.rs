@@ -194,7 +194,7 @@ struct Stamp<'a> {
 }
 
 impl<'a> Stamp<'a> {
-    /// In the long form it ends the line. With `-o` it is the last one before any comment.
+    /// In the long form it ends the line. With `-o`, a key or the reason's next line may follow it.
     fn find(line: &'a str, ends_line: bool) -> Option<Self> {
         let mut stamps = line.match_indices(" [").filter_map(|(start, _)| Self::at(line, start));
         if ends_line {
@@ -218,7 +218,7 @@ impl<'a> Stamp<'a> {
     }
 }
 
-/// `grep --color` could turn DRAIN into an unknown flag. Free text and prompts may hold anything.
+/// Colour codes from `grep --color` would turn DRAIN into an unknown flag. In free text they are harmless.
 fn check_uncoloured(text: &str) -> Parsed<()> {
     let Some((before, after)) = text.split_once('\x1b') else {
         return Ok(());

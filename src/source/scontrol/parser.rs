@@ -1,6 +1,6 @@
-//! Gathers the records of one or more texts into a [`Cluster`].
+//! Gathers records, each just as scontrol printed it, into a [`Cluster`].
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use jiff::{Timestamp, tz::TimeZone};
 
 use super::{
@@ -10,28 +10,25 @@ use super::{
     fields::{Context, Parsed},
     job,
     kind::Kind,
-    license, node, partition, paste,
-    records::{self, Record, Remark, Split, first_word},
-    reservation, sacctmgr,
+    license, node, partition, reservation, sacctmgr,
 };
 use crate::{
-    error::{Error, Result},
     model::{
         Cluster, Index, Job, License, Needs, Node, Origin, Partition, Records, Reservation, Text,
         gpu, hostlist::Hostlist,
     },
-    process::printable::excerpt,
-    source::bounds::check_hostlists,
+    source::{bounds::check_hostlists, node_partitions},
 };
 
-/// How many doubtful records are named one by one, and how many runs of skipped lines.
+/// How many doubtful records are named one by one.
 const MAX_NAMED: usize = 5;
 
 pub struct Parser {
     needs: Needs,
     wants_accounting: bool,
-    /// The kinds that the view can do without, and of those, the ones that could not be read.
+    /// The kinds that the view can do without.
     optional: Vec<Kind>,
+    /// The optional kinds that have been given up.
     unreadable: Vec<Kind>,
     context: Context,
     gpus: gpu::Counter,
@@ -47,8 +44,9 @@ pub struct Parser {
     /// Ids that more than one record claims.
     disputed_jobs: HashSet<u32>,
     jobs_left_out: usize,
-    doubts: Vec<String>,
-    warnings: Vec<String>,
+    /// Warnings about single records, of which only the first few are shown.
+    pub doubts: Vec<String>,
+    pub warnings: Vec<String>,
 }
 
 impl Parser {
@@ -90,63 +88,29 @@ impl Parser {
         self
     }
 
-    /// Adds the records of text that was saved or pasted, which messages call `name`.
-    pub fn parse(&mut self, name: &str, text: &str) -> Result<()> {
-        let text = paste::restore(text);
-        self.add_all(name, records::of_any(&text))
+    /// Every time in a job's record will end in `seal`.
+    #[cfg(feature = "scontrol")]
+    pub fn with_seal(mut self, seal: String) -> Self {
+        self.context.seal = Some(seal);
+        self
     }
 
-    fn add_all(&mut self, name: &str, split: Result<Split, Remark>) -> Result<()> {
-        let at = |Remark { line, text }| format!("{name}, line {line}: {text}");
-        let split = split.map_err(|fault| Error::Read(at(fault)))?;
-        self.doubts.extend(split.warnings.into_iter().map(at));
-        if !split.skipped.is_empty() {
-            let lines = list_lines(&split.skipped);
-            self.warnings.push(format!("{name}: skipped {lines}, which scontrol did not print"));
-        }
-        for record in &split.records {
-            let is_open_ended = split.open_ended == Some(record.line);
-            self.add_or_explain(record, is_open_ended, at).map_err(Error::Read)?;
-        }
-        Ok(())
-    }
-
-    fn add_or_explain(
-        &mut self,
-        record: &Record,
-        is_open_ended: bool,
-        at: impl Fn(Remark) -> String,
-    ) -> Result<(), String> {
-        let at = |text| at(Remark { line: record.line, text });
+    /// Adds one record, if its kind is wanted. An empty one means that Slurm has none of the kind.
+    pub fn add(&mut self, kind: Kind, text: &str, line: usize) -> Parsed<()> {
         let names_before = self.context.hostlist_names;
-        let added = if self.wants(record.kind) { self.add(record) } else { Ok(()) };
-        let Err(problem) = added else {
-            // Whatever was to follow it is lost too.
-            if is_open_ended && record.flaw.is_some() {
-                self.doubts.push(at("the text is cut off in this record".to_owned()));
-            }
-            let checked = check_hostlists(self.context.hostlist_names, self.reserved_names);
-            return checked.or_else(|problem| self.do_without(record.kind, at(problem)));
-        };
-        self.context.hostlist_names = names_before;
-        let (noun, first) = (record.kind.noun(), excerpt(first_word(&record.text)));
-        let problem = at(format!("the {noun} record {first} cannot be used: {problem}"));
-        // One user's job must not keep everyone else from an answer.
-        match record.after_job {
-            _ if record.kind == Kind::Job && !is_open_ended => self.leave_out_job(problem),
-            Some(job) if !is_open_ended => {
-                let job = excerpt(job);
-                self.doubts.push(format!("{problem}; it is skipped, as it may be part of {job}"));
-            }
-            _ => self.do_without(record.kind, problem).map_err(|problem| {
-                format!("{problem}\n  Save the whole output of one run of scontrol.")
-            })?,
-        }
-        Ok(())
+        self.parse(kind, text, line).map_err(|problem| {
+            self.context.hostlist_names = names_before;
+            kind.unusable(text, &problem)
+        })
     }
 
-    /// Part of a kind would pass for all of it, so an optional one is given up whole.
-    fn do_without(&mut self, kind: Kind, problem: String) -> Result<(), String> {
+    pub fn check_size(&self) -> Parsed<()> {
+        check_hostlists(self.context.hostlist_names, self.reserved_names)
+    }
+
+    /// Drops every record of an optional kind, as some of them would pass for all.
+    /// For any other kind, returns `problem`.
+    pub fn do_without(&mut self, kind: Kind, problem: String) -> Parsed<()> {
         if !self.optional.contains(&kind) {
             return Err(problem);
         }
@@ -160,12 +124,14 @@ impl Parser {
         Ok(())
     }
 
+    /// One user's odd job must not keep everyone else from an answer.
     pub fn leave_out_job(&mut self, why: String) {
+        self.jobs.expect();
         self.jobs_left_out += 1;
         self.doubts.push(why);
     }
 
-    fn wants(&self, kind: Kind) -> bool {
+    pub fn wants(&self, kind: Kind) -> bool {
         match kind {
             _ if self.unreadable.contains(&kind) => false,
             Kind::Node | Kind::Partition | Kind::Config => true,
@@ -176,19 +142,15 @@ impl Parser {
         }
     }
 
-    fn add(&mut self, record: &Record) -> Parsed<()> {
-        let Record { text, line, .. } = record;
-        let (context, line) = (&mut self.context, *line);
-        if record.kind == Kind::Job {
-            self.jobs.expect();
+    fn parse(&mut self, kind: Kind, text: &str, line: usize) -> Parsed<()> {
+        if !self.wants(kind) {
+            return Ok(());
         }
-        if let Some(flaw) = &record.flaw {
-            return Err(flaw.clone());
-        }
-        match record.kind {
+        let context = &mut self.context;
+        match kind {
             Kind::Node if text.is_empty() => self.nodes.expect(),
             Kind::Partition if text.is_empty() => self.partitions.expect(),
-            Kind::Job if text.is_empty() => {}
+            Kind::Job if text.is_empty() => self.jobs.expect(),
             Kind::Reservation if text.is_empty() => self.reservations.expect(),
             Kind::License if text.is_empty() => self.licenses.expect(),
             Kind::Node => {
@@ -237,8 +199,8 @@ impl Parser {
     pub fn finish(self, origin: Origin, now: Timestamp) -> Cluster {
         let (needs, mut nodes, mut jobs) = (self.needs, self.nodes.items, self.jobs.items);
         let partitions = self.partitions.items.map(|listed| {
-            // scontrol places nodes by their positions in two replies, which a reconfigure between
-            // them can shift. Saved text may hold only some of the partitions, though.
+            // The partitions' lists are safer than a node's own `Partitions`, but saved text may
+            // hold only some of the partitions.
             let has_all = origin == Origin::Scontrol
                 && listed.iter().all(|(partition, nodes)| {
                     partition.total_nodes.is_none_or(|total| u64::from(total) == nodes.len())
@@ -290,75 +252,15 @@ impl Parser {
     }
 }
 
-/// What the live back end knows that saved text does not tell.
-#[cfg(feature = "scontrol")]
-impl Parser {
-    /// Adds output of `command`, which holds only records of `kind`, from `first_line` on.
-    pub fn parse_output(
-        &mut self,
-        command: &str,
-        kind: Kind,
-        text: &str,
-        first_line: usize,
-    ) -> Result<()> {
-        let split = match kind {
-            Kind::Job => records::of_any(text).map(|mut split| {
-                split.records.retain(|record| record.kind == kind);
-                split
-            }),
-            _ => records::of_kind(kind, text, first_line),
-        };
-        self.add_all(command, split)
-    }
-
-    /// The times of jobs will end in `seal`.
-    pub fn with_seal(mut self, seal: String) -> Self {
-        self.context.seal = Some(seal);
-        self
-    }
-
-    /// Adds `text`, which is known to be one job's whole record.
-    pub fn parse_sealed_job(&mut self, command: &str, text: &str, line: usize) -> Result<()> {
-        let record =
-            Record { kind: Kind::Job, line, text: text.into(), flaw: None, after_job: None };
-        let at = |Remark { line, text }| format!("{command}, line {line}: {text}");
-        self.add_or_explain(&record, false, at).map_err(Error::Read)
-    }
-}
-
-/// Such as `lines 2-3, 9`.
-fn list_lines(numbers: &[usize]) -> String {
-    let mut runs = numbers.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
-        [first, .., last] => format!("{first}-{last}"),
-        _ => run[0].to_string(),
-    });
-    let named: Vec<String> = runs.by_ref().take(MAX_NAMED).collect();
-    let noun = if numbers.len() == 1 { "line" } else { "lines" };
-    format!("{noun} {}{}", named.join(", "), if runs.next().is_some() { " and more" } else { "" })
-}
-
 /// Gives nodes the partitions that list them: every node, or those whose own record names none.
 fn name_partitions(nodes: &mut [Node], partitions: &[(Partition, Hostlist)], of_every_node: bool) {
-    let unplaced = nodes.iter().filter(|node| of_every_node || node.partitions.is_empty());
-    let mut names: HashMap<Text, Vec<&str>> =
-        unplaced.map(|node| (node.name.clone(), Vec::new())).collect();
-    if names.is_empty() {
-        return;
-    }
-    for (partition, members) in partitions {
-        members.for_each(|node| {
-            if let Some(names) =
-                names.get_mut(node).filter(|names| names.last() != Some(&&*partition.name))
-            {
-                names.push(&partition.name);
-            }
-        });
-    }
-    for node in nodes {
-        if let Some(names) = names.remove(&node.name)
-            && !node.partitions.iter().eq(names.iter().copied())
-        {
-            node.partitions = names.into_iter().collect();
+    let is_chosen = |node: &Node| of_every_node || node.partitions.is_empty();
+    let names: HashSet<&str> =
+        nodes.iter().filter(|it| is_chosen(it)).map(|it| &*it.name).collect();
+    if !names.is_empty() {
+        let mut found = node_partitions::of(partitions, |name| names.contains(name));
+        for node in nodes.iter_mut().filter(|node| is_chosen(node)) {
+            node.partitions = found.remove(&node.name).unwrap_or_default();
         }
     }
 }

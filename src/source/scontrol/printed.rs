@@ -1,4 +1,4 @@
-//! One record in Slurm's own words, for a source that has libslurm print it.
+//! Parses one record that libslurm has formatted as scontrol would print it.
 //!
 //! Partitions, reservations and the configuration are read this way from every source. Only their
 //! text names the settings that cinfo does not know, and those must not pass unnoticed.
@@ -17,7 +17,7 @@ pub fn partition(text: &str) -> Parsed<(Partition, Hostlist)> {
     partition::parse(text, &mut Context::new(TimeZone::UTC))
 }
 
-/// The times are given apart, since their text follows the user's zone and format.
+/// The times are passed separately, as their text depends on the user's zone and time format.
 pub fn reservation(text: &str, start: Timestamp, end: Timestamp) -> Parsed<Reservation> {
     reservation::parse(text, Some((start, end)), &mut Context::new(TimeZone::UTC))
 }

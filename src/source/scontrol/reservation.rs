@@ -45,7 +45,7 @@ pub fn parse(
             key => fields.fill(key, pair.value)?,
         }
     }
-    // One that holds only licences lists none.
+    // A reservation of only licences has an empty `Nodes`.
     if !fields.nodes.is("") {
         fields.nodes.present()?;
     }

@@ -66,12 +66,15 @@ pub struct Tables {
 }
 
 impl Tables {
-    /// Reads one table, and passes over any prompts in it.
+    /// Reads each table by its heading, and passes over any prompts.
     pub fn add(&mut self, text: &str) -> Parsed<()> {
-        let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
-        let headings: Vec<&str> = lines.next().unwrap_or_default().split('|').collect();
-        for line in lines.filter(|line| line.contains('|')) {
+        let mut headings = Vec::new();
+        for line in text.lines().map(str::trim).filter(|line| line.contains('|')) {
             let cells: Vec<&str> = line.split('|').collect();
+            if is_heading(line) {
+                headings = cells;
+                continue;
+            }
             if cells.len() != headings.len() {
                 if line.contains(" |") {
                     continue;
@@ -119,7 +122,7 @@ impl Tables {
                 QuotaScope::User => qos.usage_by_user.is_empty(),
                 _ => qos.usage_by_account.is_empty(),
             });
-            // Those of a relative QOS are percentages, which only the controller has worked out.
+            // A relative QOS's limits are percentages, which only the controller turns into amounts.
             if told.has(QosFlags::Relative) && !told.quotas.is_empty() {
                 continue;
             }

@@ -191,8 +191,8 @@ pub fn parse(text: &str, with_jobs: bool) -> Result<Vec<Snapshot>, String> {
     documents.collect()
 }
 
-/// Jobs are most of a snapshot, and merely passing over them would double the time of other views.
-/// This cuts them off one that is just as it was written.
+/// Jobs are most of a snapshot, and even skipping them as JSON would double the time of a view
+/// that needs none. So they are cut from the text, if that is still just as cinfo wrote it.
 fn without_jobs(text: &str) -> Cow<'_, str> {
     let line = text.trim_end();
     let is_as_written = line.ends_with(END) && memchr(b'\n', line.as_bytes()).is_none();

@@ -23,8 +23,8 @@ object! {
 object! { Gpu for gpu::Gpu { kind: Str, total: u32, } optional { used: Option<u32>, } }
 object! { Reason for model::Reason { text: Str, } optional { user: Option<Str>, time: Option<i64>, } }
 
-/// A state is kept in Slurm's words. Those of 20.11 may lack the base, which only the whole node
-/// tells; see `Snapshot::load`.
+/// A state is stored as Slurm prints it. 20.11 may omit the base state, which `Document::load`
+/// then works out from the node's CPUs.
 impl Stores<model::Status> for Str {
     fn store(status: &model::Status) -> Self {
         Self(status.raw.clone())

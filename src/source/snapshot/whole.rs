@@ -1,4 +1,4 @@
-//! All that one user can see of a cluster, from which any view is given what it would have read.
+//! All that one user can see of a cluster. A view gets from it what a live read would have given.
 
 use std::mem::take;
 

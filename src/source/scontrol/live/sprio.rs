@@ -1,24 +1,18 @@
 //! The factors of pending jobs' priority, from sprio.
 
-use crate::model::{PriorityFactors, Text};
+use crate::model::PriorityFactors;
 
 pub const FORMAT: &str = "%i|%r|%A|%B|%F|%J|%P|%Q|%S|%T|%N";
-const FACTORS: [&str; 9] =
-    ["age", "association", "fair share", "job size", "partition", "QOS", "site", "TRES", "nice"];
 
 /// `None` if the text is not in [`FORMAT`].
 pub fn parse(text: &str) -> Option<Vec<PriorityFactors>> {
-    let names = FACTORS.map(Text::from);
     let row = |line: &str| {
         let mut cells = line.split('|').map(str::trim);
         let (job, partition) = (cells.next()?.parse().ok()?, cells.next()?.into());
-        let mut parts = Vec::new();
-        for name in &names {
-            let value = sum(cells.next()?)?;
-            let value = if &**name == "nice" { -value } else { value };
-            parts.extend((value != 0).then(|| (name.clone(), value)));
-        }
-        Some(PriorityFactors { job, partition, parts })
+        let mut values: [i64; 9] = cells.map(sum).collect::<Option<Vec<_>>>()?.try_into().ok()?;
+        let [.., nice] = &mut values;
+        *nice = -*nice;
+        Some(PriorityFactors::new(job, partition, values))
     };
     text.lines().map(row).collect()
 }

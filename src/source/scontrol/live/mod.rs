@@ -1,5 +1,11 @@
 //! The back end that runs scontrol, and Slurm's other commands for what scontrol does not tell.
 
+pub mod answers;
+pub mod pieces;
+pub mod query;
+mod sealed;
+mod sprio;
+
 use std::{
     env, io,
     path::PathBuf,
@@ -8,13 +14,12 @@ use std::{
     time::Duration,
 };
 
-use super::{
+use self::{
     answers::Answers,
-    kind::Kind,
-    pieces::{self, Piece},
+    pieces::Piece,
     query::{Query, queries},
-    sacctmgr, sealed,
 };
+use super::{Kind, sacctmgr};
 use crate::{
     error::{Error, Result, SlurmCode, SlurmError, WITHOUT_SLURM},
     model::{Cluster, Needs},
@@ -34,13 +39,13 @@ const OPTIONAL_PATIENCE: Duration = Duration::from_secs(5);
 pub struct Scontrol {
     program: PathBuf,
     seal: String,
-    /// Another than the local one.
+    /// The name given to `-M`.
     cluster: Option<String>,
 }
 
 enum News {
     Printed(Kind, Piece),
-    /// With all that it printed, unless that has come in pieces.
+    /// With its whole output, unless that came as `Printed`.
     Ended(Query, io::Result<Ended<Vec<u8>>>),
 }
 
@@ -159,7 +164,7 @@ impl Scontrol {
     }
 }
 
-/// Part of a table would pass for a smaller cluster, so a run that failed has printed nothing.
+/// The output of a failed run is discarded, as part of it would pass for a smaller cluster.
 fn printed_by(query: Query, outcome: io::Result<Ended<Vec<u8>>>) -> Result<String> {
     let command = query.title();
     let Ended { status, stdout, stderr } =

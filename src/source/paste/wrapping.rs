@@ -1,26 +1,26 @@
 //! Tells a pasted record's own lines from those around it, and joins any that were wrapped.
 //!
 //! A terminal breaks a line anywhere, but always at full width. An editor or a mail program breaks
-//! it between words. The two cannot always be told apart, so the reader hears of every join.
+//! it between words. The two cannot always be told apart, so a join always gets a warning.
 
 use super::{
     blocks::{Line, REASON_INDENT},
-    fields::leading_key,
-    kind::Kind,
-    paste,
+    other_text,
 };
+use crate::source::scontrol::{Kind, assoc_mgr, fields::leading_key};
 
 /// No terminal is narrower. It keeps a short line from passing for a full one.
 const MIN_WIDTH: usize = 30;
 
+/// One record's text. Lines are counted from 0.
 #[derive(Default)]
-pub struct Mended {
+pub struct Unwrapped {
     pub text: String,
-    /// These count lines from 0. The first that was joined to the one before it.
+    /// The first line that was joined to the one before it.
     pub joined: Option<usize>,
-    /// One that is part of the record, but cannot be placed.
+    /// The first line that is part of the record, but cannot be placed in it.
     pub broken: Option<usize>,
-    /// Those that are no part of it.
+    /// The lines that are no part of the record.
     pub strays: Vec<usize>,
 }
 
@@ -36,7 +36,7 @@ enum Form {
 #[derive(Clone, Copy, PartialEq)]
 enum Within {
     Keys,
-    /// A value with spaces in it, whose own newlines scontrol marks.
+    /// A value with spaces, such as a reason, whose own later lines scontrol indents.
     Words,
     /// A value whose newlines are printed raw.
     FreeText,
@@ -44,17 +44,17 @@ enum Within {
     JobText,
 }
 
-pub fn mend(kind: Kind, text: &str) -> Mended {
+pub fn undo(kind: Kind, text: &str) -> Unwrapped {
     let raw: Vec<&str> = text.split('\n').collect();
     let lines: Vec<Line> = raw.iter().map(|line| Line::new(line)).collect();
     let last = last_with_keys(kind, &lines);
     let form = form(kind, &lines[..=last]);
     let width = |line: &&str| line.chars().count();
     let full_width = raw[..=last].iter().map(width).max().unwrap_or(0).max(MIN_WIDTH);
-    // Only its own free text breaks a record of `-o` that is otherwise on one line.
+    // If one line of a `-o` record holds all its keys, any line breaks are from its free text.
     let is_unwrapped = form == Form::OneLine && lines.iter().any(|line| spans_record(kind, line));
 
-    let mut mended = Mended { text: raw[0].to_owned(), ..Mended::default() };
+    let mut mended = Unwrapped { text: raw[0].to_owned(), ..Unwrapped::default() };
     let mut within = Within::Keys.after(kind, raw[0]);
     let mut is_over = false;
     for (index, line) in lines.iter().enumerate().skip(1) {
@@ -77,7 +77,7 @@ pub fn mend(kind: Kind, text: &str) -> Mended {
             Within::JobText if form != Form::OneLine => Some("\n"),
             _ if lines[index - 1].text.is_empty() && line.key.is_some() => Some("\n"),
             _ if !line.text.contains(char::is_alphanumeric) && line.text.len() > 2 => None,
-            // With no keys after it, only a line known to be full shows that it goes on.
+            // Past the last key, a line continues the record only if the one before it is full.
             _ if is_tail && !(is_full && (mended.joined.is_some() || (is_raw && last > 0))) => {
                 is_raw.then_some("\n")
             }
@@ -104,7 +104,7 @@ pub fn mend(kind: Kind, text: &str) -> Mended {
         }
         let has_space = before.ends_with(' ') || raw[index].starts_with(' ');
         mended.text += if joint == " " && has_space { "" } else { joint };
-        // The key may be the word that was split.
+        // The word that was split may itself be a key, so it is scanned again.
         let split_word = if joint.is_empty() { last_word(before) } else { "" };
         let word = mended.text.strip_suffix(split_word).unwrap_or(&mended.text).len();
         mended.text += raw[index];
@@ -188,7 +188,7 @@ fn form(kind: Kind, lines: &[Line]) -> Form {
 
 fn is_own_line(kind: Kind, line: &Line, margin: usize) -> bool {
     match kind {
-        Kind::AssocMgr => line.indent > margin + 1 || super::assoc_mgr::is_outer_line(line.text),
+        Kind::AssocMgr => line.indent > margin + 1 || assoc_mgr::is_outer_line(line.text),
         Kind::Node if line.indent >= margin + REASON_INDENT => !line.text.is_empty(),
         _ => line.key.is_some() && line.is_indented(margin),
     }
@@ -201,7 +201,7 @@ fn spans_record(kind: Kind, line: &Line) -> bool {
 }
 
 fn ends_paste(line: &Line) -> bool {
-    paste::is_prompt(line.text) || paste::is_table_heading(line.text)
+    other_text::is_prompt(line.text) || other_text::is_table_heading(line.text)
 }
 
 fn has_pair(line: &Line) -> bool {

@@ -1,20 +1,16 @@
 //! Cuts text at each line that starts a record.
 //!
-//! Blank lines and indentation prove little: 24.05 prints a blank line inside each node, and
-//! pasting adds or strips white space. They count only where free text, whose newlines scontrol
-//! prints raw, could pass for a record.
+//! Blank lines and indentation are mostly ignored: 24.05 prints a blank line inside each node,
+//! and pasting adds or strips white space. They are used only after free text, such as a comment,
+//! whose later lines scontrol prints unchanged and so could pass for a record.
 
 use std::ops::Range;
 
-use super::{
-    assoc_mgr, config,
+use crate::source::scontrol::{
+    Kind, assoc_mgr, config,
     fields::{leading_key, unindent},
-    kind::Kind,
     sacctmgr,
 };
-
-/// It bounds the memory that very short records could take.
-pub const MAX_RECORDS: usize = 4_000_000;
 
 /// The later lines of a node's reason are indented further than any key.
 pub const REASON_INDENT: usize = 10;
@@ -32,24 +28,21 @@ pub struct Block {
     /// Each later line is blank or an indented key, so it was neither wrapped nor added to.
     pub is_regular: bool,
     pub has_free_text: bool,
-    /// No blank line parts it from the free text before it, of which it could be a part.
+    /// It follows free text with no blank line between, and so could be more of that text.
     pub touches_free_text: bool,
 }
 
-/// With `only`, the text is just as scontrol printed it, and holds that kind of record alone.
-/// It stops after one more than [`MAX_RECORDS`].
-pub fn cut(text: &str, first_line: usize, only: Option<Kind>) -> Vec<Block> {
+/// It stops after `limit` blocks.
+pub fn cut(text: &str, limit: usize) -> Vec<Block> {
     let mut blocks = Vec::new();
     let (mut open, mut end) = (None::<Open>, 0);
     let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|newline| newline + 1);
-    for (line_end, number) in ends.chain([text.len()]).zip(first_line..) {
+    for (line_end, number) in ends.chain([text.len()]).zip(1..) {
         let bytes = end..line_end;
         let line = Line::new(&text[bytes.clone()]);
         end = line_end;
         let start = line.starts().filter(|&(kind, is_none)| {
-            let following = only.is_none().then(|| &text[end..]);
-            only.is_none_or(|only| only == kind)
-                && open.as_ref().is_none_or(|open| open.yields(kind, is_none, &line, following))
+            open.as_ref().is_none_or(|open| open.is_ended_by(kind, is_none, &line, &text[end..]))
         });
         if let Some((kind, is_none)) = start {
             let block = Block {
@@ -61,10 +54,10 @@ pub fn cut(text: &str, first_line: usize, only: Option<Kind>) -> Vec<Block> {
                 has_free_text: false,
                 touches_free_text: open
                     .as_ref()
-                    .is_some_and(|open| open.is_long && open.may_spill()),
+                    .is_some_and(|open| open.is_long && open.is_in_free_text()),
             };
             blocks.extend(open.replace(Open::new(block, &line)).map(|open| open.block));
-            if blocks.len() == MAX_RECORDS {
+            if blocks.len() + 1 == limit {
                 break;
             }
         } else if let Some(open) = &mut open {
@@ -91,7 +84,7 @@ impl<'a> Line<'a> {
         Self { text, indent: indent.sum(), key: leading_key(text) }
     }
 
-    /// Whether it is indented as a later line of the long form is, under a first at `margin`.
+    /// Whether it is indented like a record's later lines, if the first line is indented by `margin`.
     pub fn is_indented(&self, margin: usize) -> bool {
         self.indent >= margin + KEY_INDENT
     }
@@ -106,23 +99,22 @@ impl<'a> Line<'a> {
             (Some("JobId"), _) => Kind::Job,
             (Some("LicenseName"), _) => Kind::License,
             (Some(_), _) => return None,
-            (None, "No nodes in the system") => return Some((Kind::Node, true)),
-            (None, "No partitions in the system") => return Some((Kind::Partition, true)),
-            (None, "No jobs in the system") => return Some((Kind::Job, true)),
-            (None, "No reservations in the system") => return Some((Kind::Reservation, true)),
-            (None, "No licenses configured in Slurm.") => return Some((Kind::License, true)),
             (None, assoc_mgr::HEADING) => Kind::AssocMgr,
             (None, text) if config::is_heading(text) || config::setting(text).is_some() => {
                 Kind::Config
             }
             (None, text) if sacctmgr::is_heading(text) => Kind::Sacctmgr,
-            _ => return None,
+            (None, text) => {
+                let says_none =
+                    |kind: &Kind| kind.first_key_and_none().is_some_and(|it| it.1 == text);
+                return Kind::LISTED.into_iter().find(says_none).map(|kind| (kind, true));
+            }
         };
         Some((kind, false))
     }
 }
 
-/// A reservation of cores names nodes, and so do the slurm.conf and gres.conf of a pasted thread.
+/// `NodeName=` also starts lines in a reservation of cores, in slurm.conf and in gres.conf.
 fn is_node_mention(line: &str) -> bool {
     let mut words = line.split_ascii_whitespace();
     let is_list = words.next().is_some_and(|name| name.contains('['));
@@ -138,7 +130,7 @@ struct Open {
     is_long: bool,
     has_second_line: bool,
     /// No key has followed its latest blank line.
-    is_ended: bool,
+    is_after_blank: bool,
 }
 
 impl Open {
@@ -151,42 +143,38 @@ impl Open {
             Kind::Node | Kind::Reservation => holds(" Comment=") || holds(" Extra="),
             _ => false,
         };
-        Self { block, margin: first.indent, is_long, has_second_line: false, is_ended: false }
+        Self { block, margin: first.indent, is_long, has_second_line: false, is_after_blank: false }
     }
 
-    fn may_spill(&self) -> bool {
-        self.block.has_free_text && !self.is_ended
+    fn is_in_free_text(&self) -> bool {
+        self.block.has_free_text && !self.is_after_blank
     }
 
     fn has_in_reason(&self, line: &Line) -> bool {
         self.block.kind == Kind::Node && line.indent >= self.margin + REASON_INDENT
     }
 
-    /// Whether `line` really starts a record of `kind`.
-    /// `following` is the rest of the text, if that may have lost blank lines.
-    fn yields(&self, kind: Kind, is_none: bool, line: &Line, following: Option<&str>) -> bool {
+    /// Whether `line`, which looks like the start of a record of `kind`, really is one.
+    fn is_ended_by(&self, kind: Kind, is_none: bool, line: &Line, following: &str) -> bool {
         match kind {
             _ if self.has_in_reason(line) => false,
             Kind::Config if self.block.kind == Kind::Config => false,
-            _ if !self.block.has_free_text => true,
-            _ if is_none => following.is_some(),
+            _ if is_none || !self.block.has_free_text => true,
             Kind::Config => config::is_heading(line.text) || config::matters(line.text),
             Kind::AssocMgr | Kind::Sacctmgr => true,
-            _ if self.is_long && self.may_spill() => {
+            _ if self.is_long && self.is_in_free_text() => {
                 let second = kind.second_line();
-                let goes_on = |rest: &str| {
-                    let mut next = rest.lines().take(2).map(unindent);
-                    line.text.contains(second) || next.any(|line| line.starts_with(second))
-                };
-                let is_whole =
-                    line.text.contains(second) && line.text.contains(kind.closing_keys()[0]);
-                (self.has_second_line || is_whole) && following.is_some_and(goes_on)
+                let is_one_line = line.text.contains(second);
+                let is_whole = is_one_line && line.text.contains(kind.closing_keys()[0]);
+                let mut next = following.lines().take(2).map(unindent);
+                (self.has_second_line || is_whole)
+                    && (is_one_line || next.any(|line| line.starts_with(second)))
             }
             // A line of someone's script, such as `NodeName=$(hostname)`, is followed by no keys.
             _ => {
                 let second_word = line.text.split_ascii_whitespace().nth(1);
-                let next = second_word.or(following.map(unindent));
-                next.is_none_or(|next| next.is_empty() || leading_key(next).is_some())
+                let next = second_word.unwrap_or(unindent(following));
+                next.is_empty() || leading_key(next).is_some()
             }
         }
     }
@@ -194,7 +182,7 @@ impl Open {
     fn take(&mut self, line: &Line, end: usize) {
         self.block.bytes.end = end;
         match line.key {
-            _ if line.text.is_empty() => self.is_ended = true,
+            _ if line.text.is_empty() => self.is_after_blank = true,
             _ if self.has_in_reason(line) => {}
             Some(key) => {
                 let is_second = line.text.starts_with(self.block.kind.second_line());
@@ -203,7 +191,7 @@ impl Open {
                 self.block.has_free_text |=
                     matches!(key, "Comment" | "Extra") && self.block.kind != Kind::AssocMgr;
                 self.has_second_line |= is_second;
-                self.is_ended = false;
+                self.is_after_blank = false;
             }
             None => {
                 self.block.is_regular = false;

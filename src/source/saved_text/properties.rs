@@ -10,7 +10,7 @@ use proptest::{
     test_runner::RngSeed,
 };
 
-use super::Parser;
+use crate::source::{saved_text, scontrol::Parser};
 use crate::{
     error::Result,
     model::{Cluster, JobScope, Needs, Origin},
@@ -61,7 +61,7 @@ fn needs() -> Needs {
 
 fn read(text: &str) -> Result<Cluster> {
     let mut parser = Parser::new(TimeZone::UTC, &needs());
-    parser.parse("the text", text)?;
+    saved_text::add(&mut parser, "the text", text)?;
     Ok(parser.finish(Origin::File, Timestamp::UNIX_EPOCH))
 }
 
@@ -260,7 +260,10 @@ proptest! {
 #[cfg(feature = "scontrol")]
 mod live {
     use super::*;
-    use crate::source::scontrol::{answers::Answers, kind::Kind, pieces::Piece, query::Query};
+    use crate::source::scontrol::{
+        Kind,
+        live::{answers::Answers, pieces::Piece, query::Query},
+    };
 
     proptest! {
         #![proptest_config(ProptestConfig {

@@ -1,13 +1,16 @@
 //! The commands that the scontrol back end runs.
 
-use super::{kind::Kind, sealed, sprio};
-use crate::model::{JobScope, Needs};
+use super::{sealed, sprio};
+use crate::{
+    model::{JobScope, Needs},
+    source::scontrol::Kind,
+};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Query {
     Show(Kind),
-    /// For what the view does not need, but is better for: the nodes that each partition lists,
-    /// and the cluster's name.
+    /// The same, but a failure is ignored. The view only gains from it, as the table of nodes
+    /// does from the partitions' lists of nodes.
     IfAllowed(Kind),
     Sacctmgr,
     Sprio,

@@ -2,11 +2,11 @@
 
 use jiff::{Timestamp, tz::TimeZone};
 
-use super::Parser;
 use crate::model::{
     Cluster, JobScope, Measure, MemoryLimit, Needs, Origin, QosFlags, Quota, QuotaScope, Sharing,
     WhoseRules,
 };
+use crate::source::{saved_text, scontrol::Parser};
 
 const RELEASES: [&str; 2] = [
     include_str!("../../../tests/saved/university-22.05.txt"),
@@ -21,7 +21,7 @@ fn read(text: &str) -> Cluster {
         ..Needs::default()
     };
     let mut parser = Parser::new(TimeZone::UTC, &needs).in_one_round();
-    parser.parse("the text", text).unwrap();
+    saved_text::add(&mut parser, "the text", text).unwrap();
     let cluster = parser.finish(Origin::File, Timestamp::UNIX_EPOCH);
     assert_eq!(cluster.warnings, [""; 0]);
     cluster

@@ -2,11 +2,17 @@
 
 use jiff::{Timestamp, tz::TimeZone};
 
-use super::{kind::Kind, parser::Parser, pieces::Piece, query::Query, sealed::SealedJobs, sprio};
+use super::{
+    pieces::{self, Piece},
+    query::Query,
+    sealed::SealedJobs,
+    sprio,
+};
 use crate::{
     error::{Error, Result, SlurmCode, SlurmError},
     model::{Cluster, Needs, Origin, PriorityFactors, Records},
     process::diagnostics::trace,
+    source::scontrol::{Kind, Parser},
 };
 
 pub struct Answers {
@@ -15,8 +21,8 @@ pub struct Answers {
     job_listing: String,
     priority_factors: Records<Vec<PriorityFactors>>,
     accounting_is_refused: bool,
-    /// A run that fails may leave half a record, and its failure is the better explanation.
-    faults: Vec<(Kind, Error)>,
+    /// Reported only at the end: if the command then fails, that explains a bad record better.
+    faults: Vec<(Kind, String)>,
 }
 
 impl Answers {
@@ -32,24 +38,37 @@ impl Answers {
     }
 
     pub fn take_piece(&mut self, kind: Kind, piece: &Piece) {
-        let command = Query::Show(kind).title();
         let (text, _) = encoding_rs::UTF_8.decode_without_bom_handling(&piece.bytes);
-        let mut note =
-            |parsed: Result<()>| self.faults.extend(parsed.err().map(|fault| (kind, fault)));
-        if kind == Kind::Job {
-            self.jobs.take(&text, piece.first_line, |text, line| {
-                note(self.parser.parse_sealed_job(&command, text, line));
-            });
-        } else {
-            note(self.parser.parse_output(&command, kind, &text, piece.first_line));
+        let parsed = self.parse(kind, &text, piece.first_line);
+        self.faults.extend(parsed.err().map(|fault| (kind, fault)));
+    }
+
+    fn parse(&mut self, kind: Kind, text: &str, first_line: usize) -> Result<(), String> {
+        let records = pieces::records(kind, text, first_line);
+        if records.is_empty() {
+            return Err(format!("`{}` printed no record", Query::Show(kind).title()));
+        }
+        for (text, line) in records {
+            if kind != Kind::Job || text.is_empty() {
+                self.parser.add(kind, text, line).map_err(|problem| at(kind, line, &problem))?;
+            } else if let Some(whole) = self.jobs.take(text, line) {
+                self.add_job(Some(&whole.text), whole.line);
+            }
+        }
+        Ok(())
+    }
+
+    fn add_job(&mut self, text: Option<&str>, line: usize) {
+        let doubt = "a job's text imitates this job's id, and squeue did not tell the real one";
+        let text = text.ok_or_else(|| doubt.to_owned());
+        if let Err(problem) = text.and_then(|text| self.parser.add(Kind::Job, text, line)) {
+            self.parser.leave_out_job(at(Kind::Job, line, &problem));
         }
     }
 
-    /// `printed` is what did not come in pieces.
+    /// `printed` is the output of a command that has ended, unless that came in pieces.
     pub fn take_outcome(&mut self, query: Query, printed: Result<String>) -> Result<()> {
-        let mut parse = |kind, text: &str| {
-            self.parser.parse_output(&query.title(), kind, text, 1).unwrap_or_else(trace);
-        };
+        let mut parse = |kind, text: &str| self.parse(kind, text, 1).unwrap_or_else(trace);
         match (query, printed) {
             (Query::Show(_), Ok(_)) => {}
             (Query::IfAllowed(kind), Ok(text)) => parse(kind, &text),
@@ -73,23 +92,11 @@ impl Answers {
     }
 
     pub fn finish(mut self) -> Result<Cluster> {
-        if let Some((_, fault)) = self.faults.into_iter().next() {
-            return Err(fault);
+        if let Some((_, fault)) = self.faults.first() {
+            return Err(Error::Read(fault.clone()));
         }
-        let command = Query::Show(Kind::Job).title();
-        if let Some(text) = self.jobs.unsealed() {
-            self.parser.parse_output(&command, Kind::Job, &text, 1)?;
-        } else {
-            let mut parsed = Vec::new();
-            let doubtful = self.jobs.finish(&self.job_listing, |text, line| {
-                parsed.push(self.parser.parse_sealed_job(&command, text, line));
-            });
-            parsed.into_iter().collect::<Result<()>>()?;
-            for line in doubtful {
-                let why =
-                    "a job's text imitates this job's id, and squeue did not tell the real one";
-                self.parser.leave_out_job(format!("{command}, line {line}: {why}"));
-            }
+        for (text, line) in self.jobs.finish(&self.job_listing) {
+            self.add_job(text.as_deref(), line);
         }
         let mut cluster = self.parser.finish(Origin::Scontrol, Timestamp::now());
         cluster.priority_factors = self.priority_factors;
@@ -100,7 +107,12 @@ impl Answers {
     }
 }
 
-/// Under `PrivateData`, old releases send a user whom accounting does not know an empty reply.
+fn at(kind: Kind, line: usize, problem: &str) -> String {
+    format!("{}, line {line}: {problem}", Query::Show(kind).title())
+}
+
+/// Under `PrivateData`, old releases refuse a user who is not in accounting with an empty reply,
+/// which scontrol reports as a malformed RPC.
 fn is_refusal(error: &Error) -> bool {
     matches!(error, Error::Slurm(SlurmError { code, message })
         if *code == SlurmCode::AccessDenied || message.to_lowercase().contains("malformed rpc"))

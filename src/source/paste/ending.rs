@@ -2,9 +2,8 @@
 //!
 //! A cut in the last value of a record cannot always be seen: `Comment=fan` may be whole.
 
-use super::{fields::leading_key, kind::Kind};
+use crate::source::scontrol::{Kind, config, fields::leading_key};
 
-#[derive(Debug, PartialEq)]
 pub enum Ending {
     Whole,
     MayBeCut,
@@ -13,18 +12,7 @@ pub enum Ending {
 }
 
 /// Keys whose value may hold spaces, or be empty.
-const FREE_TEXT: [&str; 10] = [
-    "Comment=",
-    "Extra=",
-    "Reason=",
-    "StdErr=",
-    "StdIn=",
-    "StdOut=",
-    "WorkDir=",
-    "Power=",
-    "SubmitLine=",
-    "Command=",
-];
+const FREE_TEXT: &str = "Comment Extra Reason StdErr StdIn StdOut WorkDir Power SubmitLine Command";
 
 /// `record` ends the text, with no newline after it. `sibling` is an earlier one of its kind.
 pub fn of(kind: Kind, record: &str, sibling: Option<&str>) -> Ending {
@@ -33,14 +21,12 @@ pub fn of(kind: Kind, record: &str, sibling: Option<&str>) -> Ending {
     let is_long = |text: &str| text.trim_end().contains('\n');
     let is_alike = |sibling: &&str| is_long(sibling) == is_long(record);
     let sibling = sibling.filter(is_alike);
-    if let Some(key) = closing
-        .iter()
-        .copied()
-        .find(|key| lacks(key) && sibling.is_some_and(|other| other.contains(key)))
-    {
+    let is_in_sibling = |key: &&str| sibling.is_some_and(|other| other.contains(key));
+    if let Some(key) = closing.iter().copied().filter(lacks).find(is_in_sibling) {
         return Ending::Lacks(key);
     }
-    // The second of each pair follows a value that is dangerous to cut, such as `IDLE+DRAIN`.
+    // A record with the first key of a pair must have the second. Between them stands a value
+    // that would mislead if it were cut, such as `IDLE+DRAIN`.
     let pairs: &[_] = match kind {
         Kind::Node => &[("Boards=", "ThreadsPerCore="), ("BootTime=", "CurrentWatts=")],
         _ => &[],
@@ -55,18 +41,14 @@ pub fn of(kind: Kind, record: &str, sibling: Option<&str>) -> Ending {
     let (key, value) = last_pair(record);
     let like_sibling = sibling.map(last_pair).filter(|(other, _)| *other == key);
     let is_at_end = match kind {
+        // The whole output ends with the controllers' states. Lines chosen by grep have no heading.
         Kind::Config => {
-            return if config_is_whole(record) { Ending::Whole } else { Ending::MayBeCut };
+            let has_end = record.ends_with(" is UP") || record.ends_with(" is DOWN");
+            return whole_if(has_end || !config::is_heading(record));
         }
-        // A row or a limit that is cut short is refused when it is parsed, unless just after it.
+        // The parser itself refuses a row that lacks cells.
         Kind::Sacctmgr => return Ending::Whole,
-        Kind::AssocMgr => {
-            return if record.ends_with([')', '}', 's']) {
-                Ending::Whole
-            } else {
-                Ending::MayBeCut
-            };
-        }
+        Kind::AssocMgr => return whole_if(record.ends_with([')', '}', 's'])),
         _ if is_batch_job && lacks(&"StdOut=") => false,
         _ => {
             closing.first().is_some_and(|key| !lacks(key))
@@ -74,7 +56,7 @@ pub fn of(kind: Kind, record: &str, sibling: Option<&str>) -> Ending {
                 || key == "AllocTRES"
         }
     };
-    let is_free_text = FREE_TEXT.iter().any(|free| free.strip_suffix('=') == Some(key));
+    let is_free_text = FREE_TEXT.split(' ').any(|free| free == key);
     let is_shortened = like_sibling.is_some_and(|(_, whole)| {
         whole.len() > value.len() && whole.starts_with(value) && value.parse::<u64>().is_err()
     });
@@ -92,7 +74,11 @@ pub fn of(kind: Kind, record: &str, sibling: Option<&str>) -> Ending {
                 && !value.ends_with([',', ':', '=', '/', '-'])
         }
     };
-    if is_at_end && is_value_whole { Ending::Whole } else { Ending::MayBeCut }
+    whole_if(is_at_end && is_value_whole)
+}
+
+fn whole_if(is_whole: bool) -> Ending {
+    if is_whole { Ending::Whole } else { Ending::MayBeCut }
 }
 
 /// The last key, and all that follows it.
@@ -104,9 +90,4 @@ fn last_pair(record: &str) -> (&str, &str) {
         Some((key, &record[at + key.len() + 1..]))
     });
     pairs.next().unwrap_or_default()
-}
-
-/// The whole output ends by saying which controllers are up. A part chosen by grep has no heading.
-fn config_is_whole(text: &str) -> bool {
-    !super::config::is_heading(text) || text.ends_with(" is UP") || text.ends_with(" is DOWN")
 }

@@ -1,10 +1,11 @@
-//! scontrol's output in runs of whole records, so that it is parsed while scontrol still prints.
+//! Cuts scontrol's output into pieces of whole records, to be parsed while it is still printing,
+//! and a piece into its records.
 
 use std::io::{self, Read};
 
-use memchr::{memchr_iter, memmem::rfind};
+use memchr::{memchr_iter, memmem};
 
-use super::kind::Kind;
+use crate::source::scontrol::Kind;
 
 const PIECE_BYTES: usize = 64 * 1024;
 
@@ -26,13 +27,39 @@ pub fn read(mut output: impl Read, kind: Kind, mut hand_over: impl FnMut(Piece))
             hand_over(Piece { bytes, first_line });
             return Ok(());
         }
-        if is_cut && let Some(blank) = rfind(&bytes[searched..], boundary) {
+        if is_cut && let Some(blank) = memmem::rfind(&bytes[searched..], boundary) {
             let rest = bytes.split_off(searched + blank + 2);
             let lines = memchr_iter(b'\n', &bytes).count();
             hand_over(Piece { bytes, first_line });
             (bytes, first_line) = (rest, first_line + lines);
         }
     }
+}
+
+/// Each record of a piece, with its line. Slurm's sentence that there are none is an empty record.
+pub fn records(kind: Kind, text: &str, first_line: usize) -> Vec<(&str, usize)> {
+    let Some((first_key, none)) = kind.first_key_and_none() else {
+        return Vec::from_iter((!text.is_empty()).then_some((text, first_line)));
+    };
+    // Free text may hold newlines, so where a blank line ends each record, only that counts.
+    let gap = if text.ends_with("\n\n") && kind != Kind::License { "\n\n" } else { "\n" };
+    let mut starts = Vec::new();
+    for at in memmem::find_iter(text.as_bytes(), first_key) {
+        if at == 0 || text[..at].ends_with(if starts.is_empty() { "\n" } else { gap }) {
+            starts.push(at);
+        }
+    }
+    if starts.is_empty() && text.contains(none) {
+        return vec![("", first_line)];
+    }
+    let (mut line, mut counted) = (first_line, 0);
+    let ends = starts.iter().skip(1).copied().chain([text.len()]);
+    let record = |(&start, end)| {
+        line += memchr_iter(b'\n', &text.as_bytes()[counted..start]).count();
+        counted = start;
+        (&text[start..end], line)
+    };
+    starts.iter().zip(ends).map(record).collect()
 }
 
 #[cfg(test)]
