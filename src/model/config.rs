@@ -24,6 +24,8 @@ pub struct Config {
     pub partition_limits: EnforcePartLimits,
     pub max_array_size: Option<u64>,
     pub max_job_count: Option<u64>,
+    /// How long a job may outlast its reservation (`ResvOverRun`); `u64::MAX` is for ever.
+    pub reservation_overrun_minutes: u64,
     pub preempt_type: PreemptType,
     pub preempt_mode: PreemptMode,
     /// Whether priority is a sum of factors (`priority/multifactor`).

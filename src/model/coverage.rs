@@ -149,7 +149,7 @@ pub const CONFIGURATION: Coverage = Coverage {
         "MaxJobCount", "MaxMemPerCPU", "MaxMemPerNode", "MCSParameters", "MCSPlugin",
         "PreemptExemptTime", "PreemptMode", "PreemptParameters", "PreemptType", "PriorityFlags",
         "PriorityType", "PriorityWeightFairShare", "PriorityWeightPartition", "PriorityWeightQOS",
-        "PrivateData", "SchedulerParameters", "SchedulerType", "SelectType",
+        "PrivateData", "ResvOverRun", "SchedulerParameters", "SchedulerType", "SelectType",
         "SelectTypeParameters", "SLURM_VERSION", "SlurmUser", "TopologyPlugin",
     ],
     irrelevant: &[
@@ -186,7 +186,7 @@ pub const CONFIGURATION: Coverage = Coverage {
         "PrologEpilogTimeout", "PrologFlags", "PrologSlurmctld", "PrologTimeout",
         "PropagatePrioProcess", "PropagateResourceLimits", "PropagateResourceLimitsExcept",
         "RebootProgram", "ReconfigFlags", "RequeueExit", "RequeueExitHold", "ResumeFailProgram",
-        "ResumeProgram", "ResumeRate", "ResumeTimeout", "ResvEpilog", "ResvOverRun", "ResvProlog",
+        "ResumeProgram", "ResumeRate", "ResumeTimeout", "ResvEpilog", "ResvProlog",
         "ReturnToService", "RoutePlugin", "SallocDefaultCommand", "SbcastParameters",
         "SchedulerTimeSlice", "ScronParameters", "SLURM_CONF", "SlurmctldAddr", "SlurmctldDebug",
         "SlurmctldHost", "SlurmctldHttpAuthParameters", "SlurmctldLogFile", "SlurmctldParameters",

@@ -254,6 +254,11 @@ pub enum Doubt {
     UnplannedJobsAhead,
     MpsShares,
     ReservationHoldsSomeGres(Text),
+    /// The job would start, and be killed at `end` with its reservation.
+    OutlastsReservation {
+        name: Text,
+        end: Timestamp,
+    },
     /// The release hides powered-down cloud nodes, which might fit.
     HiddenCloudNodes {
         visible: usize,

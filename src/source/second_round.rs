@@ -26,6 +26,9 @@ pub fn needs(needs: &Needs, first: &Cluster) -> Option<Needs> {
     if !config.enforces_accounts && config.preempt_type != PreemptType::Qos {
         further.accounting.clear();
     }
+    // A job ends with its reservation.
+    further.reservations =
+        first.jobs.iter().any(|job| job.reservation.is_some() && job.state.holds_nodes());
     if needs.counts_free_gpus() {
         // A reservation may hold only some of a node's GPUs, and where a partition shares CPUs,
         // a job of another partition can keep its jobs off a node.
@@ -38,11 +41,11 @@ pub fn needs(needs: &Needs, first: &Cluster) -> Option<Needs> {
             gpu_nodes()
                 .any(|node| node.partitions.contains(name) && node.partitions.as_str() != name)
         };
-        further.reservations =
-            !needs.reservations && gpu_nodes().any(|node| node.state() == NodeState::Reserved);
+        further.reservations |= gpu_nodes().any(|node| node.state() == NodeState::Reserved);
         further.jobs = (needs.jobs.is_none()
             && sharing.any(|partition| has_rivals(&partition.name)))
         .then_some(JobScope::Everywhere);
     }
+    further.reservations &= !needs.reservations;
     (further != Needs::default()).then_some(further)
 }

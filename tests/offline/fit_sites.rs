@@ -179,3 +179,51 @@ fn faults_that_were_found_keep_their_right_values() {
     assert_eq!(fault("shard-count-disagrees", "gpus")["gpus"][0]["free"], 0);
     assert_eq!(fault("pending-ntasks-per-gpu", "jobs")["jobs"][0]["gpus_requested"], 4);
 }
+
+#[test]
+fn a_job_ends_with_its_reservation() {
+    let text = [
+        "DefMemPerCPU = 1024\n".to_owned(),
+        node("a", "CPUAlloc=1 AllocMem=1024 State=MIXED+RESERVED"),
+        partition("main", ""),
+        "ReservationName=r StartTime=2026-03-10T08:00:00 EndTime=2026-03-10T09:02:00 Nodes=a\n"
+            .to_owned(),
+        running("1", "Reservation=r AllocTRES=cpu=1,mem=1G"),
+        job("2", "Reservation=r Reason=Resources ReqTRES=cpu=8,mem=1G,node=1"),
+    ];
+    let run = |records: &[String], arguments| {
+        from(records.concat(), &format!("{arguments} --now 2026-03-10T09:00:00"))
+    };
+    let ran = run(&text[..5], "fit --json --reservation r -t 60");
+    let answer = printed_json(&ran);
+    assert_eq!((ran.code, &answer["fit"][0]["verdict"]), (Some(3), &json!("maybe")));
+    assert_eq!(
+        answer["suggestions"][0]["command"],
+        "sbatch --reservation=r --time=00:02:00 --partition=main"
+    );
+    let snapshot = [run(&text, "snapshot").stdout];
+    assert_eq!(from(&snapshot[0], "jobs 1 --json").json()["jobs"][0]["time_left"], 120);
+    assert!(run(&text, "why 2").text().contains("Ending: 1 in 2m."));
+}
+
+#[test]
+fn gpus_that_would_be_out_of_reach_anyway_are_not_stranded() {
+    for (changes, stranded) in [
+        ("State=ALLOCATED", 2),
+        ("State=ALLOCATED+DRAIN", 0),
+        ("State=ALLOCATED+RESERVED", 0),
+        ("State=ALLOCATED+NOT_RESPONDING", 0),
+        ("State=ALLOCATED Partitions=closed", 0),
+    ] {
+        let text = [
+            node("a", &format!("Gres=gpu:2 GresUsed=gpu:0 CPUAlloc=8 {changes}")),
+            partition("main", ""),
+            partition("closed", "State=DOWN"),
+            running("1", "AllocTRES=cpu=8,mem=1G"),
+        ];
+        let output = from(text.concat(), "gpus --json").json();
+        let counts = ["stranded", "unavailable"].map(|key| &output["gpus"][0][key]);
+        assert_eq!(counts, [stranded, 2 - stranded], "{changes}");
+        assert_eq!(output["stranded"].as_array().unwrap().is_empty(), stranded == 0, "{changes}");
+    }
+}

@@ -70,16 +70,18 @@ impl Row for Job {
             .means("When it started, or Slurm expects it to")
             .aliases(&["StartTime"])
             .nullable(),
-        F::new("end_time", Unit::Time, |job, _| job.deadline().into())
-            .means("When its limit ends it, once it has started")
-            .aliases(&["EndTime"])
-            .nullable(),
+        F::new("end_time", Unit::Time, |job, scope| {
+            scope.cluster.end_of(job).or(job.deadline()).into()
+        })
+        .means("When its limit or its reservation ends it, once it has started")
+        .aliases(&["EndTime"])
+        .nullable(),
         F::new("time_limit", Unit::Seconds, |job, _| job.time_limit.into())
             .means("Its walltime; null if unlimited or unset")
             .aliases(&["TimeLimit"])
             .nullable(),
         F::new("time_left", Unit::Seconds, |job, scope| time_left(job, scope).into())
-            .means("What is left of a running job's walltime")
+            .means("What is left of a running job's walltime, or of its reservation")
             .aliases(&["TimeLeft"])
             .nullable(),
         F::new("when", Unit::Figures, when)
@@ -178,8 +180,11 @@ fn nodes(job: &Job) -> Value<'_> {
 
 fn time_left(job: &Job, scope: Scope) -> Option<Limit> {
     let until = |end| Limit::between(scope.cluster.now, end);
-    let left =
-        job.deadline().map(until).or(job.time_limit.filter(|&limit| limit == Limit::Unlimited));
+    let left = scope
+        .cluster
+        .end_of(job)
+        .map(until)
+        .or(job.time_limit.filter(|&limit| limit == Limit::Unlimited));
     left.filter(|_| job.state == JobState::Running)
 }
 

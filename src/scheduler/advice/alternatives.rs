@@ -8,7 +8,7 @@ use crate::{
         policy::membership::Membership,
         release_rules::Behaviour,
         request::{Gate, Gres, Memory, Request, reconcile::reconcile, submitter::Submitter},
-        verdict::{Opening, TimeBound, Verdict},
+        verdict::{TimeBound, Verdict},
     },
 };
 
@@ -16,7 +16,8 @@ use crate::{
 const LEAST_FRACTION: u64 = 10;
 /// Times are rounded down to this, and stay this far from a reservation or a planned job, which
 /// draws nearer as one types.
-const TIME_STEP: u64 = 5 * 60;
+const TIME_STEP: u64 = 5 * MINUTE;
+const MINUTE: u64 = 60;
 /// How many other accounts or QOS are offered.
 const MAX_MEMBERSHIPS: usize = 2;
 
@@ -134,26 +135,30 @@ impl Adviser<'_> {
             Some(Limit::Seconds(asked)) => Some(asked),
             _ => None,
         };
-        if !self.works(&[lasting(TIME_STEP)], partition) {
+        if !self.works(&[lasting(MINUTE)], partition) {
             return None;
         }
+        let mut least = asked.map_or(0, |asked| asked / LEAST_FRACTION);
         let seconds = if self.goal == Verdict::Now {
-            let brief = self.in_partition(&[lasting(TIME_STEP)], partition);
-            match self.scheduler.judge(self.submitter, &brief, partition).opening? {
-                Opening { max_time: Limit::Unlimited, .. } => return None,
-                Opening { max_time: Limit::Seconds(seconds), limited_by, .. } => match limited_by {
-                    None | Some(TimeBound::Qos(_) | TimeBound::Account(_)) => seconds,
-                    Some(_) => (seconds / TIME_STEP).saturating_sub(1) * TIME_STEP,
-                },
+            let brief = self.in_partition(&[lasting(MINUTE)], partition);
+            let opening = self.scheduler.judge(self.submitter, &brief, partition).opening?;
+            let Limit::Seconds(seconds) = opening.max_time else { return None };
+            let with_margin = (seconds / TIME_STEP).saturating_sub(1) * TIME_STEP;
+            match opening.limited_by {
+                None | Some(TimeBound::Qos(_) | TimeBound::Account(_)) => seconds,
+                // However little is left, it is all that the job would get.
+                Some(TimeBound::OwnReservation) => {
+                    least = 0;
+                    if with_margin > 0 { with_margin } else { seconds / MINUTE * MINUTE }
+                }
+                Some(_) => with_margin,
             }
         } else {
-            60 * greatest(TIME_STEP / 60, asked? / 60, |minutes| {
-                self.works(&[lasting(minutes * 60)], partition)
-            })?
+            let works = |minutes| self.works(&[lasting(minutes * MINUTE)], partition);
+            MINUTE * greatest(TIME_STEP / MINUTE, asked? / MINUTE, works)?
         };
-        let is_worth_it =
-            asked.is_none_or(|asked| (asked / LEAST_FRACTION + 1..asked).contains(&seconds));
-        (seconds > 0 && is_worth_it && self.works(&[lasting(seconds)], partition))
+        let is_worth_it = seconds > least && asked.is_none_or(|asked| seconds < asked);
+        (is_worth_it && self.works(&[lasting(seconds)], partition))
             .then(|| (seconds, lasting(seconds)))
     }
 

@@ -89,8 +89,13 @@ impl<'a> GpuSupply<'a> {
         let unrecorded = (!cluster.partitions.is_loaded()).then_some(None);
         let load = NodeLoad::new(cluster, position, Departed::None);
         let has_unallocated = node.gpus.iter().any(|gpu| gpu.unallocated() > Some(0));
-        let withheld = (has_unallocated && !node.is_exhausted())
-            .then(|| self.least_withheld(&load, open.clone().map(Some).chain(unrecorded)))
+        // An exhausted node is asked as it would be once its jobs had left, to tell GPUs that those
+        // jobs strand from GPUs that are out of reach anyway.
+        let is_exhausted = node.is_exhausted();
+        let asked =
+            if is_exhausted { NodeLoad::new(cluster, position, Departed::All) } else { load };
+        let withheld = has_unallocated
+            .then(|| self.least_withheld(&asked, open.clone().map(Some).chain(unrecorded)))
             .flatten();
         let victims = self.victims(&load, open);
 
@@ -103,14 +108,14 @@ impl<'a> GpuSupply<'a> {
             counts.preemptable =
                 victims.iter().map(|job| held(job, node, gpu)).sum::<u64>().min(counts.in_use);
             match withheld {
-                Some(_) if node.status.flags.contains(Flags::UNMODELLED) => {
+                Some(_) if !is_exhausted && node.status.flags.contains(Flags::UNMODELLED) => {
                     counts.unknown = unallocated
                 }
                 Some(withheld) => {
                     counts.unavailable = withheld.min(unallocated);
-                    counts.free = unallocated - counts.unavailable;
+                    let rest = if is_exhausted { &mut counts.stranded } else { &mut counts.free };
+                    *rest = unallocated - withheld.min(unallocated);
                 }
-                None if node.is_exhausted() => counts.stranded = unallocated,
                 None => counts.unavailable = unallocated,
             }
             (gpu, counts)
@@ -136,7 +141,7 @@ impl<'a> GpuSupply<'a> {
         let access =
             NodeAccess::new(cluster, viewer, &membership, &Request::default(), partition, None);
         let in_the_way = access.reservations.in_the_way(self.cluster.now, SHORTEST_JOB);
-        let left = access.admission(load, &in_the_way, true).ok()?;
+        let left = access.admission(load, &in_the_way, !load.node.is_exhausted()).ok()?;
         let (free, is_whole) = (left.free_cpus(load), access.sharing >= Sharing::Nobody);
         let is_capped = |partition| {
             let caps = CpuCaps { load, partition, free };

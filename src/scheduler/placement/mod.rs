@@ -32,7 +32,7 @@ use self::{
     survey::{Survey, Surveyor},
 };
 use super::verdict::TimeBound;
-use crate::model::{Flags, JobIndex, NodeIndex, ReservationFlags, time::Limit};
+use crate::model::{Flags, JobIndex, NodeIndex, time::Limit};
 
 pub struct Placement<'a> {
     pub candidate: &'a Candidate<'a>,
@@ -176,12 +176,8 @@ impl<'a> Placement<'a> {
         let bookings = available.nodes().flat_map(|node| self.surveyor.bookings_on(node));
         bounds.extend(bookings.map(|booking| (booking.start, TimeBound::Job(booking.job))));
 
-        let own = candidate
-            .reservation
-            .filter(|reservation| !reservation.flags.contains(ReservationFlags::FLEX));
-        let own = own.map(|reservation| {
-            (Limit::between(now, reservation.end), Some(TimeBound::OwnReservation))
-        });
+        let own = candidate.reservation.and_then(|own| candidate.cluster.kill_time(own));
+        let own = own.map(|end| (Limit::between(now, end), Some(TimeBound::OwnReservation)));
         let last = own
             .filter(|bound| bound.0 < candidate.max_time())
             .unwrap_or((candidate.max_time(), None));

@@ -1,4 +1,4 @@
-//! A job's own reservation must admit it, and be under way.
+//! A job's own reservation must admit it, be under way, and last as long as the job.
 
 use super::Case;
 use crate::{
@@ -11,8 +11,17 @@ use crate::{
 };
 
 pub fn check(case: &Case) -> Vec<Obstacle> {
-    let Candidate { cluster, submitter, membership, partition, request, reservation, .. } =
-        case.candidate;
+    let Candidate {
+        cluster,
+        submitter,
+        membership,
+        partition,
+        request,
+        reservation,
+        job,
+        lacks_time,
+        ..
+    } = case.candidate;
     let Some(own) = reservation else {
         return Vec::new();
     };
@@ -25,6 +34,11 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     let holds_gres = tres::generic(own.tres.as_deref().unwrap_or_default()).next().is_some();
     if holds_gres && !own.cores.is_empty() && request.all_gres().next().is_some() {
         obstacles.push(Obstacle::doubt(Doubt::ReservationHoldsSomeGres(name.clone())));
+    }
+    // A job that names no walltime, and is given none, loses nothing that it counted on.
+    let own_end = job.time.after(cluster.now.max(own.start));
+    if let Some(end) = cluster.kill_time(own).filter(|&end| end < own_end && !lacks_time) {
+        obstacles.push(Obstacle::doubt(Doubt::OutlastsReservation { name: name.clone(), end }));
     }
     if is_bound && cluster.now < own.start {
         obstacles.push(Obstacle::temporary(
@@ -60,6 +74,12 @@ mod tests {
             ("reservation r StartTime=@10:00",
              |job| job.reservations = names("r"), "later ReservationNotBegun"),
             ("reservation r StartTime=@10:00 Flags=FLEX", |job| job.reservations = names("r"), ""),
+            ("reservation r EndTime=@10:00", |job| job.reservations = names("r"), ""),
+            ("reservation r EndTime=@09:02",
+             |job| job.reservations = names("r"), "maybe OutlastsReservation"),
+            ("reservation r EndTime=@09:02 Flags=FLEX", |job| job.reservations = names("r"), ""),
+            ("reservation r EndTime=@09:02; ResvOverRun = 58 min", |job| job.reservations = names("r"), ""),
+            ("reservation r EndTime=@09:02; ResvOverRun = UNLIMITED", |job| job.reservations = names("r"), ""),
             ("reservation r EndTime=@08:30",
              |job| job.reservations = names("r"), "never ReservationEnded"),
         ]);

@@ -144,6 +144,12 @@ fn set(key: &str, value: &str, config: &mut Config) -> Parsed<()> {
             config.private_reservations = lists("reservations");
             config.private_usage = lists("usage");
         }
+        "ResvOverRun" => {
+            config.reservation_overrun_minutes = match value.trim_end_matches(" min") {
+                "UNLIMITED" => u64::MAX,
+                minutes => minutes.parse().unwrap_or(0),
+            }
+        }
         "SchedulerParameters" => {
             let backfill = &mut config.backfill;
             backfill.window_minutes = number(value, "bf_window").unwrap_or(backfill.window_minutes);

@@ -161,7 +161,7 @@ object! {
         enforces_limits: bool, enforces_qos: bool, enforces_safe_limits: bool,
         max_array_size: Option<u64>, max_job_count: Option<u64>, weighs_priority: bool,
         priority_flags: Str, private_jobs: bool, private_reservations: bool, private_usage: bool,
-        slurm_user: Option<u32>, unmodelled: Vec<Unmodelled>,
+        slurm_user: Option<u32>, unmodelled: Vec<Unmodelled>, reservation_overrun_minutes: u64,
     }
 }
 object! {

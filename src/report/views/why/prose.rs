@@ -124,7 +124,7 @@ fn item(
 /// When the first few of the running jobs end.
 fn endings(cluster: &Cluster, jobs: &[JobIndex]) -> Option<String> {
     let running = jobs.iter().map(|&job| cluster.job(job)).filter(|job| job.state.holds_nodes());
-    let ending = |job: &Job| match job.deadline() {
+    let ending = |job: &Job| match cluster.end_of(job) {
         Some(end) => format!("{job} in {}", Limit::between(cluster.now, end).roughly()),
         None => format!("{job} at no set time"),
     };

@@ -172,7 +172,10 @@ impl ObstacleRow {
             Cause::ReservationNotBegun(name) | Cause::ReservationEnded(name) => {
                 Self::of_kind("reservation").about(name)
             }
-            Cause::ReservationAhead { name, .. } => Self::of_kind("reservation").about(name),
+            Cause::ReservationAhead { name, .. }
+            | Cause::Doubt(Doubt::OutlastsReservation { name, .. }) => {
+                Self::of_kind("reservation").about(name)
+            }
             Cause::Hardware(shortage) | Cause::Resources(shortage) => {
                 let nodes = shortage.rejections.iter().flat_map(|(_, nodes)| nodes);
                 let kind =

@@ -214,6 +214,10 @@ impl Wording<'_> {
             Doubt::ReservationHoldsSomeGres(name) => {
                 return format!("reservation {name} holds only some GRES");
             }
+            Doubt::OutlastsReservation { name, end } => {
+                let left = Limit::between(self.cluster.now, *end).roughly();
+                return format!("Slurm will kill it in {left}, when reservation {name} ends");
+            }
             Doubt::HiddenCloudNodes { visible, total } => {
                 return format!("only {visible} of its {total} nodes are visible");
             }
