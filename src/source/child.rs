@@ -61,13 +61,49 @@ pub fn start<T>(
     read: impl FnOnce(ChildStdout) -> io::Result<T> + Send + 'static,
     on_end: impl FnOnce(io::Result<Ended<T>>) + Send + 'static,
 ) -> io::Result<Guard> {
+    spawn(command.stdout(Stdio::piped()), None, input, read, on_end)
+}
+
+/// The same, but `read` gets each line as soon as it is printed. C programs hold back what they
+/// print to a pipe, so the output is a pseudo-terminal, if one can be had. Its lines end in CRLF,
+/// and its end is the error `EIO`.
+#[cfg(feature = "scontrol")]
+pub fn start_unbuffered<T>(
+    mut command: Command,
+    read: impl FnOnce(ChildStdout) -> io::Result<T> + Send + 'static,
+    on_end: impl FnOnce(io::Result<Ended<T>>) + Send + 'static,
+) -> io::Result<Guard> {
+    use rustix::{
+        fs::{Mode, OFlags, open},
+        pty::{grantpt, ptsname, unlockpt},
+    };
+    let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
+    let terminal = open("/dev/ptmx", flags, Mode::empty()).and_then(|ours| {
+        grantpt(&ours).and_then(|()| unlockpt(&ours))?;
+        Ok((open(ptsname(&ours, Vec::new())?, flags, Mode::empty())?, ours))
+    });
+    let Ok((theirs, ours)) = terminal else {
+        return start(&mut command, String::new(), read, on_end);
+    };
+    spawn(command.stdout(theirs), Some(ours.into()), String::new(), read, on_end)
+}
+
+/// `stdout` is where its output comes out, unless that is a pipe.
+fn spawn<T>(
+    command: &mut Command,
+    stdout: Option<ChildStdout>,
+    input: String,
+    read: impl FnOnce(ChildStdout) -> io::Result<T> + Send + 'static,
+    on_end: impl FnOnce(io::Result<Ended<T>>) + Send + 'static,
+) -> io::Result<Guard> {
     let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
-    command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let ((child, group), guard) = Guard::begin(|| {
+    command.stdin(stdin).stderr(Stdio::piped());
+    let ((mut child, group), guard) = Guard::begin(|| {
         let child = command.process_group(0).spawn()?;
         let group = Group(Arc::new(Mutex::new(Some(Pid::from_child(&child)))));
         Ok(((child, group.clone()), move || group.kill()))
     })?;
+    child.stdout = stdout.or(child.stdout.take());
     thread::Builder::new().spawn(move || on_end(attend(child, &group, &input, read)))?;
     Ok(guard)
 }

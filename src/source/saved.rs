@@ -5,7 +5,7 @@ use jiff::{Timestamp, tz::TimeZone};
 use super::{
     bounds::MAX_INPUT_MIB,
     options::{Reading, SavedOptions},
-    saved_text,
+    paste, saved_text,
     scontrol::Parser,
     snapshot::{self, Snapshot},
 };
@@ -79,14 +79,15 @@ fn read_files(options: &SavedOptions, needs: &Needs) -> Result<Saved> {
             })?;
             room -= bytes.len() as u64;
             let text = input::text(&bytes);
-            if !snapshot::is_snapshot(&text) {
-                saved_text::add(&mut parser, &name, &text)?;
+            let text = paste::without_banner(&text);
+            if !snapshot::is_snapshot(text) {
+                saved_text::add(&mut parser, &name, text)?;
                 text_file = Some(name.clone());
                 return Ok(());
             }
             has_snapshot = true;
             let with_jobs = needs.jobs.is_some() || needs.counts_free_gpus();
-            for mut snapshot in snapshot::parse(&text, with_jobs).map_err(fail)? {
+            for mut snapshot in snapshot::parse(text, with_jobs).map_err(fail)? {
                 snapshot.cluster.now = options.now.unwrap_or(snapshot.cluster.now);
                 add_snapshot(&mut snapshots.clusters, snapshot, &name).map_err(fail)?;
             }

@@ -321,3 +321,51 @@ fn gaps_in_saved_text_are_named() {
     assert!(ran.stderr.contains("SLURM_BITSTR_LEN=0"), "{ran:#?}");
     assert_eq!(ran.text(), "1  ?\n");
 }
+
+#[test]
+fn a_reservations_name_may_hold_spaces() {
+    let rows = &saved("reservation-name-spaces", "reservations --json").json()["reservations"];
+    assert_eq!(column(rows, "name"), json!(["power work March", "power work April"]));
+    assert_eq!(saved("reservation-name-spaces", "problems").code, Some(0));
+
+    let site = include_str!("../saved/reservation-name-spaces.txt").replace("=root", "=user1");
+    let long = LONG_JOB
+        .replace("   Command", "   Reservation=power work April\n   OverSubscribe=OK\n   Command");
+    for job in [long.clone(), long.replace("\n   ", " ")] {
+        let ran = from(format!("{site}{job}"), "why 7 --json --now 2026-03-10T09:00:00");
+        let subjects = column(&ran.json()["why"][0]["obstacles"], "subject");
+        assert!(subjects.to_string().contains("\"power work April\""), "{subjects}");
+    }
+}
+
+#[test]
+fn slurm_conf_is_refused_alone_and_skipped_among_records() {
+    saved("slurm-conf", "").fails(1, &["line 2", "slurm.conf", "scontrol -d show node"]);
+    let conf = include_str!("../saved/slurm-conf.txt");
+    let records = include_str!("../saved/reservation-name-spaces.txt");
+    let clean = from(records, "partitions --csv").text();
+    for text in [format!("{conf}{records}"), format!("{records}{conf}")] {
+        let ran = from(text, "partitions --csv");
+        assert!(ran.stderr.contains("skipped lines"), "{ran:#?}");
+        assert_eq!(ran.text(), clean);
+    }
+}
+
+#[test]
+fn the_pair_that_20_11_prints_with_a_colon_is_read() {
+    assert_eq!(saved("ntasks-per-tres-line", "jobs").stderr, "");
+    let text = include_str!("../saved/ntasks-per-tres-line.txt").replace("TRES:0", "TRES:2");
+    let stored = from(text, "snapshot").json();
+    assert_eq!(stored["jobs"][0]["submission"]["tasks_per_gpu"], 2);
+}
+
+#[test]
+fn a_snapshot_may_follow_a_login_banner() {
+    let snapshot = cinfo("snapshot --demo").text();
+    let clean = from(&snapshot, "--csv").text();
+    for banner in ["Welcome to {tern}!\nQuota = 80%\n\n", "\x1b[1mLoading modules\x1b[m "] {
+        assert_eq!(from(format!("{banner}{snapshot}"), "--csv").text(), clean);
+    }
+    let in_comment = node("n1", "") + &job("1", &format!("Comment=\n{snapshot}"));
+    assert_eq!(from(in_comment, "--names").text(), "n1\n");
+}

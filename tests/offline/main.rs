@@ -6,6 +6,8 @@ mod check;
 #[path = "../common/mod.rs"]
 mod common;
 mod docs;
+#[cfg(feature = "scontrol")]
+mod fallback;
 mod filters;
 mod fit;
 mod fit_options;

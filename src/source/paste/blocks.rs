@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use crate::source::scontrol::{
     Kind, assoc_mgr, config,
-    fields::{leading_key, unindent},
+    fields::{leading_key, tasks_per_gres_in_20_11, unindent},
     sacctmgr,
 };
 
@@ -35,15 +35,20 @@ pub struct Block {
 /// It stops after `limit` blocks.
 pub fn cut(text: &str, limit: usize) -> Vec<Block> {
     let mut blocks = Vec::new();
-    let (mut open, mut end) = (None::<Open>, 0);
+    let (mut open, mut end, mut is_in_slurm_conf) = (None::<Open>, 0, false);
     let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|newline| newline + 1);
     for (line_end, number) in ends.chain([text.len()]).zip(1..) {
         let bytes = end..line_end;
         let line = Line::new(&text[bytes.clone()]);
         end = line_end;
         let start = line.starts().filter(|&(kind, is_none)| {
-            open.as_ref().is_none_or(|open| open.is_ended_by(kind, is_none, &line, &text[end..]))
+            let following = &text[end..];
+            !(is_in_slurm_conf && could_be_of_slurm_conf(kind, &line, following))
+                && open
+                    .as_ref()
+                    .is_none_or(|open| open.is_ended_by(kind, is_none, &line, following))
         });
+        is_in_slurm_conf = start.is_none() && (is_in_slurm_conf || line.is_of_slurm_conf());
         if let Some((kind, is_none)) = start {
             let block = Block {
                 kind,
@@ -81,12 +86,22 @@ impl<'a> Line<'a> {
         let margin = raw[..raw.len() - unindented.len()].bytes();
         let indent = margin.map(|byte| if byte == b'\t' { 8 } else { usize::from(byte == b' ') });
         let text = unindented.trim_end();
-        Self { text, indent: indent.sum(), key: leading_key(text) }
+        let key = leading_key(text).or_else(|| Some(tasks_per_gres_in_20_11(text)?.0));
+        Self { text, indent: indent.sum(), key }
     }
 
     /// Whether it is indented like a record's later lines, if the first line is indented by `margin`.
     pub fn is_indented(&self, margin: usize) -> bool {
         self.indent >= margin + KEY_INDENT
+    }
+
+    /// Whether only slurm.conf has such a line.
+    pub fn is_of_slurm_conf(&self) -> bool {
+        match self.key {
+            Some("SlurmctldHost" | "ControlMachine") => true,
+            Some("NodeName") => self.text.contains(" CPUs=") || self.text.contains(" Procs="),
+            _ => false,
+        }
     }
 
     /// The kind of record that it seems to start, and whether it says that there are none.
@@ -120,6 +135,13 @@ fn is_node_mention(line: &str) -> bool {
     let is_list = words.next().is_some_and(|name| name.contains('['));
     let second = words.next().and_then(leading_key);
     is_list || matches!(second, Some("CoreIDs" | "CPUs" | "Procs" | "Name" | "AutoDetect"))
+}
+
+/// slurm.conf starts nodes and partitions as scontrol does, but lacks the keys that follow.
+fn could_be_of_slurm_conf(kind: Kind, line: &Line, following: &str) -> bool {
+    line.key.is_some_and(|key| matches!(key, "NodeName" | "PartitionName"))
+        && ![" CPUAlloc=", " TotalNodes="].iter().any(|key| line.text.contains(key))
+        && !unindent(following).starts_with(kind.second_line())
 }
 
 /// The block that the next line may belong to.

@@ -11,12 +11,12 @@ mod quoting;
 mod record;
 mod wrapping;
 
-pub use self::quoting::unquote;
 use self::{
     blocks::{Block, Line},
     ending::Ending,
     record::Record,
 };
+pub use self::{other_text::without_banner, quoting::unquote};
 use super::{
     bounds::MAX_RECORDS,
     scontrol::{Kind, config, fields::unindent},

@@ -2,6 +2,15 @@
 
 use super::blocks::Line;
 
+/// Drops what a login script printed before a snapshot, as `ssh host cinfo snapshot` keeps it.
+pub fn without_banner(text: &str) -> &str {
+    let key = memchr::memmem::find(text.as_bytes(), b"\"cinfo_snapshot\"");
+    let start = key.and_then(|key| text[..key].trim_end().strip_suffix('{'));
+    // A job's or a node's own text could hold a snapshot.
+    let is_banner = |before: &&str| !["JobId=", "NodeName="].iter().any(|key| before.contains(key));
+    &text[start.filter(is_banner).map_or(0, str::len)..]
+}
+
 /// Such as `$ sinfo` or `(base) [me@login ~]$`.
 pub fn is_prompt(line: &str) -> bool {
     let mut signs =
@@ -47,6 +56,10 @@ pub fn identify(text: &str) -> (usize, String) {
         let cause = match line.text {
             text if text == "[" || text.starts_with('{') || text.starts_with("[{") => {
                 "this is JSON, which cinfo does not read; save `scontrol -d show node` without --json"
+            }
+            _ if line.is_of_slurm_conf() => {
+                "this is slurm.conf, which does not say what is in use; save the output of \
+                 `scontrol -d show node` and `scontrol show partition` instead"
             }
             text if is_table_heading(text) => {
                 "this is sinfo or squeue output; save `scontrol -d show node` instead"

@@ -8,7 +8,7 @@ use crate::model::{
 };
 
 /// The last key of slurm.conf. The plugins' own settings follow, and do not affect when a job starts.
-const LAST_KEY: &str = "X11Parameters";
+pub const LAST_KEY: &str = "X11Parameters";
 
 /// Words within modelled settings that are not modelled themselves, each after its key.
 const UNMODELLED_WORDS: [(&str, &str, Touches); 10] = [

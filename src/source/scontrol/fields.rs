@@ -182,6 +182,11 @@ pub fn leading_key(text: &str) -> Option<&str> {
     (key.starts_with(|c: char| c.is_ascii_uppercase()) && rest.starts_with('=')).then_some(key)
 }
 
+/// The key and value of the one pair that 20.11 prints with a colon: `NtasksPerTRES:0`.
+pub fn tasks_per_gres_in_20_11(word: &str) -> Option<(&str, &str)> {
+    word.split_once(':').filter(|&(key, _)| key == "NtasksPerTRES")
+}
+
 pub struct Pair<'a> {
     pub key: &'a str,
     /// Up to the next white space.

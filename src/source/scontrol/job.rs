@@ -6,7 +6,8 @@
 use memchr::memmem;
 
 use super::fields::{
-    Context, Pairs, Parsed, RawValue, fields, leading_key, unindent, user_and_uid,
+    Context, Pairs, Parsed, RawValue, fields, leading_key, tasks_per_gres_in_20_11, unindent,
+    user_and_uid,
 };
 use crate::{
     model::{
@@ -268,7 +269,14 @@ fn scan<'a>(text: &'a str, seal: Option<&str>) -> Parsed<(Fields<'a>, &'a str)> 
             read_requests(&body[offset - pair.key.len() - 1..], pair.leads_line, &mut fields);
             break;
         }
-        fields.fill(pair.key, pair.value)?;
+        // A reservation's name may hold spaces.
+        let line = pair.rest_of_line;
+        let value = match pair.key {
+            "Reservation" if pair.leads_line => line,
+            "Reservation" => line.split_once(" OverSubscribe=").map_or(pair.value, |it| it.0),
+            _ => pair.value,
+        };
+        fields.fill(pair.key, value)?;
     }
     Ok((fields, without_keys(name)))
 }
@@ -290,6 +298,7 @@ fn read_requests<'a>(tail: &'a str, starts_line: bool, fields: &mut Fields<'a>) 
                 Some(key) if key.contains("Tres") || key == "NtasksPerTRES" => {
                     requests.push((key, &word[key.len() + 1..]));
                 }
+                None => requests.extend(tasks_per_gres_in_20_11(word)),
                 _ => {}
             }
         }

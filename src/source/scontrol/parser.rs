@@ -84,7 +84,7 @@ impl Parser {
         }
         self.wants_accounting |= needs.rules.is_some() || needs.preemption || needs.licenses;
         needs.licenses |= self.wants_accounting;
-        needs.reservations |= needs.counts_free_gpus();
+        needs.reservations |= needs.counts_free_gpus() || needs.jobs.is_some();
         self
     }
 

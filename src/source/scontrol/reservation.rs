@@ -10,7 +10,6 @@ use crate::model::{
 };
 
 fields! {
-    name: "ReservationName",
     start: "StartTime",
     end: "EndTime",
     nodes: "Nodes",
@@ -31,6 +30,9 @@ pub fn parse(
     times: Option<(Timestamp, Timestamp)>,
     context: &mut Context,
 ) -> Parsed<Reservation> {
+    // The name may hold spaces.
+    let (name, _) = text.split_once(" StartTime=").ok_or("it is cut off: it lacks StartTime")?;
+    let (name, text) = (name.trim_start_matches("ReservationName="), &text[name.len()..]);
     let mut fields = Fields::new();
     let mut cores: Vec<(Text, u32)> = Vec::new();
     let mut node = "";
@@ -62,7 +64,7 @@ pub fn parse(
     let words = words.filter_map(|flag| flag.split('=').next());
     unmodelled.extend(words.clone().filter_map(|word| RESERVATION_FLAGS.gap(word)));
     Ok(Reservation {
-        name: fields.name.present()?.into(),
+        name: name.into(),
         start,
         end,
         nodes: context.hostlist(fields.nodes)?,

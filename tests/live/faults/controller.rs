@@ -40,6 +40,18 @@ fn while_frozen(cluster: &Cluster, test: impl FnOnce()) {
 
 #[test]
 #[ignore = "needs a cluster"]
+fn a_frozen_backup_holds_up_no_view() {
+    let cluster = Cluster::loaded();
+    cluster.admin_on("backup", "daemon freeze slurmctld");
+    // scontrol's ping of the backup would take `MessageTimeout`, which is longer.
+    let views =
+        BACKENDS.map(|name| cluster.user(&format!("cinfo jobs --timeout 8 --backend {name}")));
+    cluster.admin_on("backup", "daemon thaw slurmctld");
+    views.into_iter().for_each(|ran| _ = ran.text());
+}
+
+#[test]
+#[ignore = "needs a cluster"]
 fn frozen_it_times_out_and_leaves_no_child() {
     let cluster = Cluster::loaded();
     while_frozen(&cluster, || {

@@ -68,11 +68,15 @@ impl Answers {
 
     /// `printed` is the output of a command that has ended, unless that came in pieces.
     pub fn take_outcome(&mut self, query: Query, printed: Result<String>) -> Result<()> {
-        let mut parse = |kind, text: &str| self.parse(kind, text, 1).unwrap_or_else(trace);
         match (query, printed) {
+            (Query::Show(Kind::Config), Ok(text)) => {
+                self.parse(Kind::Config, &text, 1).map_err(Error::Read)?
+            }
             (Query::Show(_), Ok(_)) => {}
-            (Query::IfAllowed(kind), Ok(text)) => parse(kind, &text),
-            (Query::Sacctmgr, Ok(text)) => parse(Kind::Sacctmgr, &text.replace("sacctmgr: ", "\n")),
+            (Query::IfAllowed(kind), Ok(text)) => self.parse(kind, &text, 1).unwrap_or_else(trace),
+            (Query::Sacctmgr, Ok(text)) => self
+                .parse(Kind::Sacctmgr, &text.replace("sacctmgr: ", "\n"), 1)
+                .unwrap_or_else(trace),
             (Query::Sprio, Ok(text)) => {
                 self.priority_factors = Records::if_found(sprio::parse(&text), true)
             }

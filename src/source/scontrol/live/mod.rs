@@ -4,6 +4,7 @@ pub mod answers;
 pub mod pieces;
 pub mod query;
 mod sealed;
+mod settings;
 mod sprio;
 
 use std::{
@@ -45,6 +46,8 @@ pub struct Scontrol {
 
 enum News {
     Printed(Kind, Piece),
+    /// It has printed all that is wanted of it, though it may still be running.
+    Answered(Query, Vec<u8>),
     /// With its whole output, unless that came as `Printed`.
     Ended(Query, io::Result<Ended<Vec<u8>>>),
 }
@@ -89,6 +92,17 @@ impl Scontrol {
             _ => String::new(),
         };
         let (printed, ended) = (news.clone(), news.clone());
+        let on_end = move |outcome| _ = ended.send(News::Ended(query, outcome));
+        if let Query::Show(Kind::Config) | Query::IfAllowed(Kind::Config) = query {
+            let read = move |stdout| {
+                let (text, is_whole) = timed(query.title(), || settings::read(stdout))?;
+                if is_whole {
+                    _ = printed.send(News::Answered(query, text.clone()));
+                }
+                Ok(text)
+            };
+            return child::start_unbuffered(self.command(query, needs), read, on_end);
+        }
         let read = move |stdout| match query {
             Query::Show(kind) => {
                 pieces::read(stdout, kind, |piece| _ = printed.send(News::Printed(kind, piece)))
@@ -100,7 +114,7 @@ impl Scontrol {
             &mut self.command(query, needs),
             input,
             move |stdout| timed(query.title(), || read(stdout)),
-            move |outcome| _ = ended.send(News::Ended(query, outcome)),
+            on_end,
         )
     }
 
@@ -138,16 +152,23 @@ impl Scontrol {
             } else {
                 Some(wait.receive(&news, || format!("`{}`", oldest.title()))?)
             };
-            match next {
-                Some(News::Printed(kind, piece)) => answers.take_piece(kind, &piece),
-                Some(News::Ended(query, outcome)) => {
-                    running.retain(|&(other, _)| other != query);
-                    answers.take_outcome(query, printed_by(query, outcome))?;
+            let (query, printed) = match next {
+                Some(News::Printed(kind, piece)) => {
+                    answers.take_piece(kind, &piece);
+                    continue;
                 }
+                Some(News::Answered(query, text)) => {
+                    (query, Ok(String::from_utf8_lossy(&text).into_owned()))
+                }
+                Some(News::Ended(query, outcome)) => (query, printed_by(query, outcome)),
                 None => {
                     trace(format_args!("going on without `{}`, which is slow", oldest.title()));
                     break;
                 }
+            };
+            // One that has answered is killed here, so how it then ends means nothing.
+            if running.extract_if(.., |(other, _)| *other == query).count() > 0 {
+                answers.take_outcome(query, printed)?;
             }
         }
         Ok(())
