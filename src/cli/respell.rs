@@ -25,16 +25,19 @@ pub fn for_clap(root: &Command, arguments: impl IntoIterator<Item = OsString>) -
     let mut operands = Vec::new();
     while let Some(word) = words.next().map(with_two_dashes) {
         let text = word.to_string_lossy().into_owned();
-        match option_in(command, &text) {
+        if is_fit && let Some(options) = fit::respell::in_full(&text, &mut words) {
+            respelt.extend(options);
+            continue;
+        }
+        match takes_next(command, &text) {
             _ if text == "--" => operands.extend(words.by_ref()),
             _ if text == "--watch" && !TAKE_JOB_IDS.contains(&command.get_name()) => {
                 let seconds = words.next_if(is_number);
                 respelt.push(seconds.map_or(word, |it| format!("--watch={}", it.display()).into()));
             }
-            Some((option, takes_next)) => {
-                let kept = is_fit.then(|| fit::respell::with_equals_sign_kept(option, &text));
-                respelt.push(kept.flatten().unwrap_or(word));
-                respelt.extend(words.next_if(|_| takes_next));
+            Some(has_value) => {
+                respelt.push(word);
+                respelt.extend(words.next_if(|_| has_value));
             }
             None if is_fit && is_for_script(&text, !operands.is_empty()) => operands.push(word),
             None => respelt.push(word),
@@ -57,7 +60,7 @@ fn put_command_first<'c>(root: &'c Command, words: &mut Vec<OsString>) -> Option
             return Some(subcommand);
         } else if word.as_encoded_bytes().starts_with(b"-") {
             // Until the command is known, the option may belong to any of them.
-            let in_command = |command: &Command| Some(option_in(command, word.to_str()?)?.1);
+            let in_command = |command: &Command| takes_next(command, word.to_str()?);
             let in_any = || root.get_subcommands().find_map(|command| in_command(&built(command)));
             index += 1 + usize::from(in_command(root).or_else(in_any) == Some(true));
         } else {
@@ -91,10 +94,13 @@ fn is_for_script(word: &str, follows_script: bool) -> bool {
     !matches!(word, "-h" | "--help") && (follows_script || word == "-" || !word.starts_with('-'))
 }
 
-/// The last option that `word` names, and whether the next word is its value.
-fn option_in<'c>(command: &'c Command, word: &str) -> Option<(&'c Arg, bool)> {
-    let wants_value =
-        |option: &Arg| option.get_action().takes_values() && !option.is_require_equals_set();
+/// Whether the word after `word` is its value; `None` if `command` has no such option.
+fn takes_next(command: &Command, word: &str) -> Option<bool> {
+    // A flag of sbatch's is an option that takes no value, which only its count of values tells.
+    let may_have_value = |option: &Arg| {
+        option.get_num_args().map_or(option.get_action().takes_values(), |it| it.takes_values())
+    };
+    let wants_value = |option: &Arg| may_have_value(option) && !option.is_require_equals_set();
     if let Some(long) = word.strip_prefix("--") {
         let name = long.split('=').next()?;
         let find = |is_it: &dyn Fn(&str) -> bool| {
@@ -105,15 +111,15 @@ fn option_in<'c>(command: &'c Command, word: &str) -> Option<(&'c Arg, bool)> {
         };
         let option =
             find(&|known| known == name).or_else(|| find(&|known| known.starts_with(name)))?;
-        return Some((option, wants_value(option) && name == long));
+        return Some(wants_value(option) && name == long);
     }
     let mut letters = word.strip_prefix('-')?.chars();
     loop {
         let letter = letters.next()?;
         let option = command.get_arguments().find(|option| option.get_short() == Some(letter))?;
         let is_last = letters.as_str().is_empty();
-        if is_last || option.get_action().takes_values() {
-            return Some((option, is_last && wants_value(option)));
+        if is_last || may_have_value(option) {
+            return Some(is_last && wants_value(option));
         }
     }
 }

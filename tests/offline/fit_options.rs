@@ -184,3 +184,12 @@ fn first_guesses_get_a_hint() {
     assert!(demo("fit -p batch -C fast").stdout.contains("the features asked for (fast)"));
     assert!(demo("fit -p gpu --gres=gpu:1,vram:40G").stdout.contains("gpu:1,vram:40G"));
 }
+
+#[test]
+fn a_flag_leaves_the_next_option_alone_and_shared_letters_go_by_their_value() {
+    let expected = demo("fit --csv -p batch -t 30").text();
+    for options in ["--no-requeue -t 30 --parsable -p batch", "-Qp batch -o out.log -a 1-2 -t30"] {
+        assert_eq!(demo(&format!("fit --csv {options}")).text(), expected, "{options}");
+    }
+    assert_eq!(demo("fit -a -p batch -t 30 -o verdict --no-header").text(), "now\n");
+}

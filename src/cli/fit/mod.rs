@@ -130,7 +130,7 @@ fn argument(option: &'static SbatchOption) -> Arg {
         .short(option.short.filter(|letter| !OWN_LETTERS.contains(letter)))
         .action(ArgAction::Set);
     let argument = match option.takes {
-        Takes::Value => argument.allow_negative_numbers(true),
+        Takes::Value => argument,
         Takes::MaybeValue => argument.num_args(0..=1).require_equals(true),
         Takes::Nothing => argument.num_args(0),
     };
@@ -165,5 +165,75 @@ impl clap::FromArgMatches for JobArgs {
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
         Self::from_arg_matches(matches).map(|new| *self = new)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::ffi::OsString;
+
+    use clap::FromArgMatches;
+    use proptest::{collection::vec, prelude::*, sample::select};
+
+    use super::*;
+    use crate::{cli, testing::seeded};
+
+    type Meaning = (&'static str, Option<String>);
+
+    /// Every way that getopt takes to give this option, with what it means.
+    fn spellings(option: &'static SbatchOption) -> Vec<(Vec<String>, Meaning)> {
+        let is_unique = |start: &&str| {
+            let names = OPTIONS.iter().flat_map(|other| other.aliases.iter().chain([&other.long]));
+            names.filter(|name| name.starts_with(start)).count() == 1
+        };
+        let shortest = (1..option.long.len()).map(|end| &option.long[..end]).find(is_unique);
+        let longs = option.aliases.iter().copied().chain([option.long]).chain(shortest);
+        let names = longs.map(|name| (format!("--{name}"), "="));
+        let names = names.chain(option.short.map(|letter| (format!("-{letter}"), "")));
+        let values: &[&str] = match (option.takes, option.long) {
+            (Takes::Nothing, _) => &[],
+            (_, "array") => &["1-9%2"],
+            (_, "output") => &["out-%j.log"],
+            _ => &["7", "=x", "-x", "--json", "fit", "a b"],
+        };
+        let mut all = Vec::new();
+        for (name, joint) in names {
+            if option.takes != Takes::Value {
+                all.push((vec![name.clone()], (option.long, None)));
+            }
+            for &value in values {
+                let meaning = (option.long, Some(value.to_owned()));
+                if option.takes == Takes::Value {
+                    all.push((vec![name.clone(), value.to_owned()], meaning.clone()));
+                }
+                all.push((vec![format!("{name}{joint}{value}")], meaning));
+            }
+        }
+        all
+    }
+
+    fn line() -> impl Strategy<Value = Vec<(Vec<String>, Meaning)>> {
+        let option = select(Vec::from_iter(offered()));
+        vec(option.prop_flat_map(|option| select(spellings(option))), 1..40)
+    }
+
+    proptest! {
+        #![proptest_config(seeded(200))]
+
+        #[test]
+        fn every_line_that_sbatch_takes_is_read_in_any_order(line in line()) {
+            let typed = line.iter().flat_map(|(words, _)| words).map(String::as_str);
+            let words = ["cinfo", "fit"].into_iter().chain(typed).chain(["job.sh", "--demo"]);
+            let root = cli::command();
+            let words = cli::respell::for_clap(&root, words.map(OsString::from));
+            let matches = root.try_get_matches_from(words)?;
+            let fit = FitArgs::from_arg_matches(matches.subcommand_matches("fit").unwrap())?;
+
+            let read = fit.job.0.into_iter().map(|setting| (setting.option.long, setting.value));
+            let meant = line.into_iter().map(|(_, meaning)| meaning);
+            let last_of_each = std::collections::BTreeMap::from_iter;
+            prop_assert_eq!(last_of_each(Vec::from_iter(read)), last_of_each(Vec::from_iter(meant)));
+            prop_assert_eq!((fit.script, fit.common.is_live()), (Some("job.sh".into()), false));
+        }
     }
 }

@@ -133,10 +133,10 @@ fn split(directive: &str) -> Result<Vec<String>, String> {
 }
 
 /// An option, with the value that is joined on to it.
-type Found<'a> = (&'static SbatchOption, Option<&'a str>);
+pub type Found<'a> = (&'static SbatchOption, Option<&'a str>);
 
 /// Reads a word as getopt does; `None` for a long option that is not in the table.
-fn options_in(word: &str) -> Result<Option<Vec<Found<'_>>>, String> {
+pub fn options_in(word: &str) -> Result<Option<Vec<Found<'_>>>, String> {
     if ["hetjob", "packjob", ":"].iter().any(|separator| separator.eq_ignore_ascii_case(word)) {
         return Err(
             "cinfo cannot judge a heterogeneous job; try each component's options alone".to_owned()
