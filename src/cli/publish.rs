@@ -36,7 +36,7 @@ pub enum Document {
 
 #[derive(clap::Args)]
 pub struct MetricsArgs {
-    /// Add series for each node, user or account
+    /// Add series for each node, user or account; or name each private reservation
     #[arg(long, value_name = "WHAT", value_delimiter = ',')]
     per: Vec<Detail>,
 
@@ -140,7 +140,7 @@ fn threshold(text: &str) -> Result<Threshold, &'static str> {
 
 impl clap::ValueEnum for Detail {
     fn value_variants<'a>() -> &'a [Self] {
-        &[Self::Node, Self::User, Self::Account]
+        &[Self::Node, Self::User, Self::Account, Self::Reservation]
     }
 
     fn to_possible_value(&self) -> Option<PossibleValue> {
@@ -148,6 +148,7 @@ impl clap::ValueEnum for Detail {
             Self::Node => "node",
             Self::User => "user",
             Self::Account => "account",
+            Self::Reservation => "reservation",
         }))
     }
 }

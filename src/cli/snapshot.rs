@@ -16,6 +16,10 @@ pub struct SnapshotArgs {
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     output: Option<PathBuf>,
 
+    /// Let others read that file, even if it holds what PrivateData hides from them
+    #[arg(long, requires = "output")]
+    public: bool,
+
     /// Read only what a view needs; this is how -M reads each of several clusters
     #[arg(long, hide = true, value_parser = snapshot::parse_needs)]
     needs: Option<Needs>,
@@ -27,13 +31,14 @@ pub struct SnapshotArgs {
 pub struct TakeSnapshot {
     pub input: Input,
     pub output: Option<PathBuf>,
+    pub is_public: bool,
     pub needs: Option<Needs>,
     pub verbose: bool,
 }
 
 impl SnapshotArgs {
     pub fn resolve(self) -> TakeSnapshot {
-        let Self { output, needs, source } = self;
-        TakeSnapshot { output, needs, verbose: source.verbose, input: source.input() }
+        let Self { output, public: is_public, needs, source } = self;
+        TakeSnapshot { output, is_public, needs, verbose: source.verbose, input: source.input() }
     }
 }

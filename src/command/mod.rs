@@ -1,5 +1,6 @@
 //! Carries out what the arguments ask for.
 
+mod audience;
 mod manual;
 mod probe;
 mod publish;

@@ -6,6 +6,7 @@ use std::{
     time::Instant,
 };
 
+use super::audience;
 use crate::{
     cli::{Document, Publish},
     error::{Exit, Result},
@@ -13,12 +14,12 @@ use crate::{
     process::{
         diagnostics::{self, say, timed, warn},
         memory::keep_until_exit,
-        replace::replace,
+        replace::{Readers, replace},
     },
     render::{html, nagios, prometheus},
     report::views::{
         check::{Health, Severity},
-        metrics::{MetricSet, Metrics},
+        metrics::{Detail, MetricSet, Metrics},
     },
     source::{Reading, Source},
 };
@@ -29,6 +30,10 @@ pub fn run(publish: &Publish, out: &mut dyn Write) -> Result<Exit> {
         Document::Metrics(metrics) => write_metrics(metrics, publish, out),
         Document::Html(status) => {
             let cluster = read_one(publish, status.needs())?;
+            if !publish.all {
+                audience::refuse_private_nodes(cluster)?;
+                audience::hide_partitions(cluster, &status.filter.partitions.0, &status.needs())?;
+            }
             let page = timed("report", || status.page(cluster))?;
             page.warnings.iter().for_each(warn);
             deliver(publish.output.as_deref(), out, |out| html::write(out, &page))
@@ -59,7 +64,15 @@ fn answer_check(health: &Health, out: &mut dyn Write) -> Exit {
 /// A cluster that cannot be read is left out, so that it does not take the others' series with it.
 fn write_metrics(metrics: &Metrics, publish: &Publish, out: &mut dyn Write) -> Result<Exit> {
     let start = Instant::now();
-    let Reading { clusters, mut failures } = read(publish, metrics.needs())?;
+    let Reading { mut clusters, mut failures } = read(publish, metrics.needs())?;
+    for cluster in &mut clusters {
+        if !publish.all {
+            audience::hide_partitions(cluster, &metrics.filter.partitions.0, &metrics.needs())?;
+        }
+        if !metrics.details.contains(&Detail::Reservation) {
+            audience::number_private_reservations(cluster);
+        }
+    }
     let (clusters, took) = (keep_until_exit(clusters), start.elapsed());
     let none_is_read = failures.pop_if(|_| clusters.is_empty());
     failures.iter().for_each(|(name, error)| say(format_args!("{name} is left out: {error}")));
@@ -82,7 +95,7 @@ fn read(publish: &Publish, needs: Needs) -> Result<Reading> {
     Ok(reading)
 }
 
-fn read_one(publish: &Publish, needs: Needs) -> Result<&'static Cluster> {
+fn read_one(publish: &Publish, needs: Needs) -> Result<&'static mut Cluster> {
     read(publish, needs)?.only().map(keep_until_exit)
 }
 
@@ -92,7 +105,7 @@ fn deliver(
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<Exit> {
     timed("write", || match file {
-        Some(path) => replace(path, |file| write(file)),
+        Some(path) => replace(path, Readers::AsBefore, |file| write(file)),
         None => write(out).and_then(|()| out.flush()),
     })?;
     Ok(Exit::Done)

@@ -7,7 +7,7 @@ use crate::{
     error::Result,
     process::{
         diagnostics::{self, warn},
-        replace::replace,
+        replace::{Readers, is_owner_only, replace},
     },
     render,
     source::{
@@ -25,9 +25,22 @@ pub fn take(request: TakeSnapshot, out: &mut impl Write) -> Result<()> {
     };
     snapshot.cluster.warnings.iter().for_each(warn);
     let document = Document::of(&snapshot);
-    match request.output {
-        Some(path) => replace(&path, |file| render::json::write_document(file, &document))?,
-        None => render::json::write_document(out, &document)?,
+    let Some(path) = request.output else {
+        return Ok(render::json::write_document(out, &document)?);
+    };
+    let readers = match (request.is_public, snapshot.cluster.settings().has_private_data()) {
+        (true, _) => Readers::Others,
+        (false, true) => Readers::OwnerOnly,
+        (false, false) => Readers::AsBefore,
+    };
+    // Only the run that closes the file says so, or cron would send a mail every minute.
+    let is_being_closed = readers == Readers::OwnerOnly && !is_owner_only(&path);
+    replace(&path, readers, |file| render::json::write_document(file, &document))?;
+    if is_being_closed && is_owner_only(&path) {
+        warn(format_args!(
+            "{} holds private records (PrivateData), so only its owner can read it; see --public",
+            path.display()
+        ));
     }
     Ok(())
 }

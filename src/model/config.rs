@@ -37,12 +37,21 @@ pub struct Config {
     pub private_jobs: bool,
     pub private_reservations: bool,
     pub private_usage: bool,
+    pub private_users: bool,
+    pub private_nodes: bool,
+    pub private_partitions: bool,
     /// The user id that, like root, is shown private records.
     pub slurm_user: Option<u32>,
     pub unmodelled: Vec<Unmodelled>,
 }
 
 impl Config {
+    /// Whether `PrivateData` covers any of the controller's records.
+    pub fn has_private_data(&self) -> bool {
+        let of_people = self.private_jobs || self.private_usage || self.private_users;
+        of_people || self.private_reservations || self.private_nodes || self.private_partitions
+    }
+
     /// Reads the year and month of a version such as "24.11.5".
     pub fn parse_release(version: &str) -> Option<(u32, u32)> {
         let mut parts = version.split('.').map(str::parse);

@@ -26,6 +26,7 @@ mod metrics;
 mod nodes;
 mod overview;
 mod partitions;
+mod privacy;
 mod problems;
 mod properties;
 mod reservations;

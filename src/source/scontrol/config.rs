@@ -143,6 +143,9 @@ fn set(key: &str, value: &str, config: &mut Config) -> Parsed<()> {
             config.private_jobs = lists("jobs");
             config.private_reservations = lists("reservations");
             config.private_usage = lists("usage");
+            config.private_users = lists("users");
+            config.private_nodes = lists("nodes");
+            config.private_partitions = lists("partitions");
         }
         "ResvOverRun" => {
             config.reservation_overrun_minutes = match value.trim_end_matches(" min") {

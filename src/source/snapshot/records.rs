@@ -162,6 +162,7 @@ object! {
         max_array_size: Option<u64>, max_job_count: Option<u64>, weighs_priority: bool,
         priority_flags: Str, private_jobs: bool, private_reservations: bool, private_usage: bool,
         slurm_user: Option<u32>, unmodelled: Vec<Unmodelled>, reservation_overrun_minutes: u64,
+        private_users: bool, private_nodes: bool, private_partitions: bool,
     }
 }
 object! {

@@ -35,6 +35,8 @@ pub enum Detail {
     Node,
     User,
     Account,
+    /// By name, even where reservations are private.
+    Reservation,
 }
 
 impl Metrics {
