@@ -18,9 +18,11 @@ groups:
         annotations:
           summary: Prometheus has no metrics from cinfo
 
+      # Nodes that are only powering down come back by themselves.
       - alert: SlurmNodesOutOfService
         expr: |
-          sum without (state) (cinfo_nodes{state=~"down|offline"})
+          sum without (state, reason) (cinfo_out_of_service_nodes{
+              state=~"down|offline", reason!~"(powered down, )?power(ing down|-down pending)"})
             / sum without (state) (cinfo_nodes) > 0.1
         for: 15m
         labels:

@@ -6,7 +6,7 @@ use clap::{
     ColorChoice,
     builder::{FalseyValueParser, NonEmptyStringValueParser},
 };
-use jiff::{Timestamp, tz::TimeZone};
+use jiff::{Span, SpanRelativeTo, Timestamp, tz::TimeZone};
 
 use super::show::Show;
 use crate::{
@@ -123,6 +123,10 @@ pub struct SourceArgs {
     #[arg(long, value_name = "TIME", requires = "saved", value_parser = moment)]
     now: Option<Timestamp>,
 
+    /// How old a snapshot may be, such as 90s, 5m or 2h
+    #[arg(long, value_name = "AGE", default_value = "5m", value_parser = age)]
+    max_age: Duration,
+
     /// Read the cluster through: auto, libslurm or scontrol
     #[arg(
         long,
@@ -157,7 +161,7 @@ impl SourceArgs {
             let clusters = natural::distinct(clusters);
             Input::Live(LiveOptions { backend, timeout, full_config, clusters })
         } else {
-            Input::Saved(SavedOptions { files: self.from, now: self.now })
+            Input::Saved(SavedOptions { files: self.from, now: self.now, max_age: self.max_age })
         }
     }
 }
@@ -239,6 +243,14 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     let is_sane =
         |duration: &Duration| !duration.is_zero() && duration.as_secs() <= u32::MAX.into();
     duration.filter(is_sane).ok_or("expected a number of seconds above 0")
+}
+
+fn age(text: &str) -> Result<Duration, &'static str> {
+    let with_unit = || {
+        let span: Span = text.parse().ok()?;
+        span.to_duration(SpanRelativeTo::days_are_24_hours()).ok()?.try_into().ok()
+    };
+    seconds(text).ok().or_else(with_unit).ok_or("expected a length of time such as 90s, 5m or 2h")
 }
 
 fn watch_interval(text: &str) -> Result<Duration, &'static str> {

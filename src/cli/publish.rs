@@ -54,7 +54,8 @@ pub struct MetricsArgs {
 #[derive(clap::Args)]
 #[command(after_help = "\
 With neither threshold: --warning 10% --critical 25%. A partition that is not up is a warning.
-Exit codes: 0 OK, 1 warning, 2 critical, 3 could not read or wrong usage.")]
+A controller that does not answer is critical, and so is saved input past --max-age.
+Exit codes: 0 OK, 1 warning, 2 critical, 3 could not check or wrong usage.")]
 pub struct CheckArgs {
     /// Warn if more nodes are out of service than this, such as 4 or 5%
     #[arg(long, value_name = "NODES", value_parser = threshold)]

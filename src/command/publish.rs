@@ -18,10 +18,10 @@ use crate::{
     },
     render::{html, nagios, prometheus},
     report::views::{
-        check::{Health, Severity},
+        check::{Check, Health, Severity},
         metrics::{Detail, MetricSet, Metrics},
     },
-    source::{Reading, Source},
+    source::{Input, Reading, Source, age},
 };
 
 pub fn run(publish: &Publish, out: &mut dyn Write) -> Result<Exit> {
@@ -39,11 +39,21 @@ pub fn run(publish: &Publish, out: &mut dyn Write) -> Result<Exit> {
             deliver(publish.output.as_deref(), out, |out| html::write(out, &page))
         }
         Document::Check(check) => {
-            let health = read_one(publish, check.needs()).and_then(|read| check.health(read));
-            let health = health.unwrap_or_else(|error| Health::unknown(&error.to_string()));
+            let health = health(check, publish).unwrap_or_else(|error| Health::unread(&error));
             Ok(answer_check(&health, out))
         }
     }
+}
+
+fn health(check: &Check, publish: &Publish) -> Result<Health> {
+    let cluster = read_one(publish, check.needs())?;
+    let mut health = check.health(cluster)?;
+    if let Input::Saved(options) = &publish.input
+        && let Some(complaint) = age::of_saved(cluster, options)
+    {
+        health.make_critical(&complaint);
+    }
+    Ok(health)
 }
 
 /// Answers a `check` with wrong arguments. The first paragraph of clap's `message` has the cause.

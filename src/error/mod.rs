@@ -70,6 +70,14 @@ impl Error {
         Self::Usage(format!("unknown {what} '{}'{guess}\n  {advice}", excerpt(name)))
     }
 
+    /// Whether the controller was asked and gave no answer, as when it is down or hung.
+    pub fn is_no_answer(&self) -> bool {
+        match self {
+            Self::Slurm(error) => matches!(error.code, SlurmCode::Other(_) | SlurmCode::Untold),
+            other => matches!(other, Self::Timeout { .. }),
+        }
+    }
+
     pub fn exit(&self) -> Exit {
         match self {
             // The reader has what it wanted, as in `cinfo | head`.

@@ -133,6 +133,15 @@ impl Status {
             .filter(|word| is_unmodelled(word))
     }
 
+    /// Whether power saving alone keeps it out of service, which passes by itself.
+    pub fn is_only_powering_down(&self) -> bool {
+        let mut others = self.flags - Flags::POWER_DOWN;
+        if others.contains(Flags::POWERING_DOWN) {
+            others -= Flags::POWERING_DOWN | Flags::NOT_RESPONDING;
+        }
+        self.state.is_out_of_service() && !classify(self.base, others).is_out_of_service()
+    }
+
     /// Whether slurmd can be expected to answer now.
     pub fn is_reachable(&self) -> bool {
         let silent = Flags::NOT_RESPONDING | Flags::POWERED_DOWN | Flags::POWERING_UP;

@@ -88,7 +88,11 @@ fn saved_cluster(text: &str) -> Cluster {
         rules: Some(WhoseRules::Viewer),
         ..Needs::default()
     };
-    let input = Input::Saved(SavedOptions { files: vec![file.path().to_owned()], now });
+    let input = Input::Saved(SavedOptions {
+        files: vec![file.path().to_owned()],
+        now,
+        max_age: Default::default(),
+    });
     let cluster = Source::open(input).unwrap().read(&needs, false).unwrap();
     assert_eq!(cluster.warnings, [""; 0]);
     cluster

@@ -1,5 +1,6 @@
 //! From a request to a [`Cluster`].
 
+pub mod age;
 mod bounds;
 mod child;
 mod clusters;

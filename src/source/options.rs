@@ -41,6 +41,7 @@ pub struct SavedOptions {
     /// With none, the demo cluster.
     pub files: Vec<PathBuf>,
     pub now: Option<Timestamp>,
+    pub max_age: Duration,
 }
 
 pub struct Reading<T = Cluster> {

@@ -3,6 +3,7 @@
 use jiff::{Timestamp, tz::TimeZone};
 
 use super::{
+    age,
     bounds::MAX_INPUT_MIB,
     options::{Reading, SavedOptions},
     paste, saved_text,
@@ -39,6 +40,7 @@ pub fn read(options: &SavedOptions, needs: &Needs) -> Result<Reading> {
             let select = |snapshot: Snapshot| {
                 let mut cluster = snapshot.select(needs);
                 cluster.origin = Origin::Snapshot;
+                cluster.warnings.extend(age::of_snapshot(cluster.now, options.max_age));
                 cluster
             };
             Ok(Reading { clusters: clusters.into_iter().map(select).collect(), failures })

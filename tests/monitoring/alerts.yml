@@ -20,9 +20,12 @@ tests:
 
   - interval: 1m
     input_series:
-      - {series: 'cinfo_nodes{cluster="c",state="idle"}', values: 60x29 50x30}
+      - {series: 'cinfo_nodes{cluster="c",state="idle"}', values: 40x29 30x30}
       - {series: 'cinfo_nodes{cluster="c",state="maintenance"}', values: 30x60}
-      - {series: 'cinfo_nodes{cluster="c",state="offline"}', values: 5x60}
+      - {series: 'cinfo_nodes{cluster="c",state="offline"}', values: 25x60}
+      - {series: 'cinfo_out_of_service_nodes{cluster="c",state="offline",reason="fan"}', values: 5x60}
+      - {series: 'cinfo_out_of_service_nodes{cluster="c",state="offline",reason="powering down"}', values: 20x60}
+      - {series: 'cinfo_out_of_service_nodes{cluster="c",state="down",reason="Not responding"}', values: 5x29 15x30}
       - {series: 'cinfo_nodes{cluster="c",state="down"}', values: 5x29 15x30}
     alert_rule_test:
       - {eval_time: 44m, alertname: SlurmNodesOutOfService}

@@ -1,5 +1,9 @@
 //! `cinfo check`.
 
+use std::time::{Duration, SystemTime};
+
+use jiff::{SignedDuration, Timestamp};
+
 use crate::{
     common::Ran,
     harness::{cinfo, demo, from, node, partition},
@@ -91,4 +95,43 @@ fn the_line_stays_within_what_nrpe_carries() {
     let ran = from(nodes.chain(partitions).collect::<String>(), "check");
     assert!(ran.stdout.len() < 1024, "{ran:#?}");
     answers(ran, 2, &["5000 of 5000 nodes", "200 of 200 partitions"]);
+}
+
+#[test]
+fn saved_input_past_max_age_is_critical_and_other_views_warn() {
+    let taken = |minutes_ago| {
+        let time = Timestamp::now() - SignedDuration::from_mins(minutes_ago);
+        from(node("n1", "") + &partition("main", ""), &format!("snapshot --now {time}")).text()
+    };
+    answers(from(taken(2), "check"), 0, &["from a snapshot taken"]);
+    answers(from(taken(6), "check"), 2, &["old, past --max-age (5m)"]);
+    answers(from(taken(6), "check --max-age 1h"), 0, &[]);
+    answers(from(taken(2), "check --max-age 90"), 2, &[]);
+    answers(from(taken(-90), "check"), 2, &["in the future"]);
+    answers(from(taken(6), "check --max-age soon"), 3, &["such as 90s"]);
+    answers(from(taken(6), "check -p nowhere"), 3, &["unknown partition"]);
+    for view in ["", "--json", "--csv", "--names", "--hostlist", "metrics", "html", "fit --names"] {
+        assert!(!from(taken(2), view).stderr.contains("the snapshot is"), "{view}");
+        assert!(from(taken(6), view).stderr.contains("past --max-age"), "{view}");
+        assert!(from(taken(-90), view).stderr.contains("in the future"), "{view}");
+    }
+
+    let text = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&text, node("n1", "")).unwrap();
+    text.as_file().set_modified(SystemTime::now() - Duration::from_secs(7200)).unwrap();
+    answers(cinfo(&format!("check --from {}", text.path().display())), 2, &["text is 2h"]);
+}
+
+#[test]
+fn nodes_that_are_only_powering_down_raise_no_alarm() {
+    for (state, code) in [
+        ("IDLE+POWERING_DOWN", 0),
+        ("IDLE+CLOUD+POWERING_DOWN+NOT_RESPONDING", 0),
+        ("IDLE+POWER_DOWN", 0),
+        ("IDLE+DRAIN+POWERING_DOWN", 2),
+        ("DOWN+POWERING_DOWN", 2),
+        ("IDLE+POWER_DOWN+NOT_RESPONDING", 2),
+    ] {
+        answers(from(node("n1", &format!("State={state}")), "check"), code, &[]);
+    }
 }

@@ -2,7 +2,7 @@
 
 use crate::{
     error::{Error, Result},
-    model::{Cluster, Needs, NodeState, Origin, PartitionState, hostlist},
+    model::{Cluster, Needs, Node, NodeState, Origin, PartitionState, hostlist},
     report::{clusters, filters::NodeFilter, wording::missing::require},
     totals::nodes::NodeTotals,
 };
@@ -61,6 +61,16 @@ impl Health {
     pub fn unknown(cause: &str) -> Self {
         Self { severity: Severity::Unknown, summary: cause.to_owned(), readings: Vec::new() }
     }
+
+    /// A controller that does not answer is the worst thing that this check can find.
+    pub fn unread(error: &Error) -> Self {
+        let severity = if error.is_no_answer() { Severity::Critical } else { Severity::Unknown };
+        Self { severity, ..Self::unknown(&error.to_string()) }
+    }
+
+    pub fn make_critical(&mut self, cause: &str) {
+        (self.severity, self.summary) = (Severity::Critical, format!("{cause}; {}", self.summary));
+    }
 }
 
 impl Reading {
@@ -94,9 +104,13 @@ impl Check {
         let all = NodeTotals::of(&subset.nodes, &subset, subset.partitions);
         let total = all.names.len() as u64;
         let out = subset.nodes.iter().filter(|node| node.state().is_out_of_service());
-        let out: Vec<&str> = out.map(|node| &*node.name).collect();
+        let (powering_down, out): (Vec<&Node>, Vec<&Node>) =
+            out.partition(|node| node.status.is_only_powering_down());
 
-        let mut findings = vec![describe_nodes(&out, &all)];
+        let mut findings = vec![describe_nodes(&out, total)];
+        if !powering_down.is_empty() {
+            findings.push(format!("{} powering down", powering_down.len()));
+        }
         let mut readings = vec![Reading {
             warning: self.warning.map(|threshold| threshold.nodes(total)),
             critical: self.critical.map(|threshold| threshold.nodes(total)),
@@ -137,17 +151,17 @@ impl Check {
 }
 
 /// Such as "3 of 40 nodes out of service (1 down, 2 offline): c[09-10,14]".
-fn describe_nodes(out: &[&str], all: &NodeTotals) -> String {
-    let count = format!("{} of {} nodes out of service", out.len(), all.names.len());
+fn describe_nodes(out: &[&Node], total: u64) -> String {
+    let count = format!("{} of {total} nodes out of service", out.len());
     if out.is_empty() {
         return count;
     }
-    let states = NodeState::ALL.into_iter().rev();
-    let states = states.filter(|&state| state.is_out_of_service() && all.in_state(state) > 0);
-    let states: Vec<String> = states
-        .map(|state| format!("{} {}", all.in_state(state), state.label().to_lowercase()))
-        .collect();
-    let names = hostlist::compress(out.iter().copied());
+    let in_state = |state: NodeState| {
+        let nodes = out.iter().filter(|node| node.state() == state).count();
+        (nodes > 0).then(|| format!("{nodes} {}", state.label().to_lowercase()))
+    };
+    let states = Vec::from_iter(NodeState::ALL.into_iter().rev().filter_map(in_state));
+    let names = hostlist::compress(out.iter().map(|node| &*node.name));
     with_list(format!("{count} ({})", states.join(", ")), &names)
 }
 
