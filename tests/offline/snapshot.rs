@@ -88,7 +88,7 @@ fn unknown_keys_and_reformatting_are_harmless_and_the_rest_is_refused() {
         from(&VERSION_1[..end], "").fails(1, &["cut off"]);
     }
     from(VERSION_1.replace("\"used\":4", "\"used\":5"), "").fails(1, &["more GPUs in use"]);
-    from(VERSION_1.replace("ga02", "ga01"), "").fails(1, &["ga01 is repeated"]);
+    from(VERSION_1.replace("ga03", "ga01"), "").fails(1, &["ga01 is repeated"]);
     let twice = from(VERSION_1.repeat(2), "");
     assert!(twice.code == Some(1) && twice.stderr.contains("second snapshot"), "{twice:#?}");
     cinfo("--from tests/snapshots/version-1.json --from tests/cases/drained.txt")
@@ -145,4 +145,28 @@ fn clusters_with_the_same_names_stay_apart() {
     let ran = from(&both, "--no-header -o name --from no-such-file");
     assert_eq!((ran.code, ran.stdout.as_str()), (Some(1), "east  n1\nwest  n1\n"));
     assert!(ran.stderr.contains("no-such-file is left out"), "{ran:#?}");
+}
+
+#[test]
+fn a_count_of_zero_is_unset_and_a_repeated_record_counts_once() {
+    let mut snapshot = demo("snapshot").json();
+    let (jobs, why) = (from(snapshot.to_string(), "jobs --json").json(), "why 4146 --json");
+    for key in ["cpus_per_task", "tasks", "tasks_per_node", "tasks_per_core", "threads_per_core"] {
+        let with = |count: Value| {
+            let mut edited = snapshot.clone();
+            let jobs = edited["jobs"].as_array_mut().unwrap().iter_mut();
+            jobs.filter_map(|job| job.get_mut("submission")).for_each(|it| it[key] = count.clone());
+            from(edited.to_string(), why).json()
+        };
+        assert_eq!(with(json!(0)), with(Value::Null), "{key}");
+    }
+
+    for kind in ["jobs", "nodes", "partitions", "reservations"] {
+        let first = snapshot[kind][0].clone();
+        snapshot[kind].as_array_mut().unwrap().push(first);
+    }
+    assert_eq!(from(snapshot.to_string(), "jobs --json").json(), jobs);
+    assert_eq!(from(snapshot.to_string(), "snapshot").text(), demo("snapshot").text());
+    snapshot["jobs"][0]["name"] = json!("another");
+    from(snapshot.to_string(), "jobs").fails(1, &["is repeated"]);
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Deserializer, error::Category};
 
 use super::{
+    checks,
     records::{
         Accounting, Config, Job, License, Node, Origin, Partition, PriorityFactors, Reservation,
         Viewer,
@@ -14,10 +15,7 @@ use super::{
     stored::{Stores, Str, is_default},
     whole::Snapshot,
 };
-use crate::{
-    model::{Cluster, Index, Records, Status, hostlist::Hostlist},
-    source::bounds::check_hostlists,
-};
+use crate::model::{Cluster, Index, Records};
 
 /// It rises only when an older cinfo would misread a newer snapshot.
 const VERSION: u64 = 1;
@@ -119,37 +117,13 @@ impl Document {
             is_remote: false,
             index: Index::default(),
         };
-
-        let mut names = foldhash::HashSet::default();
-        for node in cluster.nodes.loaded_mut().into_iter().flatten() {
-            node.status =
-                Status::parse(node.status.raw.clone(), node.cpus_alloc, node.cpus_effective);
-            if node.gpus.iter().any(|gpu| gpu.used > Some(gpu.total)) {
-                return Err(format!("node {:.60} has more GPUs in use than it has", node.name));
-            }
-            if !names.insert(node.name.clone()) {
-                return Err(format!("node {:.60} is repeated", node.name));
-            }
-        }
-        let reserved = cluster.reservations.iter().map(|reservation| reservation.nodes.len()).sum();
-        check_hostlists(reserved + names_in_jobs(&cluster), reserved)?;
+        checks::check(&mut cluster)?;
         Ok(Snapshot {
             cluster,
             unlisted_partitions: self.unlisted_partitions.load(),
             accounting_users: self.accounting_users,
         })
     }
-}
-
-fn names_in_jobs(cluster: &Cluster) -> u64 {
-    let submissions = || cluster.jobs.iter().filter_map(|job| job.submission.as_deref());
-    // Thousands of jobs may exclude the same thousands of nodes.
-    let excluded =
-        submissions().map(|job| (job.excluded_nodes.to_string(), job.excluded_nodes.len()));
-    let excluded: foldhash::HashMap<String, u64> = excluded.collect();
-    let lists = cluster.jobs.iter().flat_map(|job| [&job.nodes, &job.planned_nodes]);
-    let lists = lists.chain(submissions().map(|job| &job.required_nodes));
-    lists.map(Hostlist::len).chain(excluded.into_values()).sum()
 }
 
 /// Whether `text` is meant as a snapshot, even one whose keys were sorted or that is cut off.

@@ -1,5 +1,6 @@
 //! Snapshots: all that a user can see of a cluster, as one JSON document.
 
+mod checks;
 mod document;
 mod records;
 mod stored;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::stored::{FlagNames, Hosts, Stores, Str, choice, object};
+use super::stored::{Count, FlagNames, Hosts, Stores, Str, choice, object};
 use crate::model::{self, coverage, gpu, time};
 
 object! {
@@ -23,7 +23,7 @@ object! {
 object! { Gpu for gpu::Gpu { kind: Str, total: u32, } optional { used: Option<u32>, } }
 object! { Reason for model::Reason { text: Str, } optional { user: Option<Str>, time: Option<i64>, } }
 
-/// A state is stored as Slurm prints it. 20.11 may omit the base state, which `Document::load`
+/// A state is stored as Slurm prints it. 20.11 may omit the base state, which `checks::check`
 /// then works out from the node's CPUs.
 impl Stores<model::Status> for Str {
     fn store(status: &model::Status) -> Self {
@@ -78,9 +78,9 @@ object! {
 object! {
     Submission for model::Submission {}
     optional {
-        max_nodes: Option<u32>, tasks: Option<u32>, cpus_per_task: Option<u32>,
-        tasks_per_node: Option<u32>, tasks_per_socket: Option<u32>, tasks_per_core: Option<u32>,
-        tasks_per_gpu: Option<u32>, threads_per_core: Option<u32>, min_cpus_per_node: Option<u32>,
+        max_nodes: Count, tasks: Count, cpus_per_task: Count, tasks_per_node: Count,
+        tasks_per_socket: Count, tasks_per_core: Count, tasks_per_gpu: Count,
+        threads_per_core: Count, min_cpus_per_node: Count,
         memory: Option<Memory>, tmp_disk_mib: u64, tres_per_job: Option<Str>,
         tres_per_node: Option<Str>, tres_per_socket: Option<Str>, tres_per_task: Option<Str>,
         cpus_per_tres: Option<Str>, mem_per_tres: Option<Str>, features: Option<Str>,

@@ -151,6 +151,20 @@ impl<M, N, S: Stores<M>, T: Stores<N>> Stores<(M, N)> for (S, T) {
     }
 }
 
+/// A count that Slurm leaves unset as 0, and that the model never has as 0.
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Count(Option<u32>);
+
+impl Stores<Option<u32>> for Count {
+    fn store(count: &Option<u32>) -> Self {
+        Self(*count)
+    }
+
+    fn load(self) -> Option<u32> {
+        self.0.filter(|&count| count > 0)
+    }
+}
+
 /// A string, which may be a list with commas, as in Slurm.
 #[derive(Debug, Default, PartialEq)]
 pub struct Str(pub Text);
