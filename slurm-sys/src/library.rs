@@ -13,6 +13,7 @@ use libloading::os::unix::{self, RTLD_GLOBAL, RTLD_LAZY};
 use crate::{
     error::{Error, OpenError},
     layout::{LAYOUTS, Layout, names::*},
+    long_double,
 };
 
 /// A libslurm of a known layout. It is never closed: its plugins keep pointers into it.
@@ -48,7 +49,21 @@ impl Library {
         };
         let handle = Box::leak(Box::new(handle));
         let functions = Functions::look_up(&Symbols { handle, release: layout.release });
-        Ok(Self { path, maintenance_release: None, layout, functions, handle })
+        let library = Self { path, maintenance_release: None, layout, functions, handle };
+        long_double::follow_library(|| library.read_file().unwrap_or_default());
+        Ok(library)
+    }
+
+    /// `path` may be a bare name, so the loader is asked where it found the file.
+    fn read_file(&self) -> Option<Vec<u8>> {
+        let symbol = self.address_of(c"slurm_api_version")?;
+        // SAFETY: all zeroes is a valid `Dl_info`, and the name lasts while the library is open.
+        let name = unsafe {
+            let mut found: libc::Dl_info = std::mem::zeroed();
+            libc::dladdr(symbol.as_ptr(), &raw mut found);
+            borrow_string(found.dli_fname)?
+        };
+        std::fs::read(OsStr::from_bytes(name.to_bytes())).ok()
     }
 
     pub fn layout(&self) -> &'static Layout {

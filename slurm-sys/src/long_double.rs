@@ -1,22 +1,42 @@
 //! C's `long double`, which Rust has no type for.
 
-/// x86-64 keeps an 80-bit number in these bytes, and ARM a 128-bit one.
+use std::{env::consts::ARCH, sync::OnceLock};
+
+/// x86-64 keeps an 80-bit number in these bytes, and other machines a 128-bit one. POWER may keep
+/// a pair of doubles instead, depending on how the library was compiled.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub struct LongDouble([u8; 16]);
 
 const EXPONENT_BIAS: i32 = 16383;
 
+static IS_PAIR: OnceLock<bool> = OnceLock::new();
+
+/// Learns the format from the file of the library that is in use.
+pub(crate) fn follow_library(read_file: impl FnOnce() -> Vec<u8>) {
+    IS_PAIR.get_or_init(|| is_pair(ARCH, read_file));
+}
+
+/// Where POWER has the 128-bit format, glibc's headers rename printf and its like, as in
+/// `__snprintfieee128`.
+fn is_pair(arch: &str, read_file: impl FnOnce() -> Vec<u8>) -> bool {
+    const MARK: &[u8] = b"ieee128";
+    arch == "powerpc64" && !read_file().windows(MARK.len()).any(|bytes| bytes == MARK)
+}
+
 impl LongDouble {
-    /// `None` on other machines, where the format can depend on the compiler's options.
-    pub fn to_f64(self) -> Option<f64> {
-        let bits = u128::from_ne_bytes(self.0);
-        match std::env::consts::ARCH {
-            "x86_64" => Some(from_extended(bits)),
-            "aarch64" => Some(from_quadruple(bits)),
-            _ => None,
+    pub fn to_f64(self) -> f64 {
+        match ARCH {
+            "x86_64" => from_extended(u128::from_ne_bytes(self.0)),
+            _ if IS_PAIR.get() == Some(&true) => from_pair(self.0),
+            _ => from_quadruple(u128::from_ne_bytes(self.0)),
         }
     }
+}
+
+/// The second double only adds digits to the first.
+fn from_pair(bytes: [u8; 16]) -> f64 {
+    f64::from_ne_bytes(std::array::from_fn(|index| bytes[index]))
 }
 
 fn from_extended(bits: u128) -> f64 {
@@ -38,6 +58,15 @@ fn compose(sign_and_exponent: u16, significand: u64) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn power_has_a_pair_of_doubles_unless_the_library_was_built_for_ieee() {
+        assert!(is_pair("powerpc64", || b"\0snprintf\0sscanf\0".into()));
+        assert!(!is_pair("powerpc64", || b"\0__snprintfieee128\0".into()));
+        assert!(!is_pair("aarch64", || unreachable!()));
+        let pair = [7.2e6_f64, 1e-11].map(f64::to_ne_bytes).concat();
+        assert_eq!(from_pair(pair.try_into().unwrap()), 7.2e6);
+    }
 
     #[test]
     fn both_formats_decode() {

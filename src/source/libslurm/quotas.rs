@@ -128,7 +128,7 @@ impl TresNames {
             usage.extend(nonzero.map(|(name, amount)| (measure(name.clone()), amount)));
         };
         add(Tres, &mut used.tres.iter().copied());
-        add(TresMinutes, &mut used.tres_seconds.iter().map_while(|n| n.to_f64()).map(minutes));
+        add(TresMinutes, &mut used.tres_seconds.iter().map(|seconds| minutes(seconds.to_f64())));
         add(TresRunMinutes, &mut used.tres_run_seconds.iter().map(|seconds| seconds / 60));
         usage.retain(|&(_, amount)| amount > 0);
         Usage(usage)
