@@ -199,8 +199,12 @@ impl CommonArgs {
         self.source.timeout
     }
 
-    pub fn names_clusters(&self) -> bool {
-        !self.source.clusters.is_empty()
+    /// Reads the clusters of this comma list, unless `-M` names others.
+    pub fn default_to_clusters(&mut self, names: &str) {
+        if self.source.clusters.is_empty() {
+            let names = names.split(',').filter(|name| !name.is_empty());
+            self.source.clusters.extend(names.map(String::from));
+        }
     }
 
     pub fn is_live(&self) -> bool {

@@ -32,6 +32,7 @@ sed -E -e 's/^ClusterName=.*/ClusterName=second/' -e '/^SlurmctldHost=ctl|^Inclu
 cat >>/var/spool/second/slurm.conf <<END
 # The first controller tells whatever listens on the usual port here to stand down.
 SlurmctldPort=6827
+PrivateData=usage
 NodeName=cn[01-03] NodeAddr=backup Port=[17101-17103] CPUs=512 RealMemory=9000000
 PartitionName=wide Nodes=ALL Default=YES
 END
@@ -93,11 +94,22 @@ fn second_cluster_is_shown_beside_the_first(cluster: &Cluster) {
         let command = there.unwrap()["command"].as_str().unwrap();
         let tried = cluster.user(&format!("{command} --test-only --wrap true"));
         assert!(tried.stderr.contains("partition wide"), "{tried:#?}");
+        let sent = run("SLURM_CLUSTERS=second cinfo fit -c 500 -t 5 --json").json();
+        assert_eq!([&sent["cluster"], &sent["fit"][0]["verdict"]], ["second", "now"]);
         run("cinfo -M third").fails(1, &["third"]);
+    }
+
+    for backend in BACKENDS {
+        // Only the second controller keeps usage private, and it does not know user2.
+        let limits = format!("cinfo limits -M second --backend {backend}");
+        let ran = cluster.run("login", "user2", &limits);
+        assert!(ran.stderr.contains("private") && !ran.stderr.contains("cannot load"), "{ran:#?}");
     }
 
     cluster.admin_on("backup", "daemon freeze slurmctld");
     for backend in BACKENDS {
+        let check = cluster.user(&format!("cinfo check -M second --timeout 1 --backend {backend}"));
+        assert!(check.code == Some(2) && check.stdout.contains("timed out"), "{check:#?}");
         let ran = cluster.user(&format!("{nodes} --backend {backend} --timeout 5"));
         assert_eq!(ran.code, Some(1), "{ran:#?}");
         assert_eq!(listed(&ran.stdout), first, "{ran:#?}");

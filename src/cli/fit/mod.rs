@@ -55,7 +55,7 @@ pub struct FitArgs {
 
 impl FitArgs {
     pub fn resolve(self) -> Result<Show> {
-        let Self { script: path, arguments, confirm, job: JobArgs(given), common } = self;
+        let Self { script: path, arguments, confirm, job: JobArgs(given), mut common } = self;
         let Script { text, settings, unknown, mut warnings } =
             path.as_deref().map(script::read).transpose()?.unwrap_or_default();
         if let Some(option) = arguments.iter().find(|word| word.starts_with('-')) {
@@ -76,10 +76,13 @@ impl FitArgs {
             true => (settings::from_environment(), settings::unknown_variables()),
             false => Default::default(),
         };
-        let settings = settings.into_iter().chain(variables).chain(given);
-        let is_overridden =
-            |setting: &Setting| common.names_clusters() && setting.option.long == "clusters";
-        let settings = Settings::new(settings.filter(|setting| !is_overridden(setting)))?;
+        let mut settings = Settings::new(settings.into_iter().chain(variables).chain(given))?;
+        // The job is judged where sbatch would send it.
+        if common.is_live()
+            && let Some(clusters) = settings.take("clusters")
+        {
+            common.default_to_clusters(&clusters);
+        }
         let mut request = settings.request()?;
         request
             .not_understood

@@ -83,6 +83,11 @@ impl Settings {
         self.0.iter().find(|setting| setting.option.long == long).map(Setting::text)
     }
 
+    /// Removes an option, and returns its value.
+    pub fn take(&mut self, long: &str) -> Option<String> {
+        self.0.extract_if(.., |setting| setting.option.long == long).next()?.value
+    }
+
     pub fn request(&self) -> Result<Request> {
         let mut job = Request::default();
         for setting in &self.0 {

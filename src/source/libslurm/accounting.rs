@@ -45,15 +45,11 @@ fn is_unknown_viewer(slurm: Slurm, code: SlurmCode) -> bool {
     /// Slurm's "Unspecified error".
     const SLURM_ERROR: i32 = -1;
     let constants = slurm.constants();
-    if slurm.release() >= "24.05" {
-        return code == constants.ESLURM_USER_ID_MISSING.into();
-    }
-    // Older releases send an empty message instead, which libslurm takes for a damaged one.
-    let is_private = |(key, value): (&str, &str)| {
-        key == "PrivateData" && value.split(',').any(|word| matches!(word, "usage" | "users"))
-    };
-    [SLURM_ERROR, constants.ESLURM_PROTOCOL_INCOMPLETE_PACKET].map(SlurmCode::from).contains(&code)
-        && config::local_text(slurm).is_ok_and(|text| config::settings(&text).any(is_private))
+    // Controllers before 24.05 send an empty message instead, which libslurm takes for a damaged
+    // one. The controller's release and settings need not be this host's.
+    let damaged = [SLURM_ERROR, constants.ESLURM_PROTOCOL_INCOMPLETE_PACKET].map(SlurmCode::from);
+    let is_private = || config::load(slurm).is_ok_and(|it| it.private_usage || it.private_users);
+    code == constants.ESLURM_USER_ID_MISSING.into() || (damaged.contains(&code) && is_private())
 }
 
 fn copy(slurm: Slurm, raw: Record<assoc_mgr_info_msg_t>) -> Result<Accounting, sys::Error> {
