@@ -7,3 +7,4 @@ pub mod memory;
 pub mod printable;
 pub mod replace;
 pub mod stdout;
+pub mod stop;

@@ -45,6 +45,9 @@ const TICK: Duration = Duration::from_secs(1);
 /// How often to look for the end of a read, between waits for a key.
 const POLL: Duration = Duration::from_millis(20);
 
+/// How often to look for a signal, which does not end a wait for a key.
+const SIGNAL_POLL: Duration = Duration::from_millis(200);
+
 pub fn run(request: Show, first: Cluster, feed: Feed, out: &mut impl Write) -> Result<Exit> {
     // A mistake in the request is reported at once, as without --watch.
     request.view.report(&first)?;
@@ -117,7 +120,7 @@ fn explore(request: Show, first: Cluster, feed: Feed) -> Result<Exit> {
         }
 
         let wake_at = read_at.unwrap_or_else(|| Instant::now() + POLL).min(draw_at);
-        if event::poll(wake_at.saturating_duration_since(Instant::now()))?
+        if event::poll(wake_at.saturating_duration_since(Instant::now()).min(SIGNAL_POLL))?
             && let Event::Key(key) = event::read()?
         {
             match explorer.press(key) {

@@ -23,9 +23,12 @@ use rustix::{
     stdio::dup2_stderr,
     termios::tcgetpgrp,
 };
-use signal_hook::consts::SIGCONT;
+use signal_hook::{
+    consts::{SIGCONT, SIGTSTP},
+    low_level::raise,
+};
 
-use crate::process::{cleanup::Guard, stdout};
+use crate::process::{cleanup::Guard, stdout, stop};
 
 /// For a terminal that does not tell its size.
 const USUAL_SIZE: Size = Size::new(80, 24);
@@ -58,8 +61,13 @@ impl Terminal {
         self.size
     }
 
-    /// Follows a change of size, or a return from the background. Returns whether to draw afresh.
+    /// Follows SIGTSTP, a return from the background and a change of size. Returns whether to draw
+    /// afresh.
     pub fn keep_up(&mut self) -> io::Result<bool> {
+        if self.modes.as_ref().is_some_and(|modes| modes.stop.is_asked()) {
+            (self.modes, self.canvas) = (None, None);
+            raise(SIGTSTP)?;
+        }
         if self.was_continued.swap(false, Ordering::Relaxed) || self.modes.is_none() {
             wait_for_foreground();
             (self.modes, self.canvas) = (None, None);
@@ -117,6 +125,7 @@ fn wait_for_foreground() {
 struct Modes {
     output: Output,
     _restore: Guard,
+    stop: stop::Deferred,
 }
 
 impl Modes {
@@ -137,13 +146,14 @@ impl Modes {
                 terminal::LeaveAlternateScreen
             );
         };
+        let stop = stop::Deferred::begin();
         let ((), _restore) = Guard::begin(|| Ok((terminal::enable_raw_mode()?, restore)))?;
         execute!(output, terminal::EnterAlternateScreen, cursor::Hide, terminal::DisableLineWrap)?;
         // libslurm prints its own errors, which would land in the middle of the table.
         if io::stderr().is_terminal() {
             dup2_stderr(File::options().write(true).open("/dev/null")?)?;
         }
-        Ok(Self { output, _restore })
+        Ok(Self { output, _restore, stop })
     }
 }
 

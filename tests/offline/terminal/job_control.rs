@@ -61,6 +61,19 @@ fn control_z_gives_the_terminal_to_the_shell_until_fg() {
 
 #[test]
 #[ignore = "needs tmux"]
+fn sigtstp_from_elsewhere_gives_the_terminal_back_too() {
+    let terminal = watching(SIZES[0]);
+    for _ in 0..2 {
+        terminal.run("kill -TSTP $(cat pid)");
+        wait_for_state(&terminal, 'T');
+        assert_restored(&terminal);
+        terminal.enter("fg");
+        terminal.wait_for("? helps");
+    }
+}
+
+#[test]
+#[ignore = "needs tmux"]
 fn sigterm_ends_it_on_a_stalled_terminal() {
     let terminal = watching(SIZES[0]);
     let path = terminal.tmux("display-message -p '#{pane_tty}'");
