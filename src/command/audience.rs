@@ -16,7 +16,7 @@ pub fn hide_partitions(cluster: &mut Cluster, named: &[String], needs: &Needs) -
         cluster.settings().private_partitions && cluster.partitions.is_loaded(),
         "partitions",
     )?;
-    let sees_every_group = cluster.viewer_is_admin() == Some(true);
+    let sees_every_group = cluster.is_unrestricted();
     let is_hidden = |partition: &&Partition| {
         let is_restricted = sees_every_group && partition.groups != AccessList::Everyone;
         (partition.is_hidden || is_restricted)

@@ -29,11 +29,16 @@ pub fn run(publish: &Publish, out: &mut dyn Write) -> Result<Exit> {
     match &publish.document {
         Document::Metrics(metrics) => write_metrics(metrics, publish, out),
         Document::Html(status) => {
-            let cluster = read_one(publish, status.needs())?;
+            let mut cluster = read_one(publish, status.needs())?;
             if !publish.all {
-                audience::refuse_private_nodes(cluster)?;
-                audience::hide_partitions(cluster, &status.filter.partitions.0, &status.needs())?;
+                audience::refuse_private_nodes(&cluster)?;
+                audience::hide_partitions(
+                    &mut cluster,
+                    &status.filter.partitions.0,
+                    &status.needs(),
+                )?;
             }
+            let cluster = keep_until_exit(cluster);
             let page = timed("report", || status.page(cluster))?;
             page.warnings.iter().for_each(warn);
             deliver(publish.output.as_deref(), out, |out| html::write(out, &page))
@@ -46,7 +51,7 @@ pub fn run(publish: &Publish, out: &mut dyn Write) -> Result<Exit> {
 }
 
 fn health(check: &Check, publish: &Publish) -> Result<Health> {
-    let cluster = read_one(publish, check.needs())?;
+    let cluster = keep_until_exit(read_one(publish, check.needs())?);
     let mut health = check.health(cluster)?;
     if let Input::Saved(options) = &publish.input
         && let Some(complaint) = age::of_saved(cluster, options)
@@ -105,8 +110,8 @@ fn read(publish: &Publish, needs: Needs) -> Result<Reading> {
     Ok(reading)
 }
 
-fn read_one(publish: &Publish, needs: Needs) -> Result<&'static mut Cluster> {
-    read(publish, needs)?.only().map(keep_until_exit)
+fn read_one(publish: &Publish, needs: Needs) -> Result<Cluster> {
+    read(publish, needs)?.only()
 }
 
 fn deliver(

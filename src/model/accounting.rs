@@ -1,6 +1,7 @@
 //! Users, accounts and QOS, as the controller holds them.
 
 use bitflags::bitflags;
+use foldhash::{HashMap, HashSet};
 
 use super::{NameList, PreemptMode, Quota, Text, Usage};
 
@@ -93,6 +94,19 @@ impl Accounting {
         self.associations.iter().filter(move |entry| entry.user.as_ref().is_some_and(is_user))
     }
 
+    /// Keeps these users, their associations and those above them.
+    pub fn retain_users(&mut self, names: &[String]) {
+        let names: HashSet<String> = names.iter().map(|name| name.to_ascii_lowercase()).collect();
+        let is_named = |name: &Text| names.contains(&name.to_ascii_lowercase());
+        self.users.retain(|user| is_named(&user.name));
+        let all = &self.associations;
+        let kept = with_ancestors(
+            all.iter().map(|entry| (entry.id, entry.parent)),
+            all.iter().filter(|entry| entry.user.as_ref().is_some_and(is_named)).map(|it| it.id),
+        );
+        self.associations.retain(|entry| kept.contains(&entry.id));
+    }
+
     /// `association`, then each one above it as far as they are known.
     pub fn ancestry<'a>(&'a self, association: &'a Association) -> Vec<&'a Association> {
         let parent = |child: &&Association| {
@@ -101,6 +115,22 @@ impl Accounting {
         // The bound keeps a loop in edited text from running for ever.
         std::iter::successors(Some(association), parent).take(self.associations.len()).collect()
     }
+}
+
+/// The ids of the `chosen` associations and of all above them, given each one's id and parent.
+pub fn with_ancestors(
+    parents: impl Iterator<Item = (u32, Option<u32>)>,
+    chosen: impl Iterator<Item = u32>,
+) -> HashSet<u32> {
+    let parents: HashMap<u32, Option<u32>> = parents.collect();
+    let mut kept = HashSet::default();
+    for id in chosen {
+        let mut next = Some(id);
+        while let Some(id) = next.filter(|&id| kept.insert(id)) {
+            next = parents.get(&id).copied().flatten();
+        }
+    }
+    kept
 }
 
 impl Qos {

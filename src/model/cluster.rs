@@ -63,7 +63,12 @@ pub struct Viewer {
     pub uid: u32,
     /// Looked up only for a view that judges access.
     pub name: Option<String>,
+    /// Empty if they are not known.
     pub groups: Vec<String>,
+    /// An `AdminLevel` of operator or above. Looked up only where something is private.
+    pub is_operator: bool,
+    /// Who took the snapshot, if that was someone else.
+    pub author: Option<Box<Viewer>>,
 }
 
 impl Cluster {
@@ -179,10 +184,20 @@ impl Cluster {
         self.reservations.iter().zip(reserved.into_iter().flatten().map(Vec::as_slice))
     }
 
-    /// Whether root or SlurmUser is asking; `None` if it is not known who is.
-    pub fn viewer_is_admin(&self) -> Option<bool> {
-        let uid = self.viewer.as_ref()?.uid;
-        Some(uid == 0 || self.config.loaded().is_some_and(|config| config.slurm_user == Some(uid)))
+    /// Whom the controller answered. That is the viewer, except in another user's snapshot.
+    pub fn author(&self) -> Option<&Viewer> {
+        self.viewer.as_ref().map(|viewer| viewer.author.as_deref().unwrap_or(viewer))
+    }
+
+    pub fn is_author(&self, uid: Option<u32>) -> bool {
+        self.author().is_some_and(|author| Some(author.uid) == uid)
+    }
+
+    /// Whether the controller hid nothing, as for root, SlurmUser and operators (`validate_operator`).
+    pub fn is_unrestricted(&self) -> bool {
+        self.author().is_some_and(|author| {
+            author.uid == 0 || author.is_operator || self.settings().slurm_user == Some(author.uid)
+        })
     }
 
     /// Whether the controller has kept other users' jobs back.
@@ -195,7 +210,7 @@ impl Cluster {
     }
 
     fn withholds(&self, is_private: fn(&Config) -> bool) -> bool {
-        self.config.loaded().is_some_and(is_private) && self.viewer_is_admin() != Some(true)
+        self.config.loaded().is_some_and(is_private) && !self.is_unrestricted()
     }
 
     /// The jobs, if they are all there and so can be counted.

@@ -28,7 +28,7 @@ mod text;
 pub mod time;
 pub mod tres;
 
-pub use accounting::{Accounting, AccountingUser, Association, Qos, QosFlags};
+pub use accounting::{Accounting, AccountingUser, Association, Qos, QosFlags, with_ancestors};
 pub use cluster::{Cluster, Origin, Viewer};
 pub use config::{
     AllocationUnit, Backfill, Config, EnforcePartLimits, GpuDefaults, Mcs, MemoryLimit,
@@ -37,7 +37,7 @@ pub use config::{
 pub use index::{Index, JobIndex, NodeIndex};
 pub use job::{Job, JobId, JobState, task_ranges};
 pub use license::License;
-pub use needs::{JobScope, Needs, WhoseRules};
+pub use needs::{JobScope, Needs, Users, WhoseRules};
 pub use node::{Node, Reason};
 pub use partition::{AccessList, OverSubscribe, Partition, PartitionState};
 pub use preemption::{PreemptMode, PreemptType};

@@ -11,8 +11,8 @@ pub struct Needs {
     /// The controller's settings, each pending job's [`Submission`](super::Submission), and the
     /// name and groups of whoever is asking.
     pub policy: bool,
-    /// The users whose associations are needed, by name. Every QOS comes with them.
-    pub accounting: Vec<String>,
+    /// The users whose associations are needed. Every QOS comes with them.
+    pub accounting: Option<Users>,
     pub licenses: bool,
     pub priority_factors: bool,
     pub cluster_name: bool,
@@ -38,6 +38,23 @@ pub enum JobScope {
     Everywhere,
     /// At least those of one user id.
     User(u32),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Users {
+    /// At least one.
+    Named(Vec<String>),
+    All,
+}
+
+impl Users {
+    /// As a filter of Slurm's, where no name means every user.
+    pub fn filter(&self) -> &[String] {
+        match self {
+            Self::Named(names) => names,
+            Self::All => &[],
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -70,6 +70,7 @@ impl Live {
         let mut cluster = self.read_first(needs, &wait)?;
         if let Some(further) = second_round::needs(needs, &cluster) {
             cluster.absorb(self.reader.read(&further, &wait)?);
+            note_operator(&mut cluster);
         }
         Ok(cluster)
     }
@@ -78,7 +79,9 @@ impl Live {
         // This host's slurm.conf says nothing of another cluster's settings.
         let policy = needs.policy || self.remote.is_some();
         let mut cluster = self.reader.read(&Needs { policy, ..needs.clone() }, wait)?;
-        cluster.viewer = Some(users::viewer(needs.policy || needs.preemption));
+        cluster.viewer = Some(users::viewer(
+            needs.policy || needs.preemption || cluster.settings().has_private_data(),
+        ));
         cluster.name = self.remote.clone().or_else(|| cluster.settings().cluster_name.clone());
         cluster.is_remote = self.remote.is_some();
         Ok(cluster)
@@ -92,7 +95,15 @@ impl Live {
         let names = cluster.partitions.iter().map(|partition| partition.name.clone());
         let unlisted_partitions = names.filter(|name| listed.partition(name).is_none()).collect();
         cluster.absorb(listed);
-        Ok(Snapshot { cluster, unlisted_partitions, accounting_users: Some(further.accounting) })
+        note_operator(&mut cluster);
+        Ok(Snapshot { unlisted_partitions, ..Snapshot::of(cluster) })
+    }
+}
+
+fn note_operator(cluster: &mut Cluster) {
+    if let Some((viewer, accounting)) = cluster.viewer.as_mut().zip(cluster.accounting.loaded()) {
+        let record = viewer.name.as_deref().and_then(|name| accounting.user(name));
+        viewer.is_operator = record.is_some_and(|user| user.is_operator);
     }
 }
 

@@ -37,7 +37,8 @@ pub fn read(options: &SavedOptions, needs: &Needs) -> Result<Reading> {
             Ok(Reading::of(vec![cluster]))
         }
         Saved::Snapshots(Reading { clusters, failures }) => {
-            let select = |snapshot: Snapshot| {
+            let select = |mut snapshot: Snapshot| {
+                snapshot.address_to_reader(needs);
                 let mut cluster = snapshot.select(needs);
                 cluster.origin = Origin::Snapshot;
                 cluster.warnings.extend(age::of_snapshot(cluster.now, options.max_age));

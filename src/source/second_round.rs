@@ -1,34 +1,39 @@
 //! What is worth asking for only once the first records show that it matters.
 
 use crate::model::{
-    Cluster, Job, JobScope, Needs, NodeState, OverSubscribe, PreemptType, WhoseRules, natural,
+    Cluster, Job, JobScope, Needs, NodeState, OverSubscribe, PreemptType, Users, WhoseRules,
+    natural,
 };
 
 pub fn needs(needs: &Needs, first: &Cluster) -> Option<Needs> {
     let config = first.settings();
     let viewer = || Vec::from_iter(first.viewer.as_ref().and_then(|viewer| viewer.name.clone()));
-    let mut further = Needs::default();
+    let (mut further, mut users) = (Needs::default(), Vec::new());
     match &needs.rules {
-        Some(WhoseRules::Viewer) => further.accounting = viewer(),
-        Some(WhoseRules::User(name)) => further.accounting = vec![name.clone()],
+        Some(WhoseRules::Viewer) => users = viewer(),
+        Some(WhoseRules::User(name)) => users = vec![name.clone()],
         Some(WhoseRules::JobOwners(ids)) => {
             let mut jobs: Vec<&Job> = first.jobs_named(ids).collect();
             jobs.retain(|job| job.state.is_pending());
-            further.accounting = natural::distinct(jobs.iter().map(|job| job.user.to_string()));
+            users = natural::distinct(jobs.iter().map(|job| job.user.to_string()));
             further.licenses = jobs.iter().any(|job| job.licenses.is_some());
             further.priority_factors = config.weighs_priority && !jobs.is_empty();
         }
         None if needs.preemption && config.preempt_type == PreemptType::Qos => {
-            further.accounting = viewer();
+            users = viewer();
         }
         None => {}
     }
     if !config.enforces_accounts && config.preempt_type != PreemptType::Qos {
-        further.accounting.clear();
+        users.clear();
     }
     // A job ends with its reservation.
     further.reservations =
         first.jobs.iter().any(|job| job.reservation.is_some() && job.state.holds_nodes());
+    if may_be_operator(needs, first) {
+        users = natural::distinct(users.into_iter().chain(viewer()));
+    }
+    further.accounting = (!users.is_empty()).then_some(Users::Named(users));
     if needs.counts_free_gpus() {
         // A reservation may hold only some of a node's GPUs, and where a partition shares CPUs,
         // a job of another partition can keep its jobs off a node.
@@ -48,4 +53,13 @@ pub fn needs(needs: &Needs, first: &Cluster) -> Option<Needs> {
     }
     further.reservations &= !needs.reservations;
     (further != Needs::default()).then_some(further)
+}
+
+/// Whether records that seem private may all be there, which only the viewer's `AdminLevel` tells.
+fn may_be_operator(needs: &Needs, first: &Cluster) -> bool {
+    let wants_all_jobs = needs.jobs.is_some_and(|scope| !matches!(scope, JobScope::User(_)));
+    let is_hidden = (wants_all_jobs && first.jobs_are_private())
+        || (needs.reservations && first.reservations_are_private())
+        || (needs.rules.is_some() && first.settings().private_usage);
+    is_hidden && !first.settings().lacks_database
 }

@@ -19,7 +19,7 @@ pub fn uid_of(user: &str) -> Option<u32> {
 pub fn viewer(with_names: bool) -> Viewer {
     let uid = own_uid();
     let (name, groups) = if with_names { (name_of(uid), own_groups()) } else { Default::default() };
-    Viewer { uid, name, groups }
+    Viewer { uid, name, groups, is_operator: false, author: None }
 }
 
 fn own_groups() -> Vec<String> {

@@ -61,7 +61,31 @@ fn snapshots_and_several_clusters_agree_with_slurm() {
             cluster.agreed(&[run(&format!("--backend {backend}")), run(&snapshot)]);
         }
     }
+    another_users_snapshot_answers_its_reader(&cluster);
     second_cluster_is_shown_beside_the_first(&cluster);
+    an_operator_sees_private_jobs(&cluster);
+}
+
+fn another_users_snapshot_answers_its_reader(cluster: &Cluster) {
+    for backend in BACKENDS {
+        let take = format!("cinfo snapshot --backend {backend} --output /tmp/published.json");
+        cluster.run("login", "user5", &take).text();
+        for view in ["limits", "fit -G 1 -t 60", "why"] {
+            let run = |source: &str| format!("cinfo {view} --json {source} || (($? == 3))");
+            cluster
+                .agreed(&[run(&format!("--backend {backend}")), run("--from /tmp/published.json")]);
+        }
+    }
+}
+
+fn an_operator_sees_private_jobs(cluster: &Cluster) {
+    cluster.admin_on("backup", "daemon thaw slurmctld");
+    cluster.configure("PrivateData=jobs");
+    let queued = || cluster.view("partitions")["partitions"][0]["jobs_queued"].is_u64();
+    assert!(!queued());
+    cluster.admin("sacctmgr -i modify user user1 set AdminLevel=Operator");
+    cluster.wait_until("scontrol show assoc_mgr users=user1 flags=users | grep =Operator");
+    assert!(queued());
 }
 
 fn second_cluster_is_shown_beside_the_first(cluster: &Cluster) {

@@ -219,7 +219,7 @@ fn account_lists_apply_as_the_release_and_its_settings_say() {
     );
     check(
         &with("AccountingStorageEnforce = associations"),
-        &[("-A physics", "now"), ("-A biology", "maybe")],
+        &[("-A physics", "maybe: the user's accounts"), ("-A biology", "maybe")],
     );
 }
 

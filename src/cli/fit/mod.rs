@@ -17,14 +17,14 @@ use self::{
 };
 use super::{accounting::user_name, options::CommonArgs, show::Show};
 use crate::{
-    error::Result,
+    error::{Error, Result},
     model::natural,
     process::{input, printable::excerpt},
     report::{
         filters::PartitionFilter,
         views::fit::{Confirm, Fit, command_line::CommandLine},
     },
-    source::sbatch_test,
+    source::{sbatch_test, users},
 };
 
 /// Of sbatch's options, cinfo has its own meaning for these letters and these names.
@@ -65,8 +65,9 @@ impl FitArgs {
             ));
         }
         let typed = CommandLine {
-            options: given
-                .iter()
+            // sbatch takes --uid only from root.
+            options: (given.iter())
+                .filter(|setting| setting.option.long != "uid" || users::own_uid() == 0)
                 .map(|setting| (setting.option.long, setting.value.clone()))
                 .collect(),
             script: path.as_deref().map(as_argument).into_iter().chain(arguments).collect(),
@@ -94,10 +95,15 @@ impl FitArgs {
         let (script, timeout) = (path.map(|_| text), common.timeout());
         let ask_sbatch: Confirm =
             Box::new(move |options| sbatch_test::refusal(options, script.as_deref(), timeout));
+        let user = settings.value_of("uid").map(|user| user_name(user.to_owned(), &common));
+        let is_another_user = user.is_some() && user != users::name_of(users::own_uid());
+        if confirm && is_another_user && users::own_uid() != 0 {
+            return Err(Error::Usage("only root can --confirm another user's job".to_owned()));
+        }
         let view = Fit {
             request,
             typed,
-            user: settings.value_of("uid").map(|user| user_name(user.to_owned(), &common)),
+            user,
             partitions,
             layout: common.layout()?,
             suggests: !common.prints_one_table(),
@@ -216,12 +222,11 @@ mod tests {
     }
 
     fn line() -> impl Strategy<Value = Vec<(Vec<String>, Meaning)>> {
-        let option = select(Vec::from_iter(offered()));
-        vec(option.prop_flat_map(|option| select(spellings(option))), 1..40)
+        vec(select(Vec::from_iter(offered().flat_map(spellings))), 1..40)
     }
 
     proptest! {
-        #![proptest_config(seeded(200))]
+        #![proptest_config(seeded())]
 
         #[test]
         fn every_line_that_sbatch_takes_is_read_in_any_order(line in line()) {

@@ -78,8 +78,7 @@ impl JobFilter {
 
     /// Whether the cluster shows every job that could pass.
     pub fn sees_all(&self, cluster: &Cluster) -> bool {
-        let viewer = cluster.viewer.as_ref().map(|viewer| viewer.uid);
-        cluster.all_jobs().is_some() || (viewer.is_some() && viewer == self.only_uid())
+        cluster.all_jobs().is_some() || cluster.is_author(self.only_uid())
     }
 
     /// Why jobs that the user expects may be missing.

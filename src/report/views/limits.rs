@@ -67,7 +67,7 @@ impl View for Limits {
 
         let unknown_qos =
             "Which QOS the user has is unknown; `sacctmgr -P show assoc` and `show qos` tell it.";
-        let is_private = config.private_usage && cluster.viewer_is_admin() != Some(true);
+        let is_private = config.private_usage && !cluster.is_unrestricted();
         let caveats = [
             (is_private, PRIVATE_USAGE),
             (entitlements.iter().any(|it| it.qos.is_none()), unknown_qos),

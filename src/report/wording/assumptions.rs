@@ -22,7 +22,7 @@ pub fn gaps(cluster: &Cluster, submitter: &Submitter, request: &Request) -> Vec<
         (!cluster.reservations.is_loaded(), "show reservation", "that no reservation is coming"),
         (!cluster.jobs.is_loaded(), "-d show job", "that no job is queued"),
         (lacks_gpu_use, "-d show node", "that GPUs whose use is unknown are taken"),
-        (lacks_accounts, "show assoc_mgr", "that no account or QOS limits the job"),
+        (lacks_accounts, "show assoc_mgr", "nothing about accounts and their limits"),
     ];
     let missing = missing.into_iter().filter(|&(is_missing, ..)| is_missing);
     let mut notes: Vec<String> = missing
@@ -41,10 +41,7 @@ pub fn gaps(cluster: &Cluster, submitter: &Submitter, request: &Request) -> Vec<
             "Accounts and their limits are private here (PrivateData), so those are unknown."
                 .to_owned(),
         );
-    } else if config.enforces_accounts
-        && config.private_usage
-        && cluster.viewer_is_admin() != Some(true)
-    {
+    } else if config.enforces_accounts && config.private_usage && !cluster.is_unrestricted() {
         notes.push(PRIVATE_USAGE.to_owned());
     }
     notes

@@ -15,8 +15,11 @@ impl Submitter {
     pub fn viewer(cluster: &Cluster) -> Self {
         if let Some(viewer) = &cluster.viewer {
             let name = viewer.name.as_deref().map(Text::from);
-            let groups = name.is_some().then(|| viewer.groups.clone());
-            return Self { name, uid: Some(viewer.uid), groups };
+            return Self {
+                name,
+                uid: Some(viewer.uid),
+                groups: known_groups(cluster, Some(viewer.uid)),
+            };
         }
         match cluster.accounting.loaded().map(|accounting| accounting.users.as_slice()) {
             Some([only]) => Self { name: Some(only.name.clone()), uid: only.uid, groups: None },
@@ -32,13 +35,11 @@ impl Submitter {
         let recorded = cluster.accounting.loaded().and_then(|accounting| accounting.user(name));
         let of_a_job = || cluster.jobs.iter().find(|job| *job.user == *name)?.uid;
         let uid = recorded.and_then(|user| user.uid).or_else(of_a_job);
-        Self { name: Some(name.into()), uid, groups: None }
+        Self { name: Some(name.into()), uid, groups: known_groups(cluster, uid) }
     }
 
     pub fn owner_of(cluster: &Cluster, job: &Job) -> Self {
-        let viewer = cluster.viewer.as_ref().filter(|viewer| job.uid == Some(viewer.uid));
-        let groups = viewer.map(|viewer| viewer.groups.clone());
-        Self { name: Some(job.user.clone()), uid: job.uid, groups }
+        Self { name: Some(job.user.clone()), uid: job.uid, groups: known_groups(cluster, job.uid) }
     }
 
     /// Whether it is root or SlurmUser.
@@ -49,4 +50,11 @@ impl Submitter {
     pub fn owns(&self, job: &Job) -> bool {
         self.uid.is_some() && self.uid == job.uid
     }
+}
+
+/// Slurm tells nobody's groups, so only those of the viewer and of a snapshot's author are known.
+fn known_groups(cluster: &Cluster, uid: Option<u32>) -> Option<Vec<String>> {
+    let mut known = cluster.viewer.iter().chain(cluster.author());
+    let user = known.find(|user| Some(user.uid) == uid && !user.groups.is_empty())?;
+    Some(user.groups.clone())
 }

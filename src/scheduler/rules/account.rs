@@ -13,11 +13,13 @@ use crate::{
 pub fn check(case: &Case) -> Vec<Obstacle> {
     let Candidate { cluster, config, submitter, membership, partition, .. } = case.candidate;
     let Some((accounting, user)) = membership.accounting.zip(submitter.name.as_deref()) else {
-        return Vec::new();
+        return Vec::from_iter(
+            config.enforces_accounts.then(|| Obstacle::doubt(Doubt::UnknownAccounts)),
+        );
     };
     // Another user's associations may be private, or missing from saved text.
-    let is_viewer = cluster.viewer.as_ref().is_some_and(|viewer| submitter.uid == Some(viewer.uid));
-    if config.enforces_accounts && !is_viewer && accounting.associations_of(user).next().is_none() {
+    let is_author = cluster.is_author(submitter.uid);
+    if config.enforces_accounts && !is_author && accounting.associations_of(user).next().is_none() {
         return vec![Obstacle::doubt(Doubt::UnknownAccounts)];
     }
     if membership.association().is_none() && config.enforces_accounts {

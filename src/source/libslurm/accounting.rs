@@ -2,7 +2,6 @@
 
 use std::{collections::BTreeMap, ffi::CString};
 
-use foldhash::HashMap;
 use slurm_sys::{
     self as sys, Record, Slurm, assoc_mgr_info_msg_t, slurmdb_assoc_rec_t, slurmdb_qos_rec_t,
 };
@@ -17,7 +16,7 @@ use crate::{
     error::{Error, Result, SlurmCode},
     model::{
         Accounting, AccountingUser, Association, NameList, PreemptMode, Qos, QosFlags, Records,
-        Text,
+        Text, with_ancestors,
     },
     source::users,
 };
@@ -29,7 +28,8 @@ pub fn load(slurm: Slurm, names: &[String]) -> Result<Records<Accounting>> {
     match send("accounting limits", || slurm.load_assoc_mgr(&filter)) {
         Ok(reply) => Ok(Records::Loaded(copy(slurm, reply.record())?)),
         Err(Error::Slurm(failure)) if is_unknown_viewer(slurm, failure.code) => {
-            let is_about_viewer = names == Vec::from_iter(users::name_of(users::own_uid()));
+            let is_about_viewer =
+                names.is_empty() || names == Vec::from_iter(users::name_of(users::own_uid()));
             Ok(if is_about_viewer {
                 Records::Loaded(Accounting::default())
             } else {
@@ -67,27 +67,18 @@ fn copy(slurm: Slurm, raw: Record<assoc_mgr_info_msg_t>) -> Result<Accounting, s
     let users = users.collect();
 
     let mut copier = Copier { slurm, tres, qos_names, strings };
-    let associations = with_ancestors(raw.assoc_list()?).map(|raw| copier.association(raw));
+    // The controller sends every account's association, whichever users are asked about.
+    let all = raw.assoc_list()?;
+    let of_users = all.iter().filter(|raw| raw.user().is_some_and(|user| !user.is_empty()));
+    let parents = all.iter().map(|raw| (raw.id(), Some(raw.parent_id())));
+    let kept = with_ancestors(parents, of_users.map(|raw| raw.id()));
+    let associations = all.into_iter().filter(|raw| kept.contains(&raw.id()));
+    let associations = associations.map(|raw| copier.association(raw));
     Ok(Accounting {
         users,
         associations: associations.collect::<Result<_, _>>()?,
         qos: qos.into_iter().map(|raw| copier.qos(raw)).collect::<Result<_, _>>()?,
     })
-}
-
-/// The users' associations and those above them. The controller sends every account's.
-fn with_ancestors(
-    all: Vec<Record<slurmdb_assoc_rec_t>>,
-) -> impl Iterator<Item = Record<slurmdb_assoc_rec_t>> {
-    let mut left_out: HashMap<u32, u32> =
-        all.iter().map(|raw| (raw.id(), raw.parent_id())).collect();
-    for raw in all.iter().filter(|raw| raw.user().is_some_and(|user| !user.is_empty())) {
-        let mut id = raw.id();
-        while let Some(parent) = left_out.remove(&id) {
-            id = parent;
-        }
-    }
-    all.into_iter().filter(move |raw| !left_out.contains_key(&raw.id()))
 }
 
 struct Copier {

@@ -54,7 +54,7 @@ impl Parser {
     pub fn new(zone: TimeZone, needs: &Needs) -> Self {
         Self {
             needs: needs.clone(),
-            wants_accounting: !needs.accounting.is_empty(),
+            wants_accounting: needs.accounting.is_some(),
             optional: Vec::new(),
             unreadable: Vec::new(),
             context: Context::new(zone),

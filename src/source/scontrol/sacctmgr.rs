@@ -32,18 +32,24 @@ const LIMIT_COLUMNS: [(&str, QuotaScope, Counted); 8] = [
 
 /// What to type at sacctmgr's prompt for both tables, as far as they concern `users`.
 #[cfg(feature = "scontrol")]
-pub fn commands(users: &[String]) -> String {
+pub fn commands(users: &crate::model::Users) -> String {
     // Any other character could end the word, or the command.
     let is_plain = |c: char| c.is_alphanumeric() || "._-@$".contains(c);
-    let users: Vec<&str> =
-        users.iter().map(String::as_str).filter(|user| user.chars().all(is_plain)).collect();
+    let is_for_all = users.filter().is_empty();
+    let users: Vec<&str> = users
+        .filter()
+        .iter()
+        .map(String::as_str)
+        .filter(|user| user.chars().all(is_plain))
+        .collect();
     let mut commands = "show qos format=Name,Flags,Preempt,PreemptMode,UsageFactor,LimitFactor,\
         MaxJobsPA,MaxSubmitJobsPA,MaxTRESPA,MaxTRESRunMinsPA,\
         MaxJobsPU,MaxSubmitJobsPU,MaxTRESPU,MaxTRESRunMinsPU\n"
         .to_owned();
-    if !users.is_empty() {
+    if is_for_all || !users.is_empty() {
+        let filter = if is_for_all { String::new() } else { format!("users={}", users.join(",")) };
         let format = "Cluster,Account,User,Partition,QOS,DefaultQOS";
-        commands += &format!("show assoc users={} format={format}\n", users.join(","));
+        commands += &format!("show assoc {filter} format={format}\n");
     }
     commands
 }

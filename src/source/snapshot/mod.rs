@@ -2,6 +2,7 @@
 
 mod checks;
 mod document;
+mod reader;
 mod records;
 mod stored;
 mod whole;

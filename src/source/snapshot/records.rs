@@ -146,7 +146,10 @@ object! {
     optional { parts: Vec<(Str, i64)>, }
 }
 object! {
-    Viewer for model::Viewer { uid: u32, } optional { name: Option<String>, groups: Vec<String>, }
+    Viewer for model::Viewer { uid: u32, }
+    optional {
+        name: Option<String>, groups: Vec<String>, is_operator: bool, author: Option<Box<Viewer>>,
+    }
 }
 
 object! {
@@ -240,11 +243,12 @@ object! {
     Needs for model::Needs {}
     optional {
         nodes: bool, partitions: bool, jobs: Option<JobScope>, reservations: bool, policy: bool,
-        accounting: Vec<String>, licenses: bool, priority_factors: bool, cluster_name: bool,
+        accounting: Option<Users>, licenses: bool, priority_factors: bool, cluster_name: bool,
         all: bool, rules: Option<WhoseRules>, preemption: bool, only_job: Option<u32>,
         only_node: Option<String>,
     }
 }
+choice! { Users for model::Users { Named(names: Vec<String>), All, } }
 choice! { JobScope for model::JobScope { Listed, Everywhere, User(uid: u32), } }
 choice! {
     WhoseRules for model::WhoseRules { Viewer, User(name: String), JobOwners(ids: Vec<String>), }

@@ -3,7 +3,7 @@
 use std::mem::take;
 
 use crate::{
-    model::{Cluster, Index, JobScope, Needs, Records, Text, WhoseRules, natural},
+    model::{Cluster, Index, JobScope, Needs, Records, Text, Users, WhoseRules},
     source::second_round,
 };
 
@@ -11,7 +11,7 @@ pub struct Snapshot {
     pub cluster: Cluster,
     /// Those that the controller shows this user only with `--all`.
     pub unlisted_partitions: Vec<Text>,
-    /// The users whose associations were asked for; `None` if the source has all that it knows.
+    /// The users whose associations were asked for, if not all.
     pub accounting_users: Option<Vec<String>>,
 }
 
@@ -31,17 +31,14 @@ impl Snapshot {
         }
     }
 
-    /// The second round: the partitions that are shown without `--all`, and the rules of the viewer
-    /// and of all whose jobs wait.
+    /// The second round: the partitions that are shown without `--all`, and the rules of every
+    /// user whom the controller shows.
     pub fn further_needs(first: &Cluster) -> Needs {
-        let pending = first.jobs.iter().filter(|job| job.state.is_pending());
-        let own_rules = Needs { rules: Some(WhoseRules::Viewer), ..Needs::default() };
+        let own_rules = Needs { rules: Some(WhoseRules::Viewer), ..Self::needs() };
         let mut further = second_round::needs(&own_rules, first).unwrap_or_default();
-        if !further.accounting.is_empty() {
-            let owners = pending.clone().map(|job| job.user.to_string());
-            further.accounting = natural::distinct(further.accounting.into_iter().chain(owners));
-        }
-        let priority_factors = first.settings().weighs_priority && pending.count() > 0;
+        further.accounting = further.accounting.map(|_| Users::All);
+        let has_queue = first.jobs.iter().any(|job| job.state.is_pending());
+        let priority_factors = first.settings().weighs_priority && has_queue;
         Needs { partitions: true, priority_factors, ..further }
     }
 
@@ -60,7 +57,7 @@ impl Snapshot {
         // Saved text does not say who is asking, and gives a view all the rules that it has.
         if cluster.viewer.is_none() && (needs.rules.is_some() || needs.preemption) {
             cluster.accounting.fill(take(&mut self.cluster.accounting));
-            further.accounting.clear();
+            further.accounting = None;
             further.licenses = true;
         }
         cluster.absorb(self.take(&further));
@@ -83,17 +80,16 @@ impl Snapshot {
             reservations: part(&mut whole.reservations, needs.reservations),
             licenses: part(&mut whole.licenses, needs.licenses),
             priority_factors: part(&mut whole.priority_factors, needs.priority_factors),
-            accounting: part(&mut whole.accounting, !needs.accounting.is_empty()),
+            accounting: part(&mut whole.accounting, needs.accounting.is_some()),
             index: Index::default(),
             is_remote: false,
             origin: whole.origin,
             now: whole.now,
         };
-        // Otherwise a user who was not asked about would pass for one whom Slurm does not know.
-        let was_asked =
-            |user| self.accounting_users.as_ref().is_none_or(|users| users.contains(user));
-        if cluster.accounting.is_loaded() && !needs.accounting.iter().all(was_asked) {
-            cluster.accounting = Records::Absent;
+        if let Some(accounting) = cluster.accounting.loaded_mut()
+            && let Some(Users::Named(names)) = &needs.accounting
+        {
+            accounting.retain_users(names);
         }
         cluster
     }

@@ -111,6 +111,12 @@ impl Why {
                     "the input does not say who is asking; give a job id".to_owned(),
                 ));
             }
+            if cluster.jobs_are_private() && !cluster.is_author(viewer.uid) {
+                return Err(Error::Read(
+                    "jobs are private here, so another user's snapshot lacks yours; leave out --from"
+                        .to_owned(),
+                ));
+            }
             jobs.retain(|(_, job)| viewer.owns(job) && job.state.is_pending());
             return Ok(gather_alike(jobs));
         }

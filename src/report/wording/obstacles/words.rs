@@ -238,7 +238,9 @@ impl Wording<'_> {
             Doubt::UnknownQos => {
                 "the QOS and its flags are unknown; `sacctmgr -P show assoc` and `show qos` tell them"
             }
-            Doubt::UnknownAccounts => "the user's accounts are not visible; the user can ask",
+            Doubt::UnknownAccounts => {
+                "the user's accounts are not visible; they can ask the cluster itself"
+            }
             Doubt::UnknownLicenses => "licences are unknown; `scontrol show licenses` tells them",
             Doubt::PlannedForUnseenJobs => "its nodes are planned for jobs that the input lacks",
             Doubt::UnplannedJobsAhead => {

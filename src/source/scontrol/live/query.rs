@@ -2,7 +2,7 @@
 
 use super::{sealed, sprio};
 use crate::{
-    model::{JobScope, Needs},
+    model::{JobScope, Needs, Users},
     source::scontrol::Kind,
 };
 
@@ -33,7 +33,10 @@ impl Query {
     }
 
     pub fn arguments(self, needs: &Needs) -> Vec<String> {
-        let users = format!("users={}", needs.accounting.join(","));
+        let users = match &needs.accounting {
+            Some(Users::Named(names)) => Some(format!("users={}", names.join(","))),
+            _ => None,
+        };
         let words = match self {
             Self::Show(kind) | Self::IfAllowed(kind) => {
                 let all =
@@ -43,7 +46,7 @@ impl Query {
                     matches!(kind, Kind::Node | Kind::Job).then_some("-d"),
                     Some("show"),
                     Some(kind.noun()),
-                    (kind == Kind::AssocMgr).then_some(users.as_str()),
+                    users.as_deref().filter(|_| kind == Kind::AssocMgr),
                 ];
                 words.into_iter().flatten().collect()
             }
@@ -59,7 +62,7 @@ impl Query {
 
 /// The optional ones come last.
 pub fn queries(needs: &Needs) -> impl Iterator<Item = Query> {
-    let accounting = !needs.accounting.is_empty();
+    let accounting = needs.accounting.is_some();
     let wanted = [
         (Query::Show(Kind::Node), needs.nodes),
         (Query::Show(Kind::Partition), needs.partitions),
