@@ -13,8 +13,8 @@ use super::{
 };
 use crate::{
     error::{Error, Result, SlurmCode},
-    model::{Cluster, Index, Needs, Origin, Records, Users},
-    source::node_partitions,
+    model::{Cluster, Index, Job, JobScope, Needs, Origin, Records, Users},
+    source::{node_partitions, users},
 };
 
 /// Each RPC opens its own connection, and Slurm's daemons make the same calls from many threads.
@@ -70,12 +70,15 @@ pub fn cluster(slurm: Slurm, needs: &Needs) -> Result<Cluster> {
             Err(error) => return Err(error),
         };
         let nodes = nodes.map(|reply| nodes::copy(slurm, reply, of_nodes));
+        let (nodes, jobs) = (nodes.transpose()?, jobs()?);
+        let may_be_private = jobs.as_ref().is_some_and(|jobs| are_all_own(jobs, needs));
         Ok(Cluster {
-            nodes: Records::if_asked(nodes.transpose()?),
-            jobs: Records::if_asked(jobs()?),
+            nodes: Records::if_asked(nodes),
+            jobs: Records::if_asked(jobs),
             reservations: Records::if_asked(reservations()?),
             config: match config()? {
                 Some(of_controller) => Records::Loaded(of_controller),
+                None if may_be_private => Records::Loaded(config::load(slurm)?),
                 None if needs.uses_settings() => Records::Loaded(config::local(slurm)?.clone()),
                 None => Records::NotAsked,
             },
@@ -95,6 +98,14 @@ pub fn cluster(slurm: Slurm, needs: &Needs) -> Result<Cluster> {
             index: Index::default(),
         })
     })
+}
+
+/// Whether a read of everyone's jobs found only the viewer's. They may then be private, whatever
+/// this host's slurm.conf says.
+fn are_all_own(jobs: &[Job], needs: &Needs) -> bool {
+    let is_narrow = needs.only_job.is_some() || matches!(needs.jobs, Some(JobScope::User(_)));
+    let own = Some(users::own_uid());
+    !is_narrow && jobs.iter().all(|job| job.uid == own)
 }
 
 fn is_denial(error: &Error) -> bool {

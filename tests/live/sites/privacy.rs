@@ -47,6 +47,10 @@ fn jobs_and_reservations_are_unknown(cluster: &Cluster) {
     for view in ["gpus", "partitions", "partition-stats", "jobs", "jobs -u user2", "node c2"] {
         assert_warns(cluster, view, "jobs are private");
     }
+    // The controller's setting counts, even if this host's slurm.conf lacks it.
+    let unaware = "cp -r /etc/slurm /tmp/unaware; : >/tmp/unaware/extra.conf
+                   SLURM_CONF=/tmp/unaware/slurm.conf cinfo gpus --json";
+    assert_eq!(cluster.user(unaware).json()["queued_untyped"], Value::Null);
     assert_warns(cluster, "problems", "reservations are private");
     for backend in BACKENDS {
         assert_eq!(cluster.user(&format!("cinfo jobs --me --backend {backend}")).stderr, "");
