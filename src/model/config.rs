@@ -1,6 +1,8 @@
 //! The cluster-wide settings that bear on what cinfo shows.
 
-use super::{NameList, PreemptMode, PreemptType, Text, coverage::Unmodelled};
+use super::{
+    Backfill, NameList, PreemptMode, PreemptType, PriorityWeights, Text, coverage::Unmodelled,
+};
 
 /// The default is Slurm's own.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -23,6 +25,8 @@ pub struct Config {
     pub enforces_safe_limits: bool,
     pub partition_limits: EnforcePartLimits,
     pub max_array_size: Option<u64>,
+    /// `max_array_tasks`, which may be below the highest index that an array may have.
+    pub max_array_tasks: Option<u64>,
     pub max_job_count: Option<u64>,
     /// How long a job may outlast its reservation (`ResvOverRun`); `u64::MAX` is for ever.
     pub reservation_overrun_minutes: u64,
@@ -110,30 +114,6 @@ pub enum EnforcePartLimits {
     No,
     Any,
     All,
-}
-
-/// The weights of the factors that are known before a job is submitted.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct PriorityWeights {
-    pub fair_share: u32,
-    pub partition: u32,
-    pub qos: u32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Backfill {
-    /// Under `sched/builtin` no job passes one that waits for the same nodes.
-    pub is_on: bool,
-    /// How far ahead it keeps nodes for waiting jobs (`bf_window`).
-    pub window_minutes: u64,
-    /// How many waiting jobs it looks at (`bf_max_job_test`).
-    pub max_jobs: u64,
-}
-
-impl Default for Backfill {
-    fn default() -> Self {
-        Self { is_on: true, window_minutes: 24 * 60, max_jobs: 500 }
-    }
 }
 
 /// Multi-category security, which keeps jobs with different labels on different nodes.

@@ -140,6 +140,44 @@ pub const SELECT_PARAMETERS: Coverage = Coverage {
     ],
 };
 
+/// The words of `SchedulerParameters`, with those that older releases had and sites still keep.
+#[rustfmt::skip]
+pub const SCHEDULER_PARAMETERS: Coverage = Coverage {
+    modelled: &[
+        "assoc_limit_stop", "bf_interval", "bf_job_part_count_reserve", "bf_max_job_array_resv",
+        "bf_max_job_assoc", "bf_max_job_part", "bf_max_job_test", "bf_max_job_user",
+        "bf_max_job_user_part", "bf_min_age_reserve", "bf_min_prio_reserve", "bf_node_space_size",
+        "bf_one_resv_per_job", "bf_resolution", "bf_running_job_reserve", "bf_window",
+        "max_array_tasks", "partition_job_depth", "sched_interval",
+    ],
+    // Most say only when a scheduler runs and for how long, or which of several nodes it picks.
+    irrelevant: &[
+        "(null)", "allow_zero_lic", "batch_sched_delay", "bb_array_stage_cnt", "bf_busy_nodes",
+        "bf_continue", "bf_hetjob_immediate", "bf_hetjob_prio", "bf_ignore_newly_avail_nodes",
+        "bf_max_job_start", "bf_max_time", "bf_topopt_enable", "bf_topopt_iterations",
+        "bf_window_linear", "bf_yield_interval", "bf_yield_rpc_cnt", "bf_yield_rpc_count",
+        "bf_yield_sleep", "build_queue_timeout", "correspond_after_task_cnt", "default_gbytes",
+        "default_queue_depth", "defer", "defer_batch", "delay_boot", "disable_hetero_steps",
+        "disable_hetjob_steps", "disable_job_shrink", "disable_remote_singleton",
+        "disable_user_top", "enable_hetero_steps", "enable_hetjob_steps", "enable_job_state_cache",
+        "enable_user_top", "extra_constraints", "Ignore_NUMA", "ignore_prefer_validation",
+        "inventory_interval", "kill_invalid_depend", "max_depend_depth", "max_rpc_cnt",
+        "max_rpc_count", "max_sched_time", "max_script_size", "max_submit_line_size",
+        "max_switch_wait", "no_backup_scheduling", "no_env_cache", "nohold_on_prolog_fail",
+        "pack_serial_at_end", "permit_job_expansion", "preempt_reorder_count",
+        "preempt_strict_order", "preempt_youngest_first", "reduce_completing_frag",
+        "requeue_delay", "requeue_on_resume_failure", "requeue_setup_env_fail",
+        "salloc_wait_nodes", "sbatch_wait_nodes", "sched_max_job_start", "sched_min_interval",
+        "spec_cores_first", "step_retry_count", "step_retry_time", "time_min_as_soft_limit",
+        "whole_hetjob", "whole_pack",
+    ],
+    not_modelled: &[
+        ("bf_allow_magnetic_slot", Touches::NoteOnly),
+        ("bf_licenses", Touches::NoteOnly),
+        ("ignore_constraint_validation", Touches::NoteOnly),
+    ],
+};
+
 /// The keys of `scontrol show config`, with those of 20.02 to 21.08 for saved text.
 #[rustfmt::skip]
 pub const CONFIGURATION: Coverage = Coverage {

@@ -18,6 +18,7 @@ mod node;
 mod partition;
 mod preemption;
 mod priority;
+mod queue_settings;
 mod quota;
 mod records;
 mod reservation;
@@ -31,8 +32,7 @@ pub mod tres;
 pub use accounting::{Accounting, AccountingUser, Association, Qos, QosFlags, with_ancestors};
 pub use cluster::{Cluster, Origin, Viewer};
 pub use config::{
-    AllocationUnit, Backfill, Config, EnforcePartLimits, GpuDefaults, Mcs, MemoryLimit,
-    PriorityWeights, Selection,
+    AllocationUnit, Config, EnforcePartLimits, GpuDefaults, Mcs, MemoryLimit, Selection,
 };
 pub use index::{Index, JobIndex, NodeIndex};
 pub use job::{Job, JobId, JobState, task_ranges};
@@ -42,6 +42,7 @@ pub use node::{Node, Reason};
 pub use partition::{AccessList, OverSubscribe, Partition, PartitionState};
 pub use preemption::{PreemptMode, PreemptType};
 pub use priority::PriorityFactors;
+pub use queue_settings::{Backfill, PriorityWeights, SchedulerTuning};
 pub use quota::{Measure, Quota, QuotaScope, Usage};
 pub use records::Records;
 pub use reservation::{Reservation, ReservationFlags};

@@ -1,8 +1,7 @@
 //! From a request to a verdict: tries each way that the job could run, and keeps the best.
 
-use jiff::Timestamp;
-
 use super::{
+    estimate::estimate,
     obstacle::{Effect, Obstacle, QuotaLevel},
     placement::{candidate::Candidate, charge::Charge, shared::RecentSurveys, survey::Survey},
     queue::Queue,
@@ -117,15 +116,15 @@ impl<'a> Scheduler<'a> {
         let opening = case.placement.available().filter(|_| verdict <= Verdict::Maybe);
         let nodes: Vec<NodeIndex> =
             opening.unwrap_or(case.placement.when_empty()).nodes().collect();
+        let estimate = (verdict == Verdict::Later).then(|| estimate(&case, &obstacles)).flatten();
         Judgement {
             verdict,
             alternate: Some(candidate.partition.name.clone()).filter(|name| *name != asked.name),
             account: candidate.membership.account.clone(),
             qos: candidate.membership.qos_name.clone(),
             opening: opening.map(|opening| describe(&case, opening)),
-            estimated_start: (verdict == Verdict::Later)
-                .then(|| estimate(&case, &obstacles))
-                .flatten(),
+            estimated_start: estimate.map(|estimate| estimate.start),
+            start_is_bound: estimate.is_some_and(|estimate| estimate.is_bound),
             if_preempted: candidate
                 .preemptor()
                 .own_fate(&nodes)
@@ -156,16 +155,4 @@ fn describe(case: &Case, opening: &Survey) -> Opening {
         needs_boot: placement.needs_boot(opening),
         preempts: placement.victims().to_vec(),
     }
-}
-
-/// The first time at which every temporary obstacle has cleared and the nodes have room.
-fn estimate(case: &Case, obstacles: &[Obstacle]) -> Option<Timestamp> {
-    let (placement, now) = (&case.placement, case.candidate.cluster.now);
-    let mut temporary = obstacles.iter().filter(|obstacle| obstacle.effect == Effect::Temporary);
-    let earliest =
-        temporary.try_fold(now, |latest, obstacle| Some(latest.max(obstacle.clears?)))?;
-    if earliest > now && !placement.victims().is_empty() {
-        return Some(earliest);
-    }
-    placement.first_start(earliest).filter(|&start| start > now)
 }

@@ -19,6 +19,7 @@
 //!    that job's end at which a node has room.
 
 pub mod advice;
+mod estimate;
 mod judge;
 pub mod obstacle;
 pub mod placement;

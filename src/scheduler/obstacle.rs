@@ -77,6 +77,11 @@ pub enum Cause {
         asked: u64,
         limit: u64,
     },
+    /// `max_array_tasks`.
+    ArrayTasks {
+        asked: u64,
+        limit: u64,
+    },
     /// The controller holds as many jobs as it may.
     JobCount {
         asked: u64,
@@ -111,8 +116,27 @@ pub enum Cause {
     Resources(Box<NodeShortage>),
     /// Jobs that are ahead in the queue want the same nodes.
     Priority,
+    /// Only backfill could start it, and that stops short of it.
+    BeyondBackfill {
+        limit: BackfillLimit,
+        most: u64,
+        ahead: u64,
+    },
     Gate(Gate),
     Doubt(Doubt),
+}
+
+/// What backfill looks at only so many of.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum BackfillLimit {
+    /// Jobs in all.
+    Depth,
+    /// Slots in its table of plans.
+    Table,
+    User,
+    Association,
+    Partition,
+    UserInPartition,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -246,10 +270,8 @@ pub enum Doubt {
     UnknownLicenses,
     /// The job's nodes are marked as planned, and the input has no jobs.
     PlannedForUnseenJobs,
-    /// Backfill looks at only so many jobs, and more than that are ahead.
-    BeyondBackfill {
-        limit: u64,
-    },
+    /// Only backfill could start it, and the snapshot lacks some of backfill's settings.
+    UnknownBackfill,
     /// Jobs that are ahead have no plan yet, and are too many to work one out for.
     UnplannedJobsAhead,
     MpsShares,

@@ -49,6 +49,8 @@ pub enum Behaviour {
     FitsCpusPerGpuToThreads,
     /// A whole node is held to `MaxMemPerNode` by the partition's largest node, not by its first.
     MeasuresLargestNode,
+    /// Backfill rounds the end of a plan up to `bf_resolution`, and no longer down (`_set_slot_time`).
+    RoundsPlansUp,
     /// sbatch has `--tres-per-task`.
     TakesTresPerTask,
     /// `--qos` takes a list.
@@ -92,6 +94,7 @@ impl Behaviour {
             | Self::KeepsTasksWhole
             | Self::MeasuresLargestNode
             | Self::FitsCpusPerGpuToThreads
+            | Self::RoundsPlansUp
             | Self::TakesQosLists => (24, 11),
             // Seen on 26.05 and not on 24.11. They only raise doubts, so they are assumed between.
             Self::SettlesForTooFewGpus | Self::FillsNodesWithTasks => (25, 5),

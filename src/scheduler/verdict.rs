@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::obstacle::{Effect, Obstacle};
-use crate::model::{JobIndex, NodeIndex, PreemptMode, Text, time::Limit};
+use crate::model::{Cluster, Job, JobIndex, NodeIndex, PreemptMode, Text, time::Limit};
 
 /// The best comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,6 +26,8 @@ pub struct Judgement {
     /// Where the job fits now, if nothing surely stops it.
     pub opening: Option<Opening>,
     pub estimated_start: Option<Timestamp>,
+    /// It starts no sooner than `estimated_start`; how much later is unknown.
+    pub start_is_bound: bool,
     /// What would become of the job if another preempted it, where one can.
     pub if_preempted: Option<PreemptMode>,
     /// The waiting jobs that are tried first and want the same nodes.
@@ -67,6 +69,13 @@ impl Verdict {
 }
 
 impl Judgement {
+    /// Whether this estimate is better than Slurm's, which ignores the jobs that it has no plan for.
+    pub fn corrects(&self, cluster: &Cluster, slurms_estimate: Timestamp) -> bool {
+        let lacks_plan = |job: &Job| job.planned_nodes.len() == 0 || job.count() != Some(1);
+        self.estimated_start > Some(slurms_estimate)
+            && self.jobs_ahead.iter().any(|&job| lacks_plan(cluster.job(job)))
+    }
+
     /// Lower is better.
     pub fn rank(&self) -> impl Ord + use<> {
         let (needs_boot, preempts) = (self.opening.as_ref())

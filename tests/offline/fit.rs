@@ -265,7 +265,7 @@ fn the_walltime_ends_where_too_few_nodes_are_left() {
         ("-N 1 -t 60", json!(["a,b,c", 86_400, null])),
         ("-N 2 -t 60", json!(["a,b,c", 18_000, "maintenance upgrade"])),
         ("-N 2 -t 5:00:00", json!(["a,c", 18_000, "maintenance upgrade"])),
-        ("-N 3 -t 60", json!(["a,b,c", 7200, "job 7"])),
+        ("-N 3 -t 60", json!(["a,b,c", 7199, "job 7"])),
     ] {
         let best = &fit(&cluster, options)["fit"][0];
         assert_eq!(
@@ -338,7 +338,7 @@ fn every_suggestion_starts_now() {
         ("-p gpu -N 13 -G 13 -t 1:00:00", json!([])),
         ("-p desktop -G a40:1 -t 10:00:00 -c 32", json!(["for 8h"])),
         // Job 4147 is ahead, and will take these nodes in nine hours.
-        ("-p gpu -G a100:1 -t 3-0", json!(["for 8h55m"])),
+        ("-p gpu -G a100:1 -t 3-0", json!(["for 8h50m"])),
     ] {
         let ran = demo(&format!("fit --json {options}"));
         let suggestions = &serde_json::from_str::<Value>(&ran.stdout).unwrap()["suggestions"];

@@ -29,6 +29,7 @@ mod partitions;
 mod privacy;
 mod problems;
 mod properties;
+mod queue;
 mod readers;
 mod reservations;
 #[cfg(all(feature = "scontrol", target_os = "linux"))]

@@ -28,9 +28,9 @@ pub struct Amount {
 /// Backfill keeps whole nodes for a waiting job, however small that is.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Hold {
-    /// Slurm shows this plan. Its own estimates go by it too.
+    /// A plan in backfill's table.
     WholeNode,
-    /// Backfill would plan it so. Once the job has started, others may join it.
+    /// Once the job has started, others may join it.
     WholeNodeUntilStart,
     /// The job starts too late for backfill to keep anything for it yet.
     None,

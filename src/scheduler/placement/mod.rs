@@ -66,13 +66,21 @@ impl<'a> Placement<'a> {
         }
     }
 
-    /// When the nodes first have room, from `earliest` on.
-    pub fn first_start(&self, earliest: Timestamp) -> Option<Timestamp> {
-        *self.surveys.first_starts.borrow_mut().entry(earliest).or_insert_with(|| {
-            let capable = &self.when_empty().offers;
-            let forecast = forecast::first_start(&self.surveyor, capable, earliest, &mut 0);
-            forecast.map(|forecast| forecast.start)
-        })
+    /// When the nodes first have room, from `earliest` on, if the waiting jobs keep to `schedule`.
+    pub fn first_start(&self, schedule: &Bookings, earliest: Timestamp) -> Option<Timestamp> {
+        let surveyor = Surveyor { bookings: schedule, ..self.surveyor };
+        let mut known = self.surveys.first_starts.borrow_mut();
+        *known.entry(earliest).or_insert_with(|| self.forecast(&surveyor, earliest))
+    }
+
+    /// When backfill's plans first leave it room.
+    pub fn first_start_by_plan(&self) -> Option<Timestamp> {
+        self.forecast(&self.surveyor, self.candidate.cluster.now)
+    }
+
+    fn forecast(&self, surveyor: &Surveyor, earliest: Timestamp) -> Option<Timestamp> {
+        let forecast = forecast::first_start(surveyor, &self.when_empty().offers, earliest, &mut 0);
+        forecast.map(|forecast| forecast.start)
     }
 
     /// The jobs that it would preempt.

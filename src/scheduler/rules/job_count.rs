@@ -15,6 +15,11 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
         obstacles
             .push(Obstacle::permanent(Cause::ArraySize { asked: array.last_index + 1, limit }));
     }
+    if let Some((array, limit)) = request.array.zip(config.max_array_tasks)
+        && array.tasks > limit
+    {
+        obstacles.push(Obstacle::permanent(Cause::ArrayTasks { asked: array.tasks, limit }));
+    }
     if let Some(limit) = config.max_job_count.filter(|_| case.candidate.is_new()) {
         let asked = request.array.map_or(1, |array| array.tasks);
         let used: u64 = cluster.jobs.iter().map(|job| job.count().unwrap_or(1)).sum();
@@ -40,6 +45,8 @@ mod tests {
              |job| job.array = Some(JobArray { tasks: 2, last_index: 9 }), ""),
             ("MaxArraySize = 10",
              |job| job.array = Some(JobArray { tasks: 2, last_index: 10 }), "never ArraySize"),
+            ("SchedulerParameters = max_array_tasks=2",
+             |job| job.array = Some(JobArray { tasks: 3, last_index: 2 }), "never ArrayTasks"),
             ("MaxJobCount = 2; running 1",
              |job| job.array = Some(JobArray { tasks: 2, last_index: 1 }), "later JobCount"),
             ("MaxJobCount = 1",

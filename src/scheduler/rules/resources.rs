@@ -147,9 +147,9 @@ mod tests {
             ("node a CPUAlloc=2 AllocMem=1024 State=MIXED; running 1 Reservation=r; reservation r NodeName=a CoreIDs=0-1",
              |job| job.cpus_per_task = Some(6), ""),
             ("node a CPUAlloc=2 AllocMem=1024 State=MIXED; running 1; pending 2",
-             |job| job.time = minutes(120), ""),
+             |job| job.time = minutes(119), ""),
             ("node a CPUAlloc=2 AllocMem=1024 State=MIXED; running 1; pending 2",
-             |job| job.time = minutes(121), "later Planned"),
+             |job| job.time = minutes(120), "later Planned"),
             ("node a CPUAlloc=2 AllocMem=1024 State=MIXED Partitions=main,low; running 1; pending 2 Partition=low; partition low PriorityTier=0",
              |job| job.time = minutes(121), ""),
         ]);

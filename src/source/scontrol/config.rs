@@ -1,22 +1,23 @@
 //! The lines of `scontrol show config`.
 
-use super::fields::{Parsed, RawValue, memory_limit, user_and_uid};
+use super::{
+    fields::{Parsed, RawValue, memory_limit, user_and_uid},
+    scheduler_parameters,
+};
 use crate::model::{
     AllocationUnit, Config, EnforcePartLimits, GpuDefaults, MemoryLimit, PreemptMode, PreemptType,
     Selection,
-    coverage::{CONFIGURATION, SELECT_PARAMETERS, Touches, Unmodelled},
+    coverage::{CONFIGURATION, SCHEDULER_PARAMETERS, SELECT_PARAMETERS, Touches, Unmodelled},
 };
 
 /// The last key of slurm.conf. The plugins' own settings follow, and do not affect when a job starts.
 pub const LAST_KEY: &str = "X11Parameters";
 
 /// Words within modelled settings that are not modelled themselves, each after its key.
-const UNMODELLED_WORDS: [(&str, &str, Touches); 10] = [
+const UNMODELLED_WORDS: [(&str, &str, Touches); 8] = [
     ("AccountingStorageEnforce", "wckeys", Touches::AnyJob),
     ("PreemptMode", "PRIORITY", Touches::PreemptingJobs),
     ("PreemptParameters", "min_exempt_priority", Touches::PreemptingJobs),
-    ("SchedulerParameters", "assoc_limit_stop", Touches::AnyJob),
-    ("SchedulerParameters", "bf_licenses", Touches::NoteOnly),
     ("TopologyPlugin", "topology/3d_torus", Touches::MultiNodeJobs),
     ("TopologyPlugin", "topology/block", Touches::MultiNodeJobs),
     ("TopologyPlugin", "topology/ring", Touches::MultiNodeJobs),
@@ -69,6 +70,7 @@ impl Settings {
 
 fn unmodelled_words(key: &str, value: &str) -> Vec<Unmodelled> {
     let gap = |word: &str| match key {
+        "SchedulerParameters" => SCHEDULER_PARAMETERS.gap(word.trim()),
         "SelectTypeParameters" => SELECT_PARAMETERS.gap(word),
         "SelectType"
             if !["/cons_res", "/cons_tres", "/linear"].iter().any(|s| word.ends_with(s)) =>
@@ -153,12 +155,7 @@ fn set(key: &str, value: &str, config: &mut Config) -> Parsed<()> {
                 minutes => minutes.parse().unwrap_or(0),
             }
         }
-        "SchedulerParameters" => {
-            let backfill = &mut config.backfill;
-            backfill.window_minutes = number(value, "bf_window").unwrap_or(backfill.window_minutes);
-            backfill.max_jobs = number(value, "bf_max_job_test").unwrap_or(backfill.max_jobs);
-            backfill.is_on &= !lists("bf_interval=-1");
-        }
+        "SchedulerParameters" => scheduler_parameters::read(value, config),
         "SchedulerType" => config.backfill.is_on &= plugin() != Some("builtin"),
         "SelectType" if value.ends_with("linear") => {
             config.selection.unit = AllocationUnit::Node;
@@ -175,7 +172,7 @@ fn set(key: &str, value: &str, config: &mut Config) -> Parsed<()> {
     Ok(())
 }
 
-/// The value of `name` in a list such as `bf_window=2880,bf_continue`.
+/// The value of `name` in a list such as `DefCpuPerGPU=8,DefMemPerGPU=64000`.
 fn number(list: &str, name: &str) -> Option<u64> {
     let mut items = list.split(',').filter_map(|item| item.split_once('='));
     items.find(|(key, _)| key.eq_ignore_ascii_case(name))?.1.parse().ok()

@@ -16,6 +16,7 @@ mod partition;
 pub mod printed;
 mod reservation;
 pub mod sacctmgr;
+mod scheduler_parameters;
 
 pub use kind::Kind;
 pub use parser::Parser;

@@ -166,6 +166,7 @@ object! {
         priority_flags: Str, private_jobs: bool, private_reservations: bool, private_usage: bool,
         slurm_user: Option<u32>, unmodelled: Vec<Unmodelled>, reservation_overrun_minutes: u64,
         private_users: bool, private_nodes: bool, private_partitions: bool,
+        max_array_tasks: Option<u64>,
     }
 }
 object! {
@@ -178,7 +179,18 @@ object! {
     optional { fair_share: u32, partition: u32, qos: u32, }
 }
 object! {
-    Backfill for model::Backfill { is_on: bool, window_minutes: u64, max_jobs: u64, } optional {}
+    Backfill for model::Backfill { is_on: bool, window_minutes: u64, max_jobs: u64, }
+    optional { tuning: Option<SchedulerTuning>, }
+}
+object! {
+    SchedulerTuning for model::SchedulerTuning { plans_per_array: u64, resolution_seconds: u64, }
+    optional {
+        jobs_per_user: Option<u64>, jobs_per_association: Option<u64>,
+        jobs_per_partition: Option<u64>, jobs_per_user_in_partition: Option<u64>,
+        plans_per_partition: Option<u64>, one_plan_per_job: bool, table_slots: Option<u64>,
+        table_has_running_jobs: bool, min_age_seconds: u64, min_priority: u32,
+        stops_at_limits: bool, main_depth: Option<u64>,
+    }
 }
 object! { Mcs for model::Mcs {} optional { plugin: Option<Str>, parameters: Str, groups: Str, } }
 object! { Unmodelled for coverage::Unmodelled { name: Str, touches: Touches, } optional {} }

@@ -99,6 +99,9 @@ impl Row for Answer {
             .means("How many jobs it would preempt to start"),
         F::new("preemptable", Unit::Flag, |row, _| row.judgement.if_preempted.is_some().into())
             .means("Whether another job could preempt it"),
+        F::new("start_is_bound", Unit::Flag, |row, _| row.judgement.start_is_bound.into())
+            .means("estimated_start is only the earliest that it can be")
+            .heading("START IS\nBOUND"),
         F::new("default", Unit::Flag, |row, _| row.is_default.into())
             .means("Whether sbatch would use it without -p"),
     ];
@@ -147,6 +150,7 @@ impl Answer {
         let judgement = &mut self.judgement;
         (judgement.verdict, judgement.opening, judgement.estimated_start) =
             (Verdict::Never, None, None);
+        judgement.start_is_bound = false;
     }
 
     /// The site's rule that refused the job elsewhere may apply here too.
@@ -208,7 +212,8 @@ impl Answer {
             (Some(Opening { max_time: Limit::Unlimited, .. }), _) => "no limit".into(),
             (Some(opening), _) => format!("for {}", opening.max_time.roughly()).into(),
             (None, Some(start)) => {
-                format!("in ~{}", Limit::between(scope.cluster.now, start).roughly()).into()
+                let sign = if self.judgement.start_is_bound { '>' } else { '~' };
+                format!("in {sign}{}", Limit::between(scope.cluster.now, start).roughly()).into()
             }
             (None, None) if self.judgement.verdict == Verdict::Never => Value::Empty,
             (None, None) => Value::Unknown,

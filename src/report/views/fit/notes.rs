@@ -68,13 +68,18 @@ pub fn closing(
     usual_membership: Option<String>,
     answers: &[Answer],
 ) -> Option<Block<'static>> {
-    let has_estimate = answers.iter().any(|answer| answer.judgement.estimated_start.is_some());
+    let timed = || answers.iter().map(|it| &it.judgement).filter(|it| it.estimated_start.is_some());
+    let has_estimate = timed().any(|judgement| !judgement.start_is_bound);
+    let has_bound = timed().any(|judgement| judgement.start_is_bound);
     let remarks = [
         usual_membership
             .map(|words| format!("The job runs under {words}; `cinfo limits` lists the choices.")),
         has_estimate.then(|| {
             "A time after ~ is an estimate, from time limits, reservations and the queue."
                 .to_owned()
+        }),
+        has_bound.then(|| {
+            "A time after > is a bound: by time limits the job starts no sooner.".to_owned()
         }),
     ];
     let caveats = caveats.into_iter().map(Paragraph::Caveat);

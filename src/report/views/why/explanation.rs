@@ -44,6 +44,7 @@ pub struct Explanation {
     pub obstacle_rows: Vec<ObstacleRow>,
     pub position: Option<u64>,
     pub estimated_start: Option<Timestamp>,
+    pub start_is_bound: bool,
     /// Nothing is in its way, so it awaits only the next scheduling pass.
     pub is_due: bool,
     pub fixes: Vec<Fix>,
@@ -82,8 +83,10 @@ impl Row for Explanation {
             .means("Its place among the jobs that want the same nodes")
             .nullable(),
         F::new("estimated_start", Unit::Time, |row, _| row.estimated_start.into())
-            .means("Slurm's estimate, or else cinfo's")
+            .means("Slurm's estimate, or cinfo's where that misses jobs ahead")
             .nullable(),
+        F::new("start_is_bound", Unit::Flag, |row, _| row.start_is_bound.into())
+            .means("estimated_start is only the earliest that it can be"),
         F::new("fixes", Unit::Rows(Fix::KEY), |row, scope| fields::nested(&row.fixes, scope))
             .means("Commands that the scheduler model has checked"),
         F::new("ids", Unit::List, |row, scope| {
@@ -172,6 +175,7 @@ impl Explanation {
             (None, _) => Outlook::Unknown,
         };
         let is_waiting = outlook == Outlook::Waiting;
+        let slurms_estimate = slurms_estimate.filter(|&start| !judgement.corrects(cluster, start));
         let ahead = judgement.jobs_ahead.iter().map(|&job| cluster.job(job).count().unwrap_or(1));
         Self {
             outlook,
@@ -179,6 +183,7 @@ impl Explanation {
             partition: Some(partition.name.clone()),
             position: (is_queued && cluster.all_jobs().is_some()).then(|| ahead.sum::<u64>() + 1),
             estimated_start: slurms_estimate.or(judgement.estimated_start).filter(|_| is_waiting),
+            start_is_bound: is_waiting && slurms_estimate.is_none() && judgement.start_is_bound,
             is_due: is_waiting && judgement.verdict == Verdict::Now,
             fixes: fixes
                 .iter()

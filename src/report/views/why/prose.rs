@@ -72,6 +72,10 @@ fn outlook(cluster: &Cluster, explanation: &Explanation, owner: &str) -> String 
         (Outlook::Waiting, ..) if explanation.is_due => {
             "has room, and should start at the next scheduling pass".to_owned()
         }
+        (Outlook::Waiting, _, Some(start)) if explanation.start_is_bound => format!(
+            "will start by itself, but not before about {}, by time limits",
+            Limit::between(cluster.now, start).roughly()
+        ),
         (Outlook::Waiting, _, Some(start)) => format!(
             "will start by itself, in about {}",
             Limit::between(cluster.now, start).roughly()

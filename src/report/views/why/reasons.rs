@@ -18,7 +18,7 @@ pub enum Course {
     Stuck,
 }
 
-const ROOM: &[&str] = &["resources", "priority", "reservation", "license"];
+const ROOM: &[&str] = &["resources", "priority", "backfill", "reservation", "license"];
 const NODES: &[&str] = &["resources", "reservation", "hardware"];
 const ACCESS: &[&str] = &["access", "account", "qos", "hardware", "cpu_limit", "node_limit"];
 

@@ -1,5 +1,6 @@
 //! An obstacle as a row, which is the same in `fit` and `why`.
 
+mod backfill;
 mod nodes;
 mod words;
 
@@ -16,7 +17,7 @@ use crate::{
     },
     scheduler::{
         Gate, Obstacle,
-        obstacle::{Cause, Doubt, Effect, QuotaLevel, Restriction},
+        obstacle::{BackfillLimit, Cause, Doubt, Effect, QuotaLevel, Restriction},
     },
 };
 
@@ -26,6 +27,7 @@ const KINDS: &[&str] = &[
     "cpu_limit", "array_size", "job_count", "feature", "unsupported", "qos_limit",
     "association_limit", "license", "reservation", "hardware", "resources", "priority", "hold",
     "begin_time", "dependency", "array_throttle", "not_modelled", "hidden", "uncertain", "refused",
+    "backfill",
 ];
 
 #[derive(Clone, Default)]
@@ -144,6 +146,9 @@ impl ObstacleRow {
             Cause::ArraySize { asked, limit } => {
                 Self::of_kind("array_size").counting("indexes", *asked, None, *limit)
             }
+            Cause::ArrayTasks { asked, limit } => {
+                Self::of_kind("array_size").counting("jobs", *asked, None, *limit)
+            }
             Cause::JobCount { asked, used, limit } => {
                 Self::of_kind("job_count").counting("jobs", *asked, Some(*used), *limit)
             }
@@ -183,6 +188,13 @@ impl ObstacleRow {
                 Self { nodes: nodes.copied().collect(), ..of_partition(kind) }
             }
             Cause::Priority => of_partition("priority"),
+            Cause::BeyondBackfill { limit, most, ahead } => {
+                let row = Self::of_kind("backfill").about(backfill::setting(*limit));
+                match limit {
+                    BackfillLimit::Table => row,
+                    _ => row.counting("jobs", 1, Some(*ahead), *most),
+                }
+            }
             Cause::Gate(Gate::Held { .. }) => Self::of_kind("hold"),
             Cause::Gate(Gate::BeginTime(_)) => Self::of_kind("begin_time"),
             Cause::Gate(Gate::Dependency { condition, .. }) => {
@@ -199,6 +211,7 @@ impl ObstacleRow {
                 | Doubt::PrivateReservations
                 | Doubt::UnknownAccounts
                 | Doubt::UnknownQos
+                | Doubt::UnknownBackfill
                 | Doubt::UnknownLicenses
                 | Doubt::PlannedForUnseenJobs
                 | Doubt::HiddenCloudNodes { .. },

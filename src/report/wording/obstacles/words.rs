@@ -1,6 +1,6 @@
 //! Each obstacle in words. A doubt says what would settle it, where something would.
 
-use super::nodes;
+use super::{backfill, nodes};
 use crate::{
     model::JobIndex,
     model::{AccessList, Cluster, Measure, PartitionState, QuotaScope, time::Limit},
@@ -27,6 +27,7 @@ impl Wording<'_> {
                 let why = self.of_cause(cause, &obstacle.jobs);
                 return format!("{name} may stop the whole list: {why}");
             }
+            (Cause::BeyondBackfill { .. }, Effect::Uncertain) => "it may not count them all",
             (Cause::TimeLimit { .. }, Effect::Uncertain) => "unless the QOS lifts it",
             (Cause::Resources(_), Effect::Uncertain) => {
                 "Slurm does not show if there is room for one more"
@@ -74,6 +75,9 @@ impl Wording<'_> {
             Cause::PartitionCpus { limit, .. } => format!("the partition has only {limit} CPUs"),
             Cause::ArraySize { limit: 0, .. } => "job arrays are switched off".to_owned(),
             Cause::ArraySize { limit, .. } => format!("array indexes must be below {limit}"),
+            Cause::ArrayTasks { asked, limit } => {
+                format!("an array may have {}, not {asked}", counted(*limit, "task"))
+            }
             Cause::JobCount { used, limit, .. } => {
                 format!("Slurm holds at most {limit} jobs, and has {used}")
             }
@@ -114,6 +118,9 @@ impl Wording<'_> {
             Cause::Priority => {
                 let tasks = jobs.iter().map(|&job| cluster.job(job).count().unwrap_or(1)).sum();
                 format!("behind {} for the same nodes", counted(tasks, "job"))
+            }
+            Cause::BeyondBackfill { limit, most, ahead } => {
+                backfill::cutoff(*limit, *most, *ahead, self.owner)
             }
             Cause::Gate(gate) => self.of_gate(gate, jobs),
             Cause::Doubt(doubt) => self.of_doubt(doubt),
@@ -208,9 +215,6 @@ impl Wording<'_> {
                 return format!("not understood: {}", options.join(", "));
             }
             Doubt::NotModelled(names) => return format!("not modelled: {}", names.join(", ")),
-            Doubt::BeyondBackfill { limit } => {
-                return format!("backfill looks at {limit} jobs, and that many are ahead");
-            }
             Doubt::ReservationHoldsSomeGres(name) => {
                 return format!("reservation {name} holds only some GRES");
             }
@@ -243,6 +247,9 @@ impl Wording<'_> {
             }
             Doubt::UnknownLicenses => "licences are unknown; `scontrol show licenses` tells them",
             Doubt::PlannedForUnseenJobs => "its nodes are planned for jobs that the input lacks",
+            Doubt::UnknownBackfill => {
+                "it must pass waiting jobs, and the snapshot lacks backfill's settings; take a new one"
+            }
             Doubt::UnplannedJobsAhead => {
                 "jobs ahead of it have no plan yet; ask again after a backfill pass"
             }

@@ -1,0 +1,75 @@
+//! When a job that has to wait will start, if every job runs to its time limit.
+
+use jiff::Timestamp;
+
+use super::{
+    obstacle::{BackfillLimit, Cause, Effect, Obstacle},
+    rules::Case,
+};
+use crate::model::{JobIndex, time::Limit};
+
+#[derive(Clone, Copy)]
+pub struct Estimate {
+    pub start: Timestamp,
+    /// Only this much is known: it does not start sooner.
+    pub is_bound: bool,
+}
+
+/// The first time at which every temporary obstacle has cleared and the nodes have room.
+pub fn estimate(case: &Case, obstacles: &[Obstacle]) -> Option<Estimate> {
+    let Case { candidate, placement, queue, .. } = case;
+    let now = candidate.cluster.now;
+    let temporary = || obstacles.iter().filter(|obstacle| obstacle.effect == Effect::Temporary);
+    let earliest = temporary().try_fold(now, |latest, it| Some(latest.max(clears(case, it)?)))?;
+    let is_out_of_reach = temporary().any(|it| matches!(it.cause, Cause::BeyondBackfill { .. }));
+    if earliest > now && !placement.victims().is_empty() {
+        return Some(Estimate { start: earliest, is_bound: is_out_of_reach });
+    }
+
+    let schedule = queue.schedule();
+    let mut start = placement.first_start(&schedule.bookings, earliest)?;
+    if start == now {
+        // Backfill keeps more than the jobs ahead will use, and that is what holds this one.
+        start = placement.first_start_by_plan()?;
+    }
+    let rivals = queue.rivals_of(candidate).into_iter().map(|rival| rival.job);
+    let unscheduled = Vec::from_iter(rivals.filter(|&job| !schedule.covers(job)));
+    if !unscheduled.is_empty() && (is_out_of_reach || !fits_gaps_between(case, &unscheduled)) {
+        let wait = queue.backlog().wait(candidate, placement.when_empty().nodes());
+        start = start.max(wait.after(now));
+    }
+    let is_bound = is_out_of_reach || !unscheduled.is_empty();
+    (now < start && start < Timestamp::MAX).then_some(Estimate { start, is_bound })
+}
+
+/// The obstacles of the queue clear as the jobs ahead start, which no rule works out.
+fn clears(case: &Case, obstacle: &Obstacle) -> Option<Timestamp> {
+    let now = case.candidate.cluster.now;
+    let start_of = |job: JobIndex| case.queue.schedule().start_of(job);
+    let after_rivals = || {
+        let rivals = case.queue.rivals_of(case.candidate);
+        rivals.iter().filter_map(|rival| start_of(rival.job)).max().unwrap_or(now)
+    };
+    match obstacle.cause {
+        Cause::Priority => Some(after_rivals()),
+        Cause::BeyondBackfill { limit, most, .. } => {
+            let mut starts = Vec::from_iter(obstacle.jobs.iter().filter_map(|&job| start_of(job)));
+            starts.sort_unstable();
+            let too_many = match limit {
+                BackfillLimit::Table => 0,
+                _ => obstacle.jobs.len().saturating_sub(most as usize),
+            };
+            let in_reach = starts.get(too_many).or(starts.last()).copied().unwrap_or(now);
+            // Once no job is ahead for its nodes, the main scheduler starts it.
+            Some(in_reach.min(after_rivals()))
+        }
+        _ => obstacle.clears,
+    }
+}
+
+/// Backfill may start a job that is shorter than all of those ahead long before they are done.
+fn fits_gaps_between(case: &Case, ahead: &[JobIndex]) -> bool {
+    let candidate = case.candidate;
+    let time = |job: JobIndex| candidate.cluster.job(job).time_limit.unwrap_or(Limit::Unlimited);
+    candidate.config.backfill.is_on && ahead.iter().all(|&job| candidate.job.time < time(job))
+}

@@ -1,0 +1,123 @@
+//! Jobs behind others: how far backfill gets, where a new job ranks, and when a deep queue clears.
+
+use std::fs;
+
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use crate::harness::{ROOT, from, job, node, partition, printed_json};
+
+const NOW: &str = "2026-03-10T09:00:00";
+
+fn saved(name: &str) -> String {
+    fs::read_to_string(format!("{ROOT}/tests/saved/{name}.txt")).unwrap()
+}
+
+/// The answer for one CPU in the partition `cpu`, at the time when the text was saved.
+fn one_cpu(text: &str, minutes: u32) -> Value {
+    let now = text.lines().find_map(|line| line.strip_prefix("Configuration data as of ")).unwrap();
+    let ran = from(text, &format!("fit --uid user1 -p cpu -c1 -t {minutes} --now {now} --json"));
+    printed_json(&ran)["fit"][0].take()
+}
+
+fn hours_until(row: &Value) -> i64 {
+    let start: Timestamp = row["estimated_start"].as_str().expect("a time").parse().unwrap();
+    start.duration_since(format!("{NOW}Z").parse().unwrap()).as_hours()
+}
+
+#[test]
+fn a_users_own_jobs_use_up_what_backfill_looks_at() {
+    let text = saved("own-jobs-fill-backfill");
+    let answer = one_cpu(&text, 30);
+    assert_eq!(answer["verdict"], "later");
+    assert_eq!(
+        answer["reason"],
+        "Slurm looks at only 10 of user1's jobs, and 12 are ahead of this one"
+    );
+    let obstacle = &answer["obstacles"][0];
+    assert_eq!(
+        json!([obstacle["kind"], obstacle["subject"], obstacle["used"], obstacle["limit"]]),
+        json!(["backfill", "bf_max_job_user", 12, 10])
+    );
+    assert_eq!(
+        one_cpu(&text.replace("bf_max_job_user=10", "bf_max_job_user=13"), 30)["verdict"],
+        "now"
+    );
+}
+
+/// It is 09:59:54, and the plan for 12:50:49 is kept from 12:00.
+#[test]
+fn a_plan_begins_at_the_step_of_the_resolution_before_it() {
+    let text = saved("coarse-resolution");
+    assert_eq!(one_cpu(&text, 120)["verdict"], "now");
+    let answer = one_cpu(&text, 151);
+    assert_eq!([&answer["verdict"], &answer["estimated_start"]], ["later", "2027-01-01T23:00:00Z"]);
+}
+
+#[test]
+fn a_snapshot_without_backfills_settings_leaves_a_job_that_needs_backfill_in_doubt() {
+    let taken = from(saved("own-jobs-fill-backfill"), "snapshot --now 2027-01-01T09:58:10");
+    let mut snapshot = taken.json();
+    let verdict = |snapshot: &Value| {
+        let ran = from(snapshot.to_string(), "fit --uid user1 -p cpu -c1 -t 30 --json");
+        printed_json(&ran)["fit"][0]["verdict"].take()
+    };
+    assert_eq!(verdict(&snapshot), "later");
+    snapshot["config"]["backfill"].as_object_mut().unwrap().remove("tuning").unwrap();
+    assert_eq!(verdict(&snapshot), "maybe");
+    snapshot["jobs"].as_array_mut().unwrap().retain(|job| job["state"] == "running");
+    assert_eq!(verdict(&snapshot), "now");
+}
+
+#[test]
+fn a_word_of_the_scheduler_that_is_not_known_is_named() {
+    let site = node("a", "") + &partition("main", "");
+    let reason = |words: &str| {
+        let ran = from(format!("{site}SchedulerParameters = {words}\n"), "fit -t 5 --json");
+        printed_json(&ran)["fit"][0]["reason"].take()
+    };
+    assert_eq!(reason("bf_continue,max_rpc_cnt=150,bf_max_job_user=5"), Value::Null);
+    assert_eq!(reason("bf_continue,bf_max_job_qos=5"), "not modelled: bf_max_job_qos");
+}
+
+/// 200 nodes of 8 CPUs are busy for an hour, and half of them have a GPU. Behind that wait 3,000
+/// jobs of 4 CPUs and 10 hours, which fill the nodes without one for 150 hours.
+fn deep_queue() -> String {
+    let mut text = partition("main", "");
+    for number in 0..200 {
+        let kind = match number % 2 {
+            0 => "AvailableFeatures=plain",
+            _ => "Gres=gpu:1 GresUsed=gpu:0",
+        };
+        text += &node(
+            &format!("n{number}"),
+            &format!("CPUAlloc=8 AllocMem=1024 State=ALLOCATED {kind}"),
+        );
+        let running = format!("JobState=RUNNING EndTime=2026-03-10T10:00:00 NodeList=n{number}");
+        text += &job(&(number + 1).to_string(), &format!("{running} AllocTRES=cpu=8,mem=1G"));
+    }
+    for id in 1000..=4000 {
+        text += &job(&id.to_string(), "TimeLimit=10:00:00 ReqTRES=cpu=4,mem=1G Features=plain");
+    }
+    text
+}
+
+#[test]
+fn an_estimate_allows_for_all_the_work_ahead_and_is_said_as_a_bound() {
+    let text = deep_queue();
+    let answer = |arguments: &str| from(&text, &format!("{arguments} --now {NOW}"));
+    let why = &answer("why 4000 --json").json()["why"][0];
+    assert_eq!((hours_until(why), &why["start_is_bound"]), (150, &json!(true)));
+    assert!(answer("why 4000").text().contains("not before about 6d6h, by time limits"));
+
+    let fit = |options: &str| {
+        printed_json(&answer(&format!("fit -t 600 {options} --json")))["fit"][0].take()
+    };
+    assert_eq!(hours_until(&fit("-C plain")), 150);
+    assert!(answer("fit -t 600 -C plain").stdout.contains("in >6d6h"));
+    // Nothing ahead wants the other nodes, so the job waits only until backfill comes to it.
+    assert!(hours_until(&fit("-G 1")) < 125);
+
+    let first = &answer("why 1000 --json").json()["why"][0];
+    assert_eq!((hours_until(first), &first["start_is_bound"]), (1, &json!(false)));
+}
