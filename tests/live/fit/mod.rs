@@ -1,6 +1,7 @@
 //! `cinfo fit`, judged by what Slurm really starts.
 
-mod shape_requests;
+mod centre;
+mod search;
 mod shapes;
 mod sites;
 mod university;

@@ -2,11 +2,7 @@
 
 use serde_json::Value;
 
-use super::shape_requests::request;
-use crate::{
-    cluster::Cluster,
-    trial::{Random, Score, Trial, seed},
-};
+use crate::{cluster::Cluster, trial::Trial};
 
 const PARTITIONS: &str = "
     scontrol create partitionname=capped nodes=c10,ht1,big1 MaxCPUsPerNode=6 MaxMemPerNode=16384
@@ -39,44 +35,29 @@ const LOAD: &str = "
         starttime=now+6hours duration=2:00:00 flags=maint
 ";
 
-const CAPS_ON_SOCKETS: &str = "
-    for name in batch whole wide lean; do scontrol update partitionname=$name MaxCPUsPerSocket=3; done
-    for name in gpu desktop; do scontrol update partitionname=$name MaxCPUsPerSocket=4; done
-";
-
-/// Other ways to hand out a node than the test cluster's whole cores with a default memory.
-const SETTINGS: [&str; 6] = [
-    "SelectTypeParameters=CR_CPU_Memory",
-    "SelectTypeParameters=CR_Core",
-    "SelectTypeParameters=CR_Socket_Memory\nAllowSpecResourcesUsage=YES",
-    "SelectTypeParameters=CR_Core_Memory,CR_ONE_TASK_PER_CORE",
-    "DefMemPerCPU=0",
-    "DefMemPerNode=0",
-];
-
 #[test]
 #[ignore = "needs a test cluster"]
 fn a_sample_of_verdicts_agrees_with_slurm() {
-    assert_agreement(&[""], 50, 1);
-}
-
-#[test]
-#[ignore = "needs a test cluster"]
-fn slow_a_thousand_verdicts_agree_with_slurm() {
-    assert_agreement(&[""], 1000, seed());
-}
-
-#[test]
-#[ignore = "needs a test cluster"]
-fn slow_verdicts_agree_under_other_settings() {
-    assert_agreement(&SETTINGS, 100, seed());
-}
-
-/// Slurm does not show which sockets are busy, so no share of right verdicts is asked for.
-#[test]
-#[ignore = "needs a test cluster"]
-fn slow_since_23_02_no_verdict_is_false_under_caps_on_sockets() {
-    sound_score(&["", SETTINGS[0], SETTINGS[2]], CAPS_ON_SOCKETS, 150, seed());
+    let (cluster, trial) = set_up("shapes", "", "");
+    trial.assert_verdicts(
+        &cluster,
+        &[
+            ("now", "user1 -c 4 --mem=8G"),
+            ("now", "user1 -n 16 -t 60"),
+            ("now", "user1 -N 2 --ntasks-per-node=4 --mem-per-cpu=2G"),
+            ("now", "user1 --reservation=mine -c 8"),
+            ("now", "user1 -p gpu --gres=gpu:a100:3 -c 8"),
+            ("later", "user1 -p gpu --gres=gpu:a100:4"),
+            ("later", "user1 -w c3 --mem=8G"),
+            ("later", "user1 -w c2 -t 7:00:00"),
+            ("later", "user1 -w c5"),
+            ("later", "user1 -p whole -N 2"),
+            ("never", "user1 -p gpu --gres=gpu:t4:3"),
+            ("never", "user1 -p short -t 60"),
+            ("never", "user1 -p capped -c 8"),
+            ("never", "user1 -p restricted"),
+        ],
+    );
 }
 
 #[test]
@@ -106,31 +87,18 @@ fn slow_backfill_starts_a_script_only_in_the_gap_that_fit_shows() {
     assert_eq!(&short["fit"][0]["limited_by"], wide);
 }
 
-fn assert_agreement(settings: &[&str], count: usize, first_seed: u64) {
-    assert!(sound_score(settings, "", count, first_seed).percent_right() >= 98.0);
-}
-
-/// Runs `count` requests under each setting, with seeds from `first_seed` on. The commands in
-/// `then` follow the load.
-fn sound_score(settings: &[&str], then: &str, count: usize, first_seed: u64) -> Score {
-    let mut score = Score::default();
-    for (setting, seed) in settings.iter().zip(first_seed..) {
-        let cluster = cluster_with(setting);
-        let load = [PARTITIONS, LOAD, then, OWN_RESERVATION].concat();
-        cluster.admin(&load);
-        let mut random = Random(seed);
-        let requests: Vec<_> = (0..count).map(|_| request(&mut random)).collect();
-        let trial = Trial {
-            name: format!("shapes-{count}-{seed}"),
-            recipe: format!("{setting}{load}"),
-            reservations: [("mine".to_owned(), OWN_RESERVATION.to_owned())].into(),
-            ..Trial::default()
-        };
-        trial.run(&cluster, &requests, &mut score);
-    }
-    score.assert_sound();
-    score.assert_varied();
-    score
+/// A new cluster with this line of slurm.conf. The commands in `then` follow the load.
+pub fn set_up(name: &str, setting: &str, then: &str) -> (Cluster, Trial) {
+    let cluster = cluster_with(setting);
+    let load = [PARTITIONS, LOAD, then, OWN_RESERVATION].concat();
+    cluster.admin(&load);
+    let trial = Trial {
+        name: name.to_owned(),
+        recipe: format!("{setting}{load}"),
+        reservations: [("mine".to_owned(), OWN_RESERVATION.to_owned())].into(),
+        ..Trial::default()
+    };
+    (cluster, trial)
 }
 
 fn cluster_with(setting: &str) -> Cluster {

@@ -3,19 +3,18 @@
 use std::fmt;
 
 use jiff::Timestamp;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{
+    record::State,
     request::Request,
-    slurm::{Outcome, Submission},
+    submission::{Outcome, Submission},
 };
-use crate::reading::rows;
 
 pub struct Case {
     pub request: Request,
     pub backend: &'static str,
-    /// The saved text of the cluster at the time, by its file name.
-    pub state: String,
+    pub state: State,
     /// The JSON of `cinfo fit`; null for a usage error.
     pub answer: Value,
     pub submission: Submission,
@@ -24,16 +23,9 @@ pub struct Case {
     pub suggestions: Vec<(Request, Submission)>,
 }
 
-/// The row that answers the request: the best of its partitions, or the one sbatch would use.
-pub fn row_for<'a>(request: &Request, answer: &'a Value) -> Option<&'a Value> {
-    let rows = rows(answer.get("fit")?);
-    let default = rows.iter().find(|row| row["default"] == true);
-    if request.names_a_partition() { rows.first() } else { default }
-}
-
 impl Case {
     pub fn row(&self) -> Option<&Value> {
-        row_for(&self.request, &self.answer)
+        self.request.row_in(&self.answer)
     }
 
     pub fn verdict(&self) -> &str {
@@ -66,6 +58,10 @@ impl Case {
         !self.is_usage_error() && self.verdict() != self.truth()
     }
 
+    pub fn is_amiss(&self) -> bool {
+        self.is_wrong() || self.failed_suggestions().count() > 0
+    }
+
     pub fn is_falsely(&self, verdict: &str) -> bool {
         self.is_wrong() && self.verdict() == verdict
     }
@@ -83,20 +79,6 @@ impl Case {
         let start: Timestamp = self.row()?["estimated_start"].as_str()?.parse().expect("a time");
         Some(start.as_second())
     }
-
-    /// What `ci/replay` needs.
-    pub fn saved(&self) -> Value {
-        json!({
-            "state": self.state,
-            "user": self.request.user,
-            "variables": self.request.variables,
-            "options": self.request.options,
-            "names_a_partition": self.request.names_a_partition(),
-            "truth": self.truth(),
-            "submission": self.submission,
-            "when_empty": self.when_empty,
-        })
-    }
 }
 
 impl fmt::Display for Case {
@@ -104,13 +86,13 @@ impl fmt::Display for Case {
         let Self { request, backend, state, submission, .. } = self;
         let reason = self.row().map_or(&Value::Null, |row| &row["reason"]);
         writeln!(out, "{request}")?;
-        writeln!(out, "    cinfo: {} by {backend}, on {state}: {reason}", self.verdict())?;
-        write!(out, "    Slurm: {}: {}", self.truth(), submission.said)?;
+        writeln!(out, "    cinfo: {} by {backend}, on {}: {reason}", self.verdict(), state.file)?;
+        write!(out, "    Slurm: {}: {submission}", self.truth())?;
         if let Some(when_empty) = self.when_empty.as_ref().filter(|it| !it.started()) {
-            write!(out, "; emptied: {}", when_empty.said)?;
+            write!(out, "; emptied: {when_empty}")?;
         }
         for (suggestion, submission) in self.failed_suggestions() {
-            write!(out, "\n    suggested in vain: {suggestion}: {}", submission.said)?;
+            write!(out, "\n    suggested in vain: {suggestion}: {submission}")?;
         }
         Ok(())
     }

@@ -2,36 +2,36 @@
 //!
 //! A job is truly `now` if it starts by itself within a pass of each of Slurm's schedulers. It is
 //! `later` if it starts only once the cluster is emptied and every node is up, and otherwise
-//! `never`. Each trial leaves what it saw in `target/trials/`, for `ci/replay`.
+//! `never`. Each trial leaves what Slurm showed and did in `target/trials/`, for `ci/keep`.
 
 mod case;
-mod random;
+mod free_gpus;
+mod judge;
+mod record;
 mod request;
 mod score;
-mod slurm;
+mod shell;
+mod submission;
 
-use std::{collections::BTreeMap, fs, path::PathBuf};
+use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use self::slurm::Method;
 pub use self::{
     case::Case,
-    random::{Random, number_from, seed},
+    judge::{Judge, Method},
     request::Request,
     score::Score,
+    submission::Outcome,
 };
+use self::{record::Record, shell::as_user};
 use crate::{
     cluster::Cluster,
     reading::{BACKENDS, rows},
 };
 
-/// How many requests cinfo answers before they are submitted.
-const BATCH: usize = 20;
-
-const SHOW_ALL: &str = "for kind in config node partition reservation job licenses assoc_mgr
-    do scontrol -a -d show $kind || :; done
-    for table in assoc qos; do echo; sacctmgr -P show $table 2>/dev/null || :; done";
+/// The most requests that are judged by one saved text of the cluster. Its jobs age meanwhile.
+const ROUND: usize = 20;
 
 /// The conditions of a trial on a cluster that is already loaded.
 #[derive(Default)]
@@ -51,94 +51,105 @@ pub struct Trial {
 impl Trial {
     /// Adds the cases to `score`, prints those that went wrong, and leaves the cluster empty.
     pub fn run(&self, cluster: &Cluster, requests: &[Request], score: &mut Score) {
-        let folder = self.new_folder(cluster);
+        let mut record = Record::new(&cluster.release, &self.name, &self.recipe);
         let mut cases = Vec::new();
         for round in 0.. {
             assert!(round <= requests.len() + 20, "the cluster does not come to rest");
             if cases.len() == requests.len() {
                 break;
             }
-            let state = format!("state-{round}.txt");
-            let text = cluster.admin(&format!("trial settle; {SHOW_ALL}"));
-            fs::write(folder.join(&state), text).unwrap();
-            score.repeated += usize::from(self.try_batch(cluster, requests, &state, &mut cases));
+            let is_cut_short = self.try_round(cluster, requests, &mut record, &mut cases);
+            score.repeated += usize::from(is_cut_short);
         }
 
         let mut complaints = Vec::new();
         if let Some(viewer) = self.gpus_viewer {
-            complaints = check_free_gpus(cluster, viewer, score);
+            complaints = score.free_gpus.check(cluster, viewer);
         }
         self.try_when_empty(cluster, &mut cases);
 
-        let saved: String = cases.iter().map(|case| format!("{}\n", case.saved())).collect();
-        fs::write(folder.join("cases.jsonl"), saved).unwrap();
-        let is_amiss = |case: &&Case| case.is_wrong() || case.failed_suggestions().count() > 0;
-        complaints.extend(cases.iter().filter(is_amiss).map(Case::to_string));
+        record.write(&cases);
+        complaints.extend(cases.iter().filter(|case| case.is_amiss()).map(Case::to_string));
         if !complaints.is_empty() {
             let (recipe, complaints) = (self.recipe.trim(), complaints.join("\n"));
-            println!("=== {}\n{recipe}\n--- disagreements\n{complaints}", folder.display());
+            println!("=== {}\n{recipe}\n--- disagreements\n{complaints}", record.folder.display());
         }
         score.cases.extend(cases);
     }
 
-    fn new_folder(&self, cluster: &Cluster) -> PathBuf {
-        let parts = [env!("CARGO_MANIFEST_DIR"), "target/trials", &cluster.release, &self.name];
-        let folder = PathBuf::from_iter(parts);
-        if folder.exists() {
-            fs::remove_dir_all(&folder).unwrap();
+    /// Asserts that each request has the verdict beside it, from Slurm and from cinfo, and that
+    /// every suggestion starts.
+    #[track_caller]
+    pub fn assert_verdicts(&self, cluster: &Cluster, examples: &[(&str, &str)]) -> Vec<Case> {
+        let requests: Vec<_> = examples.iter().map(|(_, line)| Request::parse(line)).collect();
+        let mut score = Score::default();
+        self.run(cluster, &requests, &mut score);
+        for (case, (expected, _)) in score.cases.iter().zip(examples) {
+            assert!(case.truth() == *expected && !case.is_amiss(), "expected {expected}: {case}");
         }
-        fs::create_dir_all(&folder).unwrap();
-        fs::write(folder.join("recipe.txt"), &self.recipe).unwrap();
-        folder
+        score.cases
     }
 
-    /// Tries the next requests, for as long as the cluster stays as cinfo saw it.
+    /// Tries the next requests, for as long as the cluster stays as its saved text shows it.
     /// Returns whether a request was left half done.
-    fn try_batch(
+    fn try_round(
         &self,
         cluster: &Cluster,
         all: &[Request],
-        state: &str,
+        record: &mut Record,
         cases: &mut Vec<Case>,
     ) -> bool {
-        let backends = BACKENDS.into_iter().cycle();
-        let batch: Vec<_> = all.iter().zip(backends).skip(cases.len()).take(BATCH).collect();
-        let answers = ask_cinfo(cluster, &batch);
-        let suggested: Vec<Vec<Request>> = batch
-            .iter()
-            .zip(&answers)
-            .map(|((request, _), answer)| suggestions(request, answer))
-            .collect();
-        let method = |should_start| match should_start {
+        let mut judge = Judge::of_settled(cluster);
+        let is_private = |line: &str| line.starts_with("PrivateData") && !line.ends_with("none");
+        // Where data is private, each user sees another cluster.
+        let viewer = judge.config.lines().any(is_private).then_some(&all[cases.len()].user);
+        let state = record.save_state(cluster, viewer.map_or("root", String::as_str));
+
+        let next = all.iter().zip(BACKENDS.into_iter().cycle()).skip(cases.len()).take(ROUND);
+        for (request, backend) in
+            next.take_while(|(it, _)| viewer.is_none_or(|user| *user == it.user))
+        {
+            let answer = ask_cinfo(&mut judge, request, backend);
+            let should_start = request.row_in(&answer).is_some_and(|row| row["verdict"] == "now");
+            let suggested = suggestions(request, &answer);
+            let mut submissions = Vec::new();
+            let mut has_changed = false;
+            for (job, should_start) in
+                [(request, should_start)].into_iter().chain(suggested.iter().map(|it| (it, true)))
+            {
+                if has_changed {
+                    return true;
+                }
+                let submission = judge.submit(job, self.method(should_start));
+                has_changed = !judge.is_unchanged();
+                // Unless the job caused the change by preempting, it may have met either state.
+                if has_changed && submission.preempted == 0 {
+                    return true;
+                }
+                submissions.push(submission);
+            }
+            cases.push(Case {
+                request: request.clone(),
+                backend,
+                state: state.clone(),
+                answer,
+                submission: submissions.remove(0),
+                when_empty: None,
+                suggestions: suggested.into_iter().zip(submissions).collect(),
+            });
+            if has_changed {
+                break;
+            }
+        }
+        false
+    }
+
+    fn method(&self, should_start: bool) -> Method {
+        match should_start {
             _ if self.always_sbatch => Method::Patient,
             true => Method::Insistent,
             false => Method::Quick,
-        };
-        let mut jobs = Vec::new();
-        for ((&(request, _), answer), suggested) in batch.iter().zip(&answers).zip(&suggested) {
-            let row = case::row_for(request, answer);
-            jobs.push((request, method(row.is_some_and(|row| row["verdict"] == "now"))));
-            jobs.extend(suggested.iter().map(|suggestion| (suggestion, method(true))));
         }
-
-        let mut submissions = slurm::submit(cluster, &jobs).into_iter();
-        for (((request, backend), answer), suggested) in
-            batch.iter().zip(answers).zip(suggested.clone())
-        {
-            if submissions.len() <= suggested.len() {
-                return true;
-            }
-            cases.push(Case {
-                request: (*request).clone(),
-                backend,
-                state: state.to_owned(),
-                answer,
-                submission: submissions.next().expect("counted above"),
-                when_empty: None,
-                suggestions: suggested.into_iter().zip(&mut submissions).collect(),
-            });
-        }
-        false
     }
 
     /// Submits again the jobs that did not start, each beside only the reservations that it names.
@@ -148,35 +159,26 @@ impl Trial {
             groups.entry(case.request.reservations()).or_default().push(case);
         }
         // The group without reservations comes last, to leave none behind.
-        for (names, mut cases) in groups.into_iter().rev() {
+        for (names, cases) in groups.into_iter().rev() {
             let create = names.iter().filter_map(|name| self.reservations.get(name));
             cluster.admin(&create.fold("trial empty".to_owned(), |script, it| script + "\n" + it));
-            // A script is one argument of docker, and the size of that is limited.
-            for cases in cases.chunks_mut(250) {
-                let requests: Vec<_> =
-                    cases.iter().map(|case| (&case.request, Method::Quick)).collect();
-                let submissions = slurm::submit(cluster, &requests);
-                assert_eq!(submissions.len(), cases.len());
-                for (case, submission) in cases.iter_mut().zip(submissions) {
-                    case.when_empty = Some(submission);
-                }
+            let mut judge = Judge::of_settled(cluster);
+            for case in cases {
+                case.when_empty = Some(judge.submit(&case.request, Method::Quick));
             }
         }
     }
 }
 
-/// The JSON for each request; null for a usage error.
-fn ask_cinfo(cluster: &Cluster, requests: &[(&Request, &str)]) -> Vec<Value> {
-    let ask = |(Request { user, variables, options }, backend): &(&Request, &str)| {
-        format!(
-            "setpriv --reuid {user} --regid {user} --init-groups \
-                 env {variables} cinfo fit --json --backend {backend} {options} ||
-             case $? in 2) echo null ;; 3) ;; *) exit 1 ;; esac\n"
-        )
-    };
-    let answers = slurm::documents(&cluster.admin(&requests.iter().map(ask).collect::<String>()));
-    assert_eq!(answers.len(), requests.len());
-    answers
+/// The JSON of `cinfo fit`; null for a usage error.
+fn ask_cinfo(judge: &mut Judge, request: &Request, backend: &str) -> Value {
+    let Request { user, variables, options } = request;
+    let json = judge.shell.run(&format!(
+        "{} {variables} cinfo fit --json --backend {backend} {options} 2>errors ||
+         case $? in 2) echo null ;; 3) ;; *) cat errors; false ;; esac",
+        as_user(user)
+    ));
+    serde_json::from_str(&json).unwrap_or_else(|error| panic!("{request}: {error} in {json}"))
 }
 
 fn suggestions(request: &Request, answer: &Value) -> Vec<Request> {
@@ -185,28 +187,4 @@ fn suggestions(request: &Request, answer: &Value) -> Vec<Request> {
         Request { options: options.expect("a command of sbatch").to_owned(), ..request.clone() }
     };
     answer.get("suggestions").map(rows).unwrap_or_default().iter().map(suggestion).collect()
-}
-
-/// Returns a complaint for each type of which Slurm grants fewer GPUs than cinfo calls free.
-fn check_free_gpus(cluster: &Cluster, viewer: &str, score: &mut Score) -> Vec<String> {
-    cluster.admin("trial settle");
-    let views = BACKENDS.map(|name| format!("cinfo gpus --json --backend {name}\n")).concat();
-    let views: Vec<Value> = slurm::documents(&cluster.run("login", viewer, &views).text());
-    let grants = slurm::grant_gpus(cluster, viewer);
-
-    let mut complaints = Vec::new();
-    for (row, other_backends) in rows(&views[0]["gpus"]).iter().zip(rows(&views[1]["gpus"])) {
-        let free = row["free"].as_u64().max(other_backends["free"].as_u64()).expect("a count");
-        let grants = || grants.iter().filter(|grant| row["type"] == grant.gpu_type);
-        let granted = free.min(grants().map(|grant| grant.granted).sum());
-        let unrefuted = free.min(grants().map(|it| it.granted + it.beyond_limits).sum());
-        score.free_gpus.granted += granted;
-        score.free_gpus.beyond_limits += unrefuted - granted;
-        score.free_gpus.refused += free - unrefuted;
-        if unrefuted < free {
-            complaints
-                .push(format!("{viewer} sees {free} free {}, and gets {granted}", row["type"]));
-        }
-    }
-    complaints
 }

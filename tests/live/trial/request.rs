@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use serde_json::Value;
+
 #[derive(Clone)]
 pub struct Request {
     pub user: String,
@@ -27,12 +29,27 @@ impl Request {
         Self { user: user.into(), variables: String::new(), options }
     }
 
-    fn words(&self) -> Vec<String> {
+    pub fn words(&self) -> Vec<String> {
         shlex::split(&self.options).expect("the options are quoted well")
     }
 
-    pub fn names_a_partition(&self) -> bool {
-        self.words().iter().any(|word| word.starts_with("-p") || word.starts_with("--partition"))
+    /// The row of `fit`'s JSON that answers it: the best of its partitions, or the one that sbatch
+    /// would use.
+    pub fn row_in<'a>(&self, answer: &'a Value) -> Option<&'a Value> {
+        let rows = answer.get("fit")?.as_array()?;
+        let is_partition =
+            |word: &String| word.starts_with("-p") || word.starts_with("--partition");
+        match self.words().iter().any(is_partition) {
+            true => rows.first(),
+            false => rows.iter().find(|row| row["default"] == true),
+        }
+    }
+
+    /// The count in its `--gpus`.
+    pub fn total_gpus(&self) -> Option<u64> {
+        let options = self.options.replace("-G ", "--gpus=");
+        let value = options.split(' ').find_map(|word| word.strip_prefix("--gpus="))?;
+        value.rsplit(':').next()?.parse().ok()
     }
 
     pub fn reservations(&self) -> Vec<String> {

@@ -2,16 +2,8 @@
 
 use std::fmt;
 
-use super::{case::Case, slurm::Submission};
+use super::{case::Case, free_gpus::FreeGpus, submission::Outcome};
 use crate::reading::sorted;
-
-/// The GPUs that `cinfo gpus` called free, by what Slurm did when asked for them.
-#[derive(Default)]
-pub struct FreeGpus {
-    pub granted: u64,
-    pub beyond_limits: u64,
-    pub refused: u64,
-}
 
 #[derive(Default)]
 pub struct Score {
@@ -34,14 +26,6 @@ impl Score {
         100.0 * self.count(counts) as f64 / self.judged() as f64
     }
 
-    pub fn percent_right(&self) -> f64 {
-        self.percent(|case| !case.is_wrong())
-    }
-
-    pub fn percent_maybe(&self) -> f64 {
-        self.percent(|case| case.verdict() == "maybe")
-    }
-
     fn falsely(&self, verdict: &str) -> usize {
         self.count(|case| case.is_falsely(verdict))
     }
@@ -54,10 +38,6 @@ impl Score {
         ["now", "later", "never"].map(|truth| self.count(|case| case.truth() == truth))
     }
 
-    fn submissions(&self, counts: impl Fn(&Submission) -> bool) -> usize {
-        self.cases.iter().flat_map(Case::submissions).filter(|it| counts(it)).count()
-    }
-
     /// Prints the figures, and asserts that cinfo made no false claim.
     #[track_caller]
     pub fn assert_sound(&self) {
@@ -68,13 +48,6 @@ impl Score {
         assert_eq!(self.falsely("usage error") + unanswered, 0, "no answer");
         assert_eq!(self.failed_suggestions(), 0, "suggestions that did not start");
         assert_eq!(self.free_gpus.refused, 0, "false free GPUs");
-    }
-
-    /// Asserts that the requests were a fair test of each verdict.
-    #[track_caller]
-    pub fn assert_varied(&self) {
-        let is_common = |each: &usize| each * 20 >= self.judged();
-        assert!(self.truths().iter().all(is_common), "a verdict is too rare to judge");
     }
 
     fn write_estimates(&self, out: &mut fmt::Formatter) -> fmt::Result {
@@ -112,9 +85,17 @@ impl fmt::Display for Score {
 
         writeln!(out, "requests: {all}, of which {} usage errors, not scored", all - judged)?;
         writeln!(out, "Slurm's now, later and never: {:?}", self.truths())?;
-        let (right, maybe) = (self.count(|case| !case.is_wrong()), self.falsely("maybe"));
-        writeln!(out, "right: {right} of {judged} ({:.1}%)", self.percent_right())?;
-        writeln!(out, "maybe: {maybe} ({:.1}%)", self.percent_maybe())?;
+        for (name, counts) in [
+            ("right", &(|case: &Case| !case.is_wrong()) as &dyn Fn(&Case) -> bool),
+            ("maybe", &|case| case.verdict() == "maybe"),
+        ] {
+            writeln!(
+                out,
+                "{name}: {} of {judged} ({:.1}%)",
+                self.count(counts),
+                self.percent(counts)
+            )?;
+        }
         let wrong = ["now", "later", "never"].map(|verdict| self.falsely(verdict));
         writeln!(out, "false now, later and never: {wrong:?}")?;
         writeln!(
@@ -132,13 +113,12 @@ impl fmt::Display for Score {
             out,
             "free GPUs: {granted} granted, {refused} refused, {beyond_limits} beyond the user's limits or access"
         )?;
+        let submissions = self.cases.iter().flat_map(Case::submissions);
+        let short = submissions.filter(|it| it.outcome == Outcome::StartedShortOfGpus).count();
         writeln!(
             out,
-            "submissions: {} by sbatch, {} by salloc; {} repeated; {} started short of GPUs, scored as not started",
-            self.submissions(|it| it.command == "sbatch"),
-            self.submissions(|it| it.command == "salloc"),
-            self.repeated,
-            self.submissions(|it| it.short_of_gpus),
+            "repeated: {}; short of GPUs, scored as not started: {short}",
+            self.repeated
         )?;
         self.write_estimates(out)
     }

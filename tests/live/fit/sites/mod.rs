@@ -1,8 +1,8 @@
 //! Many small sites, each set up in turn on one cluster.
 
+mod awkward;
 mod confirm;
-mod gaps;
-mod generator;
-mod requests;
-mod site;
-mod varied;
+mod named;
+mod queues;
+mod settings;
+pub mod site;

@@ -48,17 +48,21 @@ const RESTART_SLURMDS: &str = "
 
 const NO_TRES: &str = "cpu=-1,mem=-1,node=-1,billing=-1,gres/gpu=-1,gres/gpu:a100=-1";
 
-/// Shell functions for `Site::load`. Both take a user, a name for the job, and its options.
+/// Shell functions for a site's scripts. They take a user, a name for the job and its options, and
+/// `many` a count before those.
 const LOAD_FUNCTIONS: &str = r#"
     as() { setpriv --reuid "$1" --regid "$1" --init-groups "${@:2}"; }
     run() { [[ $(squeue -h -n "$2") ]] || as "$1" salloc --immediate --no-shell -Q -J "${@:2}"; }
     queue() { as "$1" sbatch -Q -o /dev/null -J "${@:2}" --wrap 'exec sleep infinity'; }
+    many() { for number in $(seq "$1"); do queue "$2" "$3$number" "${@:4}"; done; }
 "#;
 
 #[derive(Default)]
 pub struct Site {
     /// Lines of slurm.conf, with the nodes and the partitions.
     pub settings: String,
+    /// More words of `SchedulerParameters`, each after a comma.
+    pub scheduler: String,
     /// Commands of sacctmgr, one a line, for the university's accounts and QOS without their limits.
     pub limits: String,
     /// A script that starts the running jobs. It runs again after a job has been preempted.
@@ -93,7 +97,7 @@ impl Cluster {
 impl Site {
     /// Turns the cluster into this site, and returns a trial for it.
     pub fn set_up(&self, cluster: &Cluster, name: &str) -> Trial {
-        let Self { settings, limits, jobs, then, reservations } = self;
+        let Self { settings, scheduler, limits, jobs, then, reservations } = self;
         // select/linear refuses to start where there are shards.
         let settings = &match settings.contains("select/linear") {
             true => format!("GresTypes=gpu\n{}", settings.replace(",shard:l40s:8", "")),
@@ -104,7 +108,7 @@ impl Site {
         cluster.admin_on(
             "ctl",
             &format!(
-                "site <<<'{SCHEDULER}\n{settings}'
+                "site <<<'{SCHEDULER}{scheduler}\n{settings}'
                  xargs -r -L1 sacctmgr --immediate <<<'{accounts}' >&2
                  daemon start slurmctld"
             ),
@@ -119,11 +123,10 @@ impl Site {
              {then}
              trial await-reservations"
         ));
+        let abridged = settings.replace(NODES, "").replace(ACCOUNTING, "(accounting)");
         Trial {
             name: name.to_owned(),
-            recipe: [&settings.replace(NODES, "# The usual nodes"), limits, jobs, then]
-                .map(|part| part.trim())
-                .join("\n"),
+            recipe: [&abridged, scheduler, limits, jobs, then].map(|part| part.trim()).join("\n"),
             reservations: reservations.clone(),
             // Slurm gives a job to a magnetic reservation only in a scheduler's pass.
             always_sbatch: then.contains("magnetic"),
@@ -138,11 +141,13 @@ fn without_limits() -> String {
     let shared = limits("GrpJobs GrpSubmitJobs MaxWall", "-1")
         + &limits("GrpTRES GrpTRESRunMins MaxTRESPerJob MaxTRESPerNode MaxTRESMinsPerJob", NO_TRES);
     let of_associations = limits("MaxJobs MaxSubmitJobs", "-1");
-    let of_qos = limits("MaxJobsPerUser MaxJobsPerAccount MaxSubmitJobsPerUser Flags", "-1")
-        + &limits("MaxTRESPerUser MaxTRESPerAccount MinTRESPerJob", NO_TRES);
+    let of_qos =
+        limits("MaxJobsPerUser MaxJobsPerAccount MaxSubmitJobsPerUser MinPrioThresh Flags", "-1")
+            + &limits("MaxTRESPerUser MaxTRESPerAccount MinTRESPerJob", NO_TRES);
     format!(
         "modify qos normal,long,multi,scavenger,owner,p_gpu,p_debug set{shared}{of_qos}
          modify account cs,mllab,vision set{shared}{of_associations}
-         modify user user1,user3,user4 set{shared}{of_associations}\n"
+         modify user user1,user3,user4 set{shared}{of_associations} Fairshare=1 Priority=-1
+         modify user user1 set AdminLevel=None\n"
     )
 }

@@ -1,30 +1,10 @@
 //! Everyday requests whose answer depends on the site's accounts and QOS.
 
-use crate::{
-    cluster::Cluster,
-    trial::{Case, Request, Score, Trial},
-};
-
-/// Asserts that each request has the verdict beside it, from Slurm and from both back ends, and
-/// that every suggestion starts.
-#[track_caller]
-fn judged(cluster: &Cluster, name: &str, examples: &[(&str, &str)]) -> Vec<Case> {
-    // The back ends take turns.
-    let twice: Vec<_> = examples.iter().flat_map(|example| [example; 2]).collect();
-    let requests: Vec<_> = twice.iter().map(|(_, line)| Request::parse(line)).collect();
-    let mut score = Score::default();
-    Trial { name: name.into(), always_sbatch: true, ..Trial::default() }
-        .run(cluster, &requests, &mut score);
-    for (case, (expected, _)) in score.cases.iter().zip(twice) {
-        assert_eq!([case.truth(), case.verdict()], [*expected; 2], "{case}");
-        assert_eq!(case.failed_suggestions().count(), 0, "{case}");
-    }
-    score.cases
-}
+use crate::{cluster::Cluster, trial::Trial};
 
 #[test]
 #[ignore = "needs a test cluster"]
-fn slow_limits_and_preemption_decide() {
+fn limits_and_preemption_decide() {
     let cluster = Cluster::university().changed();
     cluster.admin("scontrol create partitionname=outsiders nodes=hm01 DenyAccounts=cs");
     // Lists of accounts cover their children from 23.02.
@@ -32,9 +12,9 @@ fn slow_limits_and_preemption_decide() {
     let anywhere = cluster.view("fit -G a100:2 -t 4:00:00");
     assert_eq!([&anywhere["fit"][0]["partition"], &anywhere["fit"][0]["verdict"]], ["gpu", "now"]);
 
-    let cases = judged(
+    let trial = Trial { name: "university".into(), always_sbatch: true, ..Trial::default() };
+    let cases = trial.assert_verdicts(
         &cluster,
-        "university-examples",
         &[
             ("now", "user2 -p smithlab -A smithlab --gres=gpu:h100:4 -c 16 --mem 200G -t 1-0"),
             ("now", "user1 -p gpu -G a100:2 -t 4:00:00"),
@@ -50,11 +30,9 @@ fn slow_limits_and_preemption_decide() {
             ("now", "user4 -p debug --gpus-per-task=1 -n 1 --cpus-per-gpu=4 -t 10"),
         ],
     );
-    for preempting in &cases[..2] {
-        assert_eq!(preempting.submission.preempted, 1);
-        assert_eq!(preempting.row().unwrap()["preempts"], 1);
-    }
-    assert!(!cases[6].suggestions.is_empty(), "five days of one GPU can be had another way");
+    assert_eq!(cases[0].submission.preempted, 1);
+    assert_eq!(cases[0].row().unwrap()["preempts"], 1);
+    assert!(!cases[3].suggestions.is_empty(), "five days of one GPU can be had another way");
 }
 
 #[test]

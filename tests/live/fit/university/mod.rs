@@ -2,5 +2,3 @@
 
 mod examples;
 mod rules;
-mod scripts;
-mod varied;

@@ -1,57 +1,14 @@
 //! Settings that are easy to overlook, each with jobs whose fate it decides.
 
-use std::{env, ops::Range};
-
-use super::site::{ACCOUNTING, NODES, Site};
+use super::named::{FUTURE, NamedSite, PLAIN, assert_agreement};
 use crate::{
     cluster::Cluster,
     reading::column,
-    trial::{Request, Score},
+    trial::{Judge, Method, Outcome, Request},
 };
 
-struct Gap {
-    name: &'static str,
-    /// The releases that have it.
-    releases: Range<&'static str>,
-    /// Lines of slurm.conf, after the partitions `batch` and `gpu`.
-    settings: &'static str,
-    /// A text in the nodes or in those two partitions, and what replaces it.
-    edit: (&'static str, &'static str),
-    has_accounting: bool,
-    /// As `Site::limits`.
-    limits: &'static str,
-    jobs: &'static str,
-    then: &'static str,
-    /// The name of a reservation, and the options that create it apart from its name and start.
-    reservation: Option<(&'static str, &'static str)>,
-    /// Slurm's verdict, and the user with the job.
-    cases: &'static [(&'static str, &'static str)],
-    /// So rare that `maybe` will do.
-    is_exotic: bool,
-}
-
-const FUTURE: &str = "99";
-
-const PLAIN: Gap = Gap {
-    name: "",
-    releases: "22.05"..FUTURE,
-    settings: "",
-    edit: ("", ""),
-    has_accounting: false,
-    limits: "",
-    jobs: "",
-    then: "",
-    reservation: None,
-    cases: &[],
-    is_exotic: false,
-};
-
-const PARTITIONS: &str = "\
-PartitionName=batch Nodes=c[1-3],ht1 MaxTime=2-0 DefaultTime=60 Default=YES
-PartitionName=gpu Nodes=g[1-4] MaxTime=2-0 DefaultTime=60";
-
-const SHARING: &[Gap] = &[
-    Gap {
+const SHARING: &[NamedSite] = &[
+    NamedSite {
         name: "oversubscribed-by-force",
         settings: "PartitionName=one Nodes=c1 OverSubscribe=FORCE:1
                    PartitionName=four Nodes=c[1-2] OverSubscribe=FORCE:4",
@@ -64,7 +21,7 @@ const SHARING: &[Gap] = &[
         ],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "mcs-labels",
         settings: "MCSPlugin=mcs/user\nMCSParameters=enforced,select",
         jobs: "run user2 theirs -p gpu -w g1 -t 200; run user1 mine -p gpu -w g2 -t 200",
@@ -74,7 +31,7 @@ const SHARING: &[Gap] = &[
         ],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "exclusive-partition",
         edit: ("Nodes=g[1-4]", "Nodes=g[2-4]"),
         settings: "PartitionName=whole Nodes=g1 OverSubscribe=EXCLUSIVE
@@ -83,7 +40,7 @@ const SHARING: &[Gap] = &[
         cases: &[("later", "user1 -p whole --gres=gpu:1 -t 10")],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "exclusive-user-partition",
         edit: ("Nodes=g[1-4]", "Nodes=g[1-4] ExclusiveUser=YES"),
         jobs: "run user2 theirs -p gpu -w g1 -t 200; run user1 mine -p gpu -w g2 -t 200",
@@ -93,7 +50,7 @@ const SHARING: &[Gap] = &[
         ],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "exclusive-block",
         releases: "24.11"..FUTURE,
         settings: "TopologyPlugin=topology/block",
@@ -105,7 +62,7 @@ const SHARING: &[Gap] = &[
         is_exotic: true,
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "partition-of-exclusive-blocks",
         releases: "24.11"..FUTURE,
         settings: "TopologyPlugin=topology/block\nPartitionName=blocks Nodes=g[1-2] ExclusiveTopo=YES",
@@ -114,7 +71,7 @@ const SHARING: &[Gap] = &[
         is_exotic: true,
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "restricted-cores",
         releases: "24.11"..FUTURE,
         edit: ("Gres=gpu:a100:4", "Gres=gpu:a100:4 RestrictedCoresPerGPU=2"),
@@ -125,7 +82,7 @@ const SHARING: &[Gap] = &[
         ],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "one-task-per-core",
         settings: "SelectTypeParameters=CR_Core_Memory,CR_ONE_TASK_PER_CORE",
         cases: &[
@@ -135,7 +92,7 @@ const SHARING: &[Gap] = &[
         ],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "one-task-per-core-and-cpus-for-memory",
         releases: "22.05".."24.11",
         settings: "PartitionName=lean Nodes=ht1 MaxMemPerCPU=3072",
@@ -147,7 +104,7 @@ const SHARING: &[Gap] = &[
         is_exotic: true,
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "suspended-gpu-job",
         settings: "SelectTypeParameters=CR_Core",
         then: "queue user2 paused -p gpu -w g1 --gres=gpu:1 -t 200; trial settle
@@ -155,7 +112,7 @@ const SHARING: &[Gap] = &[
         cases: &[("later", "user1 -p gpu -w g1 --exclusive")],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "partition-counts-memory",
         settings: "SelectTypeParameters=CR_Core
                    PartitionName=counted Nodes=c1 SelectTypeParameters=CR_Core_Memory",
@@ -163,14 +120,14 @@ const SHARING: &[Gap] = &[
         cases: &[("later", "user1 -p counted --mem=30G -t 10")],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "partition-ignores-memory",
         settings: "PartitionName=uncounted Nodes=c1 SelectTypeParameters=CR_Core",
         jobs: "run user2 first -p uncounted --mem=30G -t 200",
         cases: &[("now", "user1 -p uncounted --mem=30G -t 10")],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "linear",
         settings: "SelectType=select/linear\nSelectTypeParameters=CR_Memory",
         cases: &[("never", "user1 -p gpu --gpus=1"), ("now", "user1 -p gpu --gres=gpu:1")],
@@ -178,15 +135,15 @@ const SHARING: &[Gap] = &[
     },
 ];
 
-const NODE_STATES: &[Gap] = &[
-    Gap {
+const NODE_STATES: &[NamedSite] = &[
+    NamedSite {
         name: "external-node",
         releases: "25.05"..FUTURE,
         settings: "NodeName=far1 NodeAddr=nodes Port=17099 State=EXTERNAL\nPartitionName=far Nodes=far1",
         cases: &[("never", "user1 -p far -t 10")],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "waiting-to-reboot-or-power-down",
         settings: "RebootProgram=/bin/true\nSuspendTime=3600",
         jobs: "run user2 one -w c1 -t 200; run user2 two -w c2 -t 200",
@@ -196,27 +153,27 @@ const NODE_STATES: &[Gap] = &[
     },
 ];
 
-const PARTITION_RULES: &[Gap] = &[
-    Gap {
+const PARTITION_RULES: &[NamedSite] = &[
+    NamedSite {
         name: "limits-of-all-partitions",
         settings: "EnforcePartLimits=ALL\nPartitionName=short Nodes=c1 MaxTime=30",
         cases: &[("never", "user1 -p batch,short -t 60"), ("now", "user1 -p batch,short -t 20")],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "partition-needs-a-reservation",
         settings: "EnforcePartLimits=ANY\nPartitionName=short Nodes=c1 ReqResv=YES PriorityTier=9",
         cases: &[("never", "user1 -p batch,short -t 60")],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "default-time-of-the-first-partition",
         settings: "PartitionName=long Nodes=c1 DefaultTime=600\nPartitionName=short Nodes=c2 MaxTime=30",
         jobs: "run user2 full -w c1 --exclusive -t 200",
         cases: &[("later", "user1 -p long,short")],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "default-time-whatever-the-tier",
         settings: "PartitionName=long Nodes=c1 DefaultTime=600
                    PartitionName=short Nodes=c2 MaxTime=30 DefaultTime=10 PriorityTier=9",
@@ -227,7 +184,7 @@ const PARTITION_RULES: &[Gap] = &[
         ],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "list-that-begins-badly",
         settings: "PartitionName=off Nodes=c1 State=DOWN\nPartitionName=short Nodes=c2 MaxTime=30",
         cases: &[
@@ -236,7 +193,7 @@ const PARTITION_RULES: &[Gap] = &[
         ],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "minutes-of-a-job-with-no-time",
         has_accounting: true,
         settings: "PartitionName=bare Nodes=c1 MaxTime=45",
@@ -244,7 +201,7 @@ const PARTITION_RULES: &[Gap] = &[
         cases: &[("never", "user1 -p bare"), ("now", "user1 -p bare -t 45")],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "limit-on-memory-that-is-not-counted",
         has_accounting: true,
         settings: "SelectTypeParameters=CR_Core",
@@ -252,14 +209,14 @@ const PARTITION_RULES: &[Gap] = &[
         cases: &[("now", "user1 --mem=20G")],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "gpus-beyond-the-cap-on-cpus",
         edit: ("Nodes=g[1-4]", "Nodes=g[1-4] MaxCPUsPerNode=6"),
         jobs: "run user2 capped -p gpu -w g1 -c 6 -t 200",
         cases: &[("later", "user1 -p gpu -w g1 --gres=gpu:1")],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "cap-before-the-first-job",
         releases: "24.11".."25.11",
         settings: "PartitionName=capped Nodes=g[1-2] MaxCPUsPerNode=4",
@@ -268,7 +225,7 @@ const PARTITION_RULES: &[Gap] = &[
         is_exotic: true,
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "cap-and-cores-that-no-job-holds",
         releases: "24.11".."25.11",
         edit: ("TmpDisk=20000", "TmpDisk=20000 CoreSpecCount=2"),
@@ -281,7 +238,7 @@ const PARTITION_RULES: &[Gap] = &[
         is_exotic: true,
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "cap-after-a-job-on-another-node",
         settings: "PartitionName=capped Nodes=g[1-2] MaxCPUsPerNode=4",
         jobs: "run user2 other -p gpu -w g1 -c 4 -t 200; run user2 first -p capped -w g2 -t 200",
@@ -291,7 +248,7 @@ const PARTITION_RULES: &[Gap] = &[
         ],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "cap-on-sockets-of-a-busy-node",
         releases: "24.11"..FUTURE,
         settings: "PartitionName=capped Nodes=g[1-3] MaxCPUsPerSocket=2",
@@ -306,7 +263,7 @@ const PARTITION_RULES: &[Gap] = &[
         ],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "cap-on-sockets-before-the-first-job",
         releases: "24.11".."25.11",
         settings: "PartitionName=capped Nodes=g1 MaxCPUsPerSocket=2",
@@ -315,7 +272,7 @@ const PARTITION_RULES: &[Gap] = &[
         is_exotic: true,
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "cap-on-whole-sockets",
         releases: "24.11"..FUTURE,
         settings: "SelectTypeParameters=CR_Socket_Memory
@@ -325,7 +282,7 @@ const PARTITION_RULES: &[Gap] = &[
         is_exotic: true,
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "memory-for-gpus-escapes-the-limit",
         settings: "PartitionName=lean Nodes=g1 MaxMemPerNode=24576
                    PartitionName=all Nodes=g2 MaxMemPerNode=24576 DefMemPerNode=30000",
@@ -335,14 +292,14 @@ const PARTITION_RULES: &[Gap] = &[
         ],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "partitions-for-root-or-other-hosts",
         settings: "PartitionName=roots Nodes=c1 RootOnly=YES\nPartitionName=far Nodes=c1 AllocNodes=c3",
         cases: &[("never", "user1 -p roots -t 10"), ("never", "user1 -p far -t 10")],
         is_exotic: true,
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "queue-of-a-partition-with-more-priority",
         settings: "PriorityType=priority/multifactor\nPriorityWeightPartition=10000
                    PartitionName=low Nodes=c1 PriorityJobFactor=1
@@ -353,7 +310,7 @@ const PARTITION_RULES: &[Gap] = &[
         cases: &[("later", "user1 -p low -t 1-0"), ("now", "user1 -p top -t 1-0")],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "jobs-too-young-to-preempt",
         settings: "PreemptType=preempt/partition_prio\nPreemptMode=CANCEL\nPreemptExemptTime=60
                    PartitionName=owners Nodes=c1 PriorityTier=9",
@@ -361,13 +318,13 @@ const PARTITION_RULES: &[Gap] = &[
         cases: &[("later", "user1 -p owners -t 10")],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "no-default-time",
         settings: "PartitionName=strict Nodes=c1 DefaultTime=0",
         cases: &[("never", "user1 -p strict"), ("now", "user1 -p strict -t 10")],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "denied-parent-account",
         releases: "23.02"..FUTURE,
         has_accounting: true,
@@ -375,7 +332,7 @@ const PARTITION_RULES: &[Gap] = &[
         cases: &[("never", "user4 -p closed -A vision -t 10"), ("now", "user2 -p closed -t 10")],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "list-of-qos",
         releases: "24.11"..FUTURE,
         has_accounting: true,
@@ -388,20 +345,20 @@ const PARTITION_RULES: &[Gap] = &[
         is_exotic: true,
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "alternate-partition",
         settings: "PartitionName=retired Nodes=c1 State=INACTIVE Alternate=batch",
         cases: &[("now", "user1 -p retired -t 10")],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "allowed-qos-without-a-database",
         releases: "22.05".."23.02",
         settings: "PartitionName=picky Nodes=c1 AllowQos=high",
         cases: &[("now", "user1 -p picky -t 10")],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "queue-of-a-higher-tier",
         settings: "PartitionName=owners Nodes=c[1-2] PriorityTier=9\nPartitionName=guests Nodes=c[1-2]",
         jobs: "run user2 half -p owners -w c1 -t 200",
@@ -412,7 +369,7 @@ const PARTITION_RULES: &[Gap] = &[
 ];
 
 /// The GPUs that are free on the two nodes of the partition `pair`.
-const THREE_GPUS_AND_ONE: Gap = Gap {
+const THREE_GPUS_AND_ONE: NamedSite = NamedSite {
     settings: "PartitionName=pair Nodes=g[1,3]",
     jobs: "run user2 one -p gpu -w g1 --gres=gpu:1 -t 200
            run user2 other -p gpu -w g3 --gres=gpu:1 -t 200",
@@ -420,8 +377,8 @@ const THREE_GPUS_AND_ONE: Gap = Gap {
     ..PLAIN
 };
 
-const OPTIONS: &[Gap] = &[
-    Gap {
+const OPTIONS: &[NamedSite] = &[
+    NamedSite {
         name: "options",
         settings: "DisableRootJobs=YES\nMaxArraySize=100",
         cases: &[
@@ -436,7 +393,7 @@ const OPTIONS: &[Gap] = &[
         ],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "gpus-for-each-task",
         cases: &[
             ("now", "user1 -p gpu --gpus-per-task=1 -N 2"),
@@ -445,7 +402,7 @@ const OPTIONS: &[Gap] = &[
         ],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "gpus-for-each-task-of-one-node",
         releases: "22.05".."23.02",
         cases: &[
@@ -454,7 +411,7 @@ const OPTIONS: &[Gap] = &[
         ],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "gpus-for-each-task-of-any-nodes",
         releases: "23.02"..FUTURE,
         cases: &[
@@ -464,7 +421,7 @@ const OPTIONS: &[Gap] = &[
         ],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "gpus-out-of-step-with-tasks",
         releases: "23.02"..FUTURE,
         cases: &[
@@ -473,13 +430,13 @@ const OPTIONS: &[Gap] = &[
         ],
         ..THREE_GPUS_AND_ONE
     },
-    Gap {
+    NamedSite {
         name: "gpus-out-of-step-with-tasks-per-node",
         releases: "23.02".."25.05",
         cases: &[("later", "user1 -p pair -t 10 --gpus=4 -n 4 --ntasks-per-node=2")],
         ..THREE_GPUS_AND_ONE
     },
-    Gap {
+    NamedSite {
         name: "nodes-short-of-their-tasks",
         releases: "26.05"..FUTURE,
         cases: &[
@@ -488,7 +445,7 @@ const OPTIONS: &[Gap] = &[
         ],
         ..THREE_GPUS_AND_ONE
     },
-    Gap {
+    NamedSite {
         name: "variables",
         cases: &[
             ("never", "user1 SLURM_HINT=nomultithread -w ht1 -c 12"),
@@ -498,7 +455,7 @@ const OPTIONS: &[Gap] = &[
         is_exotic: true,
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "variable-of-tres",
         releases: "23.02"..FUTURE,
         cases: &[("never", "user1 SBATCH_TRES_PER_TASK=gres/gpu:9 -p gpu -n 1")],
@@ -506,8 +463,8 @@ const OPTIONS: &[Gap] = &[
     },
 ];
 
-const RESERVATIONS: &[Gap] = &[
-    Gap {
+const RESERVATIONS: &[NamedSite] = &[
+    NamedSite {
         name: "cores-of-a-whole-partition",
         releases: "23.11"..FUTURE,
         then: "scontrol create reservation=part partition=batch nodes=ALL corecnt=4 flags=part_nodes \
@@ -516,7 +473,7 @@ const RESERVATIONS: &[Gap] = &[
         is_exotic: true,
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "maintenance-of-cores",
         settings: "PartitionName=one Nodes=c1",
         then: "scontrol create reservation=cores nodes=c1 corecnt=1 flags=maint users=root \
@@ -524,7 +481,7 @@ const RESERVATIONS: &[Gap] = &[
         cases: &[("later", "user1 -p one -t 10"), ("now", "user1 -p batch -w c1 -t 10")],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "reservation-for-a-partition",
         releases: "25.11"..FUTURE,
         reservation: Some(("mine", "nodes=c1,g1 AllowedPartitions=gpu")),
@@ -532,7 +489,7 @@ const RESERVATIONS: &[Gap] = &[
         is_exotic: true,
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "reservation-for-a-qos",
         releases: "25.11"..FUTURE,
         has_accounting: true,
@@ -541,7 +498,7 @@ const RESERVATIONS: &[Gap] = &[
         is_exotic: true,
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "floating-reservation",
         then: "scontrol create reservation=float nodes=c1 users=user1 flags=time_float \
                    starttime=now+30minutes duration=600",
@@ -552,7 +509,7 @@ const RESERVATIONS: &[Gap] = &[
         ],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "flexible-reservation",
         reservation: Some(("mine", "nodes=c1 users=user1 flags=flex")),
         jobs: "run user2 full -w c3 --exclusive -t 200",
@@ -563,7 +520,7 @@ const RESERVATIONS: &[Gap] = &[
         ],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "reservations-that-come-back",
         then: "for each in c1:hourly c2:weekly c3:weekday ht1:weekend; do
                    scontrol create reservation=${each#*:} nodes=${each%:*} flags=${each#*:} \
@@ -578,49 +535,49 @@ const RESERVATIONS: &[Gap] = &[
         ],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "magnetic-reservation",
         has_accounting: true,
         then: "scontrol create reservation=pull nodes=c1 accounts=mllab flags=magnetic starttime=now duration=600",
         cases: &[("now", "user1 -w c1"), ("later", "user2 -w c1")],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "reservation-of-any-nodes",
         settings: "Licenses=matlab:2",
         reservation: Some(("mine", "licenses=matlab:1 users=user1 flags=any_nodes")),
         cases: &[("now", "user1 --reservation=mine -L matlab")],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "overlapping-reservations",
         reservation: Some(("mine", "nodes=c1 users=user1 flags=overlap")),
         then: "scontrol create reservation=theirs nodes=c1 users=user2 starttime=now duration=600",
         cases: &[("now", "user1 --reservation=mine")],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "reservation-of-a-parent-account",
         has_accounting: true,
         reservation: Some(("mine", "nodes=c1 accounts=cs")),
         cases: &[("now", "user4 --reservation=mine"), ("never", "user2 --reservation=mine")],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "reservation-against-a-parent-account",
         has_accounting: true,
         reservation: Some(("mine", "nodes=c1 accounts=-cs")),
         cases: &[("never", "user4 --reservation=mine"), ("now", "user2 --reservation=mine")],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "list-of-reservations",
         reservation: Some(("mine", "nodes=c1 users=user1")),
         then: "scontrol create reservation=also nodes=c2 users=user1 starttime=now duration=600",
         cases: &[("now", "user1 --reservation=also,mine")],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "reservation-of-one-gpu",
         releases: "23.11"..FUTURE,
         then: "scontrol create reservation=one nodes=g1 tres=cpu=1,gres/gpu=1 users=user2 \
@@ -629,7 +586,7 @@ const RESERVATIONS: &[Gap] = &[
         cases: &[("now", "user1 -p gpu -w g1 --gres=gpu:3"), ("later", "user1 -p gpu -w g1 --gres=gpu:4")],
         ..PLAIN
     },
-    Gap {
+    NamedSite {
         name: "busy-cores-in-a-reservation",
         then: "scontrol create reservation=cores nodes=c1 corecnt=4 users=user2 starttime=now duration=600
                run user2 inside --reservation=cores -c 4 -t 200",
@@ -638,61 +595,10 @@ const RESERVATIONS: &[Gap] = &[
     },
 ];
 
-impl Gap {
-    fn site(&self) -> Site {
-        let mut settings = format!("{NODES}\n{PARTITIONS}\n").replace(self.edit.0, self.edit.1);
-        settings.extend(self.settings.lines().map(|line| format!("{}\n", line.trim())));
-        settings += "DefMemPerCPU=1024\n";
-        if self.has_accounting {
-            settings += &format!("{ACCOUNTING}\nAccountingStorageEnforce=associations,limits,qos");
-        }
-        let [limits, jobs, then] = [self.limits, self.jobs, self.then].map(String::from);
-        let mut site = Site { settings, limits, jobs, then, ..Site::default() };
-        if let Some((name, options)) = self.reservation {
-            let create =
-                format!("scontrol create reservation={name} {options} starttime=now duration=600");
-            site.then += &format!("\n{create}");
-            site.reservations.insert(name.into(), create);
-        }
-        site
-    }
-
-    /// What went wrong.
-    fn faults(&self, cluster: &Cluster) -> Vec<String> {
-        let requests: Vec<_> = self.cases.iter().map(|(_, line)| Request::parse(line)).collect();
-        let mut score = Score::default();
-        self.site()
-            .set_up(cluster, &format!("gap-{}", self.name))
-            .run(cluster, &requests, &mut score);
-
-        let mut faults = Vec::new();
-        for (case, (expected, _)) in score.cases.iter().zip(self.cases) {
-            let is_excused = self.is_exotic && case.verdict() == "maybe";
-            if case.truth() != *expected
-                || case.is_wrong() && !is_excused
-                || case.failed_suggestions().count() > 0
-            {
-                faults.push(format!("{}: expected {expected} for {case}", self.name));
-            }
-        }
-        if score.free_gpus.refused > 0 {
-            faults.push(format!("{}: a false free GPU", self.name));
-        }
-        faults
-    }
-}
-
-/// `CINFO_FIT_GAP` picks the rows whose name contains it.
-#[track_caller]
-fn assert_agreement(gaps: &[Gap]) {
-    let cluster = Cluster::for_sites();
-    let wanted = env::var("CINFO_FIT_GAP").unwrap_or_default();
-    let gaps = gaps
-        .iter()
-        .filter(|gap| gap.releases.contains(&&*cluster.release) && gap.name.contains(&wanted));
-    let faults: Vec<_> = gaps.flat_map(|gap| gap.faults(&cluster)).collect();
-    drop(cluster);
-    assert!(faults.is_empty(), "{}", faults.join("\n"));
+#[test]
+#[ignore = "needs a test cluster"]
+fn a_sample_of_settings() {
+    assert_agreement(&[&SHARING[..2], &RESERVATIONS[4..6]].concat());
 }
 
 #[test]
@@ -730,7 +636,7 @@ fn slow_kinds_of_reservation() {
 fn slow_no_start_is_foretold_where_no_gap_between_daily_reservations_is_long_enough() {
     let cluster = Cluster::for_sites();
     let then = "scontrol create reservation=nightly nodes=ALL users=root flags=daily starttime=now+1hour duration=60";
-    Gap { then, ..PLAIN }.site().set_up(&cluster, "");
+    NamedSite { then, ..PLAIN }.site().set_up(&cluster, "");
     let fit =
         |time| cluster.user(&format!("cinfo fit --json -p batch -t {time} || (($? == 3))")).json();
     let row = &fit("30:00:00")["fit"][0];
@@ -745,13 +651,13 @@ fn slow_a_powered_down_node_that_does_not_respond_is_out_of_service() {
     let cluster = Cluster::for_sites();
     let settings = "SuspendTime=3600\nPrivateData=cloud
         NodeName=cloud1 NodeAddr=nodes Port=17099 State=CLOUD\nPartitionName=cloud Nodes=cloud1";
-    Gap { settings, ..PLAIN }.site().set_up(&cluster, "");
+    NamedSite { settings, ..PLAIN }.site().set_up(&cluster, "");
     assert_eq!(cluster.view("fit -p cloud")["fit"][0]["verdict"], "now");
 
     cluster.admin("scontrol update nodename=cloud1 state=noresp; trial settle");
     let refused = cluster.user("cinfo fit -p cloud --no-header -o verdict");
     assert_eq!(refused.stdout.split_whitespace().next(), Some("later"), "{refused:#?}");
     assert_eq!(column(&cluster.view("problems")["problems"], "nodes"), ["cloud1"]);
-    let tried = cluster.admin("trial try patient user1 -- -p cloud");
-    assert!(tried.contains(r#""outcome":"pending""#), "{tried}");
+    let job = Request::parse("user1 -p cloud");
+    assert_eq!(Judge::of_settled(&cluster).submit(&job, Method::Patient).outcome, Outcome::Pending);
 }

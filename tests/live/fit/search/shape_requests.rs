@@ -1,6 +1,7 @@
-//! Seeded random requests for the cluster that `shapes.rs` loads.
+//! Seeded random requests for the cluster that `fit/shapes.rs` loads.
 
-use crate::trial::{Random, Request};
+use super::random::Random;
+use crate::trial::Request;
 
 fn gpus(random: &mut Random, percent: usize, kinds: &str) -> Option<String> {
     let option = random.pick("--gres=gpu: --gres=gpu: --gpus= --gpus= --gpus-per-node=");

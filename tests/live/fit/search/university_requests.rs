@@ -3,7 +3,8 @@
 //! The common options come about as often as in public batch scripts. The rare ones come more
 //! often than there, so that a few hundred requests try each of them several times.
 
-use crate::trial::{Random, Request};
+use super::random::Random;
+use crate::trial::Request;
 
 /// Who submits, with the partitions and the QOS that they usually name.
 const USERS: [(&str, &str, &str); 7] = [

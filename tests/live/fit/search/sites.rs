@@ -1,7 +1,7 @@
 //! Seeded sites: how jobs share nodes, partitions, accounting, preemption, and what is going on.
 
-use super::site::{ACCOUNTING, NODES, Site};
-use crate::trial::Random;
+use super::random::Random;
+use crate::fit::sites::site::{ACCOUNTING, NODES, Site};
 
 /// Partitions that overlap `batch` and `gpu`.
 const EXTRA_PARTITIONS: [(&str, &str); 4] = [

@@ -1,7 +1,5 @@
 //! Seeded choices.
 
-use std::env;
-
 /// SplitMix64, so that a seed means the same choices whatever the versions of crates.
 pub struct Random(pub u64);
 
@@ -32,13 +30,4 @@ impl Random {
     pub fn setting(&mut self, percent: usize, keys: &str, values: &str) -> Option<String> {
         self.chance(percent).then(|| format!("{}={}", self.pick(keys), self.pick(values)))
     }
-}
-
-/// The seed of the long trials.
-pub fn seed() -> u64 {
-    number_from("CINFO_FIT_SEED", 2)
-}
-
-pub fn number_from(variable: &str, default: u64) -> u64 {
-    env::var(variable).map_or(default, |text| text.parse().expect("the variable is a number"))
 }

@@ -1,7 +1,8 @@
 //! Seeded requests for a generated site.
 
-use super::generator::GeneratedSite;
-use crate::trial::{Random, Request};
+use super::random::Random;
+use super::sites::GeneratedSite;
+use crate::trial::Request;
 
 pub fn request(random: &mut Random, site: &GeneratedSite) -> Request {
     let user = random.pick("user1 user1 user1 user2 user3 user4");
