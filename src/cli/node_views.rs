@@ -140,7 +140,8 @@ pub struct ReservationsArgs {
 impl ReservationsArgs {
     pub fn resolve(self) -> Result<Show> {
         let hosts = (!self.nodelist.is_empty()).then(|| HostSet::new(&self.nodelist));
-        let view = Reservations { hosts, layout: self.common.layout()? };
+        let lists_overlaps = !self.common.prints_one_table();
+        let view = Reservations { hosts, layout: self.common.layout()?, lists_overlaps };
         self.common.show(view)
     }
 }

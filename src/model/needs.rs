@@ -28,6 +28,8 @@ pub struct Needs {
     pub rules: Option<WhoseRules>,
     /// What tells which jobs the viewer could preempt.
     pub preemption: bool,
+    /// The jobs, if a reservation is coming that they could run into.
+    pub overlaps: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -58,6 +58,12 @@ impl Reservation {
         (self.start..self.end).contains(&now)
     }
 
+    /// Whether it has nodes, and has yet to begin. A floating one never does.
+    pub fn will_take_nodes(&self, now: Timestamp) -> bool {
+        let is_floating = self.flags.contains(ReservationFlags::TIME_FLOAT);
+        self.start > now && self.nodes.len() > 0 && !is_floating
+    }
+
     pub fn is_maintenance(&self) -> bool {
         self.flags.contains(ReservationFlags::MAINT)
     }

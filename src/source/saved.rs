@@ -89,7 +89,7 @@ fn read_files(options: &SavedOptions, needs: &Needs) -> Result<Saved> {
                 return Ok(());
             }
             has_snapshot = true;
-            let with_jobs = needs.jobs.is_some() || needs.counts_free_gpus();
+            let with_jobs = needs.jobs.is_some() || needs.counts_free_gpus() || needs.overlaps;
             for mut snapshot in snapshot::parse(text, with_jobs).map_err(fail)? {
                 snapshot.cluster.now = options.now.unwrap_or(snapshot.cluster.now);
                 add_snapshot(&mut snapshots.clusters, snapshot, &name).map_err(fail)?;

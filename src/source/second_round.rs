@@ -51,13 +51,18 @@ pub fn needs(needs: &Needs, first: &Cluster) -> Option<Needs> {
             && sharing.any(|partition| has_rivals(&partition.name)))
         .then_some(JobScope::Everywhere);
     }
+    let is_one_coming = || first.reservations.iter().any(|it| it.will_take_nodes(first.now));
+    if needs.overlaps && needs.jobs.is_none() && is_one_coming() {
+        further.jobs = Some(JobScope::Everywhere);
+    }
     further.reservations &= !needs.reservations;
     (further != Needs::default()).then_some(further)
 }
 
 /// Whether records that seem private may all be there, which only the viewer's `AdminLevel` tells.
 fn may_be_operator(needs: &Needs, first: &Cluster) -> bool {
-    let wants_all_jobs = needs.jobs.is_some_and(|scope| !matches!(scope, JobScope::User(_)));
+    let wants_all_jobs =
+        needs.overlaps || needs.jobs.is_some_and(|scope| !matches!(scope, JobScope::User(_)));
     let is_hidden = (wants_all_jobs && first.jobs_are_private())
         || (needs.reservations && first.reservations_are_private())
         || (needs.rules.is_some() && first.settings().private_usage);

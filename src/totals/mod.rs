@@ -6,6 +6,7 @@ pub mod groups;
 pub mod holders;
 pub mod job_count;
 pub mod nodes;
+pub mod overlaps;
 pub mod partitions;
 pub mod problems;
 pub mod queue;

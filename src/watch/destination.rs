@@ -53,7 +53,11 @@ impl Destination {
             Self::new("who", who, all),
             Self::new("problems", Problems { filter: filter(), layout: Layout::usual() }, all),
             Self::new("limits", Limits { user: None, layout: Layout::usual() }, all),
-            Self::new("reservations", Reservations { hosts: None, layout: Layout::usual() }, all),
+            Self::new(
+                "reservations",
+                Reservations { hosts: None, layout: Layout::usual(), lists_overlaps: true },
+                all,
+            ),
         ]
     }
 

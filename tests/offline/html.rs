@@ -41,7 +41,7 @@ fn the_figures_are_those_of_the_other_views() {
         &[
             "demo status As of 10 Mar 2026, 09:00 UTC",
             "c[09-10],g06",
-            "10 Mar 2026, 14:00 UTC 10 Mar 2026, 18:00 UTC 4 c[11-12],g[04-05]",
+            "10 Mar 2026, 14:00 UTC 10 Mar 2026, 18:00 UTC 5 c[07,11-12],g[04-05]",
         ],
     );
 }

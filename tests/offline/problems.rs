@@ -51,7 +51,7 @@ fn upcoming_maintenance_follows_the_filters() {
     let nodes_of = |arguments| {
         column(&demo(&format!("problems --json {arguments}")).json()["maintenance"], "nodes")
     };
-    assert_eq!(nodes_of(""), json!(["c[11-12],g[04-05]"]));
+    assert_eq!(nodes_of(""), json!(["c[07,11-12],g[04-05]"]));
     assert_eq!(nodes_of("-p gpu"), json!(["g[04-05]"]));
     assert_eq!(nodes_of("-p bigmem"), json!([]));
     assert_eq!(from(nodes(), "problems --json").json().get("maintenance"), Some(&json!(null)));

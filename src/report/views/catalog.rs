@@ -23,6 +23,7 @@ use crate::{
         gpus::GpuTotals,
         groups::NodeGroup,
         holders::HolderTotals,
+        overlaps::Overlap,
         partitions::PartitionTotals,
         problems::{ClosedPartition, Maintenance, Problem},
         states::StateTotals,
@@ -62,6 +63,7 @@ pub fn entries() -> Vec<Entry> {
         entry::<Maintenance>(),
         entry::<ClosedPartition>(),
         entry::<Reservation>(),
+        entry::<Overlap>(),
     ]
 }
 

@@ -9,6 +9,7 @@ pub mod limits;
 pub mod metrics;
 pub mod node_detail;
 pub mod nodes;
+mod overlaps;
 pub mod overview;
 pub mod partition_stats;
 pub mod partitions;

@@ -2,8 +2,10 @@
 
 use std::cmp::Reverse;
 
+use foldhash::HashSet;
 use jiff::Timestamp;
 
+use super::overlaps;
 use crate::{
     error::Result,
     model::{Cluster, JobScope, Needs, PartitionState, time::Limit},
@@ -193,6 +195,11 @@ impl Problems {
         self.layout.uses("empty_by") || self.layout.uses("empty_in")
     }
 
+    /// Chosen fields ask for the first table, and should not cost a read of the queue.
+    fn lists_overlaps(&self) -> bool {
+        !self.layout.has_chosen_fields()
+    }
+
     fn add_partitions<'a>(&self, report: &mut Report<'a>, subset: &Subset, scope: Scope<'a>) {
         let Some(closed) = closed_partitions(subset, self.filter.judges_nodes()) else {
             report
@@ -236,6 +243,7 @@ impl View for Problems {
             partitions: true,
             jobs: self.needs_jobs().then_some(JobScope::Everywhere),
             reservations: true,
+            overlaps: self.lists_overlaps(),
             ..Needs::default()
         }
     }
@@ -259,6 +267,13 @@ impl View for Problems {
         }
         self.add_partitions(&mut report, &subset, scope);
         self.add_maintenance(&mut report, &subset, scope);
+        if self.lists_overlaps() {
+            let chosen = self.filter.is_set().then(|| subset.nodes.iter().map(|node| &*node.name));
+            let chosen: Option<HashSet<&str>> = chosen.map(Iterator::collect);
+            overlaps::add(&mut report, scope, |name| {
+                chosen.as_ref().is_none_or(|it| it.contains(name))
+            });
+        }
         Ok(report)
     }
 }

@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 
+use super::overlaps;
 use crate::{
     error::Result,
     model::{Cluster, NameList, Needs, Reservation, WhoseRules, time::Limit},
@@ -21,6 +22,7 @@ use crate::{
 pub struct Reservations {
     pub hosts: Option<HostSet>,
     pub layout: Layout<Reservation>,
+    pub lists_overlaps: bool,
 }
 
 type F = Field<Reservation>;
@@ -141,6 +143,7 @@ impl View for Reservations {
         Needs {
             reservations: true,
             policy: true,
+            overlaps: self.lists_overlaps,
             rules: self.layout.uses("usable").then_some(WhoseRules::Viewer),
             ..Needs::default()
         }
@@ -163,12 +166,18 @@ impl View for Reservations {
         let mut chosen: Vec<&Reservation> = reservations.iter().filter(is_chosen).collect();
         chosen.sort_by_key(|reservation| (reservation.start, &reservation.name));
         let is_empty = chosen.is_empty();
-        let table = self.layout.table(chosen, Scope { cluster, partitions: &[] });
+        let scope = Scope { cluster, partitions: &[] };
+        let table = self.layout.table(chosen, scope);
         if is_empty {
             report.note("No reservation is in force or coming.");
             report.add_data(table);
         } else {
             report.add_table(table);
+        }
+        if self.lists_overlaps {
+            let is_chosen =
+                |name: &str| self.hosts.as_ref().is_none_or(|hosts| hosts.contains(name));
+            overlaps::add(&mut report, scope, is_chosen);
         }
         Ok(report)
     }

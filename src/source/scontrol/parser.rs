@@ -14,8 +14,8 @@ use super::{
 };
 use crate::{
     model::{
-        Cluster, Index, Job, License, Needs, Node, Origin, Partition, Records, Reservation, Text,
-        gpu, hostlist::Hostlist,
+        Cluster, Index, Job, JobScope, License, Needs, Node, Origin, Partition, Records,
+        Reservation, Text, gpu, hostlist::Hostlist,
     },
     source::{bounds::check_hostlists, node_partitions},
 };
@@ -84,6 +84,10 @@ impl Parser {
         }
         self.wants_accounting |= needs.rules.is_some() || needs.preemption || needs.licenses;
         needs.licenses |= self.wants_accounting;
+        if needs.overlaps && needs.jobs.is_none() {
+            needs.jobs = Some(JobScope::Everywhere);
+            self.optional.extend([Kind::Job]);
+        }
         needs.reservations |= needs.counts_free_gpus() || needs.jobs.is_some();
         self
     }

@@ -256,7 +256,7 @@ object! {
     optional {
         nodes: bool, partitions: bool, jobs: Option<JobScope>, reservations: bool, policy: bool,
         accounting: Option<Users>, licenses: bool, priority_factors: bool, cluster_name: bool,
-        all: bool, rules: Option<WhoseRules>, preemption: bool, only_job: Option<u32>,
+        all: bool, rules: Option<WhoseRules>, preemption: bool, overlaps: bool, only_job: Option<u32>,
         only_node: Option<String>,
     }
 }

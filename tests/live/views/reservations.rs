@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::{
     cluster::Cluster,
-    reading::{BACKENDS, assert_has, column, number, row, rows},
+    reading::{BACKENDS, assert_has, column, number, row, rows, sorted},
 };
 
 #[test]
@@ -23,6 +23,25 @@ fn each_agrees_with_scontrol() {
             "users": [record["Users"]], "tres": record["TRES"],
         });
         assert_has(row(listed, "name", &record["ReservationName"]), expected);
+    }
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn the_jobs_that_will_overlap_one_are_those_that_squeue_lists() {
+    let cluster = Cluster::loaded();
+    let listed = cluster.cells::<1>(
+        r#"eval "$(scontrol -o show reservation upgrade | grep -oE '(StartTime|Nodes)=[^ ]+')"
+           squeue -a -h -t running,suspended -w "$Nodes" -o '%i %e' |
+               awk -v start="$StartTime" '$2 > start { print $1 }'"#,
+    );
+    assert!(!listed.is_empty());
+    for view in ["reservations", "problems"] {
+        let view = cluster.view(view);
+        assert_eq!(
+            sorted(column(&view["overlaps"], "job")),
+            sorted(listed.iter().map(|[id]| &**id))
+        );
     }
 }
 

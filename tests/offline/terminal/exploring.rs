@@ -69,7 +69,7 @@ fn enter_goes_down_and_escape_comes_back() {
             ("4", "desktop", "-p desktop"),
             ("5", "4148", "why 4148"),
             ("5", "4101", "-w c[01-03]"),
-            ("9", "firmware", "-w c[11-12],g[04-05]"),
+            ("9", "firmware", "-w c[07,11-12],g[04-05]"),
             ("7", "kernel", "-w c[09-10]"),
         ] {
             terminal.press(&format!("{tab} / C-u {word} Enter"), &format!("/{word} (1 of "));

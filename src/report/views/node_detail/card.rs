@@ -1,7 +1,7 @@
 //! A node as people read it: its facts in groups, with units, and without those that it lacks.
 
 use crate::{
-    model::{Node, gpu::Gpu, time::Limit},
+    model::{Cluster, Node, gpu::Gpu, time::Limit},
     report::{
         fields::{Scope, layout::value_of},
         page::{CardGroup, CardLine},
@@ -26,6 +26,7 @@ pub fn groups<'a>(node: &'a Node, scope: Scope<'a>) -> Vec<CardGroup<'a>> {
         line("Set by", "reason_user"),
         when("Since", node.reason.as_ref().and_then(|reason| reason.time)),
         line("Reservation", "reservation"),
+        CardLine::new("Reserved next", [next_reservation(node, scope.cluster).into()]),
         line("Partitions", "partitions"),
         when("Booted", node.boot_time),
         line("Comment", "comment"),
@@ -61,6 +62,17 @@ pub fn groups<'a>(node: &'a Node, scope: Scope<'a>) -> Vec<CardGroup<'a>> {
         .map(|(title, lines)| CardGroup { title, lines: lines.into_iter().flatten().collect() })
         .filter(|group| !group.lines.is_empty())
         .collect()
+}
+
+/// Such as "firmware (maintenance), in 5h".
+fn next_reservation(node: &Node, cluster: &Cluster) -> Option<String> {
+    let position = cluster.node_position(&node.name)?;
+    let coming = cluster.reserved_nodes().filter(|(reservation, nodes)| {
+        reservation.will_take_nodes(cluster.now) && nodes.binary_search(&position).is_ok()
+    });
+    let (next, _) = coming.min_by_key(|(reservation, _)| reservation.start)?;
+    let kind = if next.is_maintenance() { " (maintenance)" } else { "" };
+    Some(format!("{}{kind}, in {}", next.name, Limit::between(cluster.now, next.start).roughly()))
 }
 
 /// What is unallocated on a node that takes no job is not called free.

@@ -4,6 +4,7 @@ mod card;
 
 use foldhash::HashMap;
 
+use super::overlaps;
 use crate::{
     error::{Error, Result},
     model::{Cluster, Job, JobScope, Needs, Node, hostlist},
@@ -64,6 +65,7 @@ impl View for NodeDetail {
             nodes: true,
             partitions: true,
             jobs,
+            reservations: self.lists_jobs,
             only_node: self.hosts.only(),
             ..Needs::default()
         }
@@ -108,6 +110,9 @@ impl View for NodeDetail {
         match cluster.all_jobs() {
             Some(_) => report.add_data(Layout::<Job>::complete().table(jobs, scope)),
             None => report.add_key(Job::KEY, Value::Unknown),
+        }
+        if self.lists_jobs {
+            overlaps::add(&mut report, scope, |name| self.hosts.contains(name));
         }
         Ok(report)
     }
