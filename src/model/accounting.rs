@@ -12,6 +12,8 @@ pub struct Accounting {
     /// Those users' associations, and those of the accounts above them unless usage is private.
     pub associations: Vec<Association>,
     pub qos: Vec<Qos>,
+    /// Some are from sacctmgr's tables alone, which tell neither use nor the tree of accounts.
+    pub lacks_usage: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -81,6 +83,11 @@ bitflags! {
 }
 
 impl Accounting {
+    /// Saved text may hold some of the QOS, or none.
+    pub fn has_every_qos(&self) -> bool {
+        !self.lacks_usage && !self.qos.is_empty()
+    }
+
     pub fn user(&self, name: &str) -> Option<&AccountingUser> {
         self.users.iter().find(|user| user.name.eq_ignore_ascii_case(name))
     }

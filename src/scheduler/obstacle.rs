@@ -266,6 +266,8 @@ pub enum Doubt {
     UnknownAccounts,
     /// The input tells neither the user's QOS nor their flags.
     UnknownQos,
+    /// The input has sacctmgr's tables, but not `assoc_mgr`.
+    UnknownUsage,
     /// The input has no licence records.
     UnknownLicenses,
     /// The job's nodes are marked as planned, and the input has no jobs.

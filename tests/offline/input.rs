@@ -366,6 +366,7 @@ fn a_snapshot_may_follow_a_login_banner() {
     for banner in ["Welcome to {tern}!\nQuota = 80%\n\n", "\x1b[1mLoading modules\x1b[m "] {
         assert_eq!(from(format!("{banner}{snapshot}"), "--csv").text(), clean);
     }
+    assert_eq!(from(format!("```json\n{snapshot}```\nlogout\n"), "--csv").text(), clean);
     let in_comment = node("n1", "") + &job("1", &format!("Comment=\n{snapshot}"));
     assert_eq!(from(in_comment, "--names").text(), "n1\n");
 }

@@ -32,6 +32,7 @@ mod properties;
 mod queue;
 mod readers;
 mod reservations;
+mod saved_accounting;
 #[cfg(all(feature = "scontrol", target_os = "linux"))]
 mod signals;
 mod snapshot;

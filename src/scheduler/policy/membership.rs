@@ -85,7 +85,10 @@ impl<'a> Membership<'a> {
     pub fn allowed_qos(&self, cluster: &Cluster) -> Option<Vec<Text>> {
         let names: Vec<Text> = match cluster.settings().enforces_qos {
             true => self.association()?.allowed_qos.as_ref()?.iter().map(Text::from).collect(),
-            false => self.accounting?.qos.iter().map(|qos| qos.name.clone()).collect(),
+            false => {
+                let accounting = self.accounting.filter(|it| it.has_every_qos())?;
+                accounting.qos.iter().map(|qos| qos.name.clone()).collect()
+            }
         };
         Some(natural::distinct(names))
     }
@@ -115,7 +118,9 @@ impl<'a> Membership<'a> {
     fn default_qos(&self) -> Option<Text> {
         let association = self.association()?;
         let Some(allowed) = &association.allowed_qos else {
-            let [only] = self.accounting?.qos.as_slice() else { return None };
+            let [only] = self.accounting.filter(|it| it.has_every_qos())?.qos.as_slice() else {
+                return None;
+            };
             return Some(only.name.clone());
         };
         let only = || (allowed.iter().count() == 1).then(|| allowed.as_str().into());

@@ -12,7 +12,7 @@ pub struct AppliedQuota<'a> {
     pub scope: QuotaScope,
     pub measure: &'a Measure,
     pub limit: u64,
-    /// What counts against it; `None` for a limit on the job alone.
+    /// What counts against it; `None` for a limit on the job alone, or if use is unknown.
     pub usage: Option<&'a Usage>,
 }
 
@@ -60,6 +60,9 @@ pub fn applicable<'a>(
                 applied.push(of_association(association, quota, factor));
             }
         }
+    }
+    if cluster.accounting.loaded().is_some_and(|accounting| accounting.lacks_usage) {
+        applied.iter_mut().for_each(|quota| quota.usage = None);
     }
     applied
 }

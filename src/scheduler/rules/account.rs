@@ -22,6 +22,9 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     if config.enforces_accounts && !is_author && accounting.associations_of(user).next().is_none() {
         return vec![Obstacle::doubt(Doubt::UnknownAccounts)];
     }
+    if accounting.lacks_usage && config.enforces_accounts && membership.account.is_none() {
+        return vec![Obstacle::doubt(Doubt::UnknownUsage)];
+    }
     if membership.association().is_none() && config.enforces_accounts {
         let name = membership.account.as_deref().map(String::from);
         let valid = accounts_of(accounting, user, Some(partition));
@@ -36,7 +39,8 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     let is_refused = |name: &&str| {
         let is_listed =
             allowed.as_ref().is_none_or(|all| all.iter().any(|qos| qos.eq_ignore_ascii_case(name)));
-        accounting.qos(name).is_none() || !(is_listed || is_operator)
+        (accounting.qos(name).is_none() && accounting.has_every_qos())
+            || !(is_listed || is_operator)
     };
     if let Some(name) = asked.find(is_refused) {
         return vec![Obstacle::permanent(Cause::Qos {
@@ -52,6 +56,9 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
             Some(false),
             Restriction::QosNeedsReservation(qos.name.clone()),
         )),
+        _ if accounting.lacks_usage && config.enforces_limits => {
+            vec![Obstacle::doubt(Doubt::UnknownUsage)]
+        }
         Some(qos) if qos.flags.is_some() && allowed.is_some() => Vec::new(),
         _ if config.enforces_qos || config.enforces_limits => {
             vec![Obstacle::doubt(Doubt::UnknownQos)]

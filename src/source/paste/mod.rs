@@ -19,7 +19,7 @@ use self::{
 pub use self::{other_text::without_banner, quoting::unquote};
 use super::{
     bounds::MAX_RECORDS,
-    scontrol::{Kind, config, fields::unindent},
+    scontrol::{Kind, config, fields::unindent, sacctmgr},
 };
 use crate::process::printable::excerpt;
 
@@ -68,6 +68,11 @@ impl Mended<'_> {
     fn skip(&mut self, line: &str, number: usize, may_be_job_text: bool) -> Result<(), Remark> {
         if let Some(cause) = other_text::sign_of_loss(line).filter(|_| !may_be_job_text) {
             return Err((number, cause.to_owned()));
+        }
+        if sacctmgr::is_heading(line) {
+            let warning = "this table of sacctmgr is skipped, as its cells may be cut short; \
+                           save it again with -P";
+            self.warnings.push((number, warning.to_owned()));
         }
         if line.contains(char::is_alphanumeric) && !other_text::is_prompt(line) {
             self.skipped.push(number);

@@ -2,13 +2,18 @@
 
 use super::blocks::Line;
 
-/// Drops what a login script printed before a snapshot, as `ssh host cinfo snapshot` keeps it.
+/// Drops the text around a snapshot, such as the login banner that `ssh host cinfo snapshot` keeps.
 pub fn without_banner(text: &str) -> &str {
     let key = memchr::memmem::find(text.as_bytes(), b"\"cinfo_snapshot\"");
     let start = key.and_then(|key| text[..key].trim_end().strip_suffix('{'));
     // A job's or a node's own text could hold a snapshot.
     let is_banner = |before: &&str| !["JobId=", "NodeName="].iter().any(|key| before.contains(key));
-    &text[start.filter(is_banner).map_or(0, str::len)..]
+    let Some(banner) = start.filter(is_banner) else { return text };
+    let text = &text[banner.len()..];
+    match text.rfind('}').map(|end| text.split_at(end + 1)) {
+        Some((snapshot, after)) if !after.contains(['{', '"']) => snapshot,
+        _ => text,
+    }
 }
 
 /// Such as `$ sinfo` or `(base) [me@login ~]$`.

@@ -4,6 +4,8 @@
 //! `N` is no limit. A QOS's limits for each user are printed only under the users who have had
 //! jobs in it, and likewise for accounts; [`sacctmgr`](super::sacctmgr) tells the rest.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashMap;
 
 use super::fields::{Parsed, user_and_uid};
@@ -18,11 +20,55 @@ use crate::{
 pub const HEADING: &str = "Current Association Manager state";
 
 /// Stands for the id of an account that `PrivateData` keeps out of the text. Real ids start at 1.
-const HIDDEN_ASSOCIATION: u32 = 0;
+pub const HIDDEN_ASSOCIATION: u32 = 0;
 
+#[derive(Default)]
 pub struct AssocMgr {
     pub accounting: Accounting,
     pub cluster: Option<Text>,
+    /// By user, as the associations tell them.
+    pub default_accounts: HashMap<Text, Text>,
+}
+
+impl AssocMgr {
+    /// Takes in another output. With `flags=`, each holds only users, associations or QOS.
+    pub fn join(&mut self, other: Self) -> Parsed<()> {
+        fn part<T: PartialEq>(own: &mut Vec<T>, other: Vec<T>) -> Parsed<()> {
+            if own.is_empty() {
+                *own = other;
+            } else if !other.is_empty() && *own != other {
+                return Err("it is repeated, and differs from the earlier one".to_owned());
+            }
+            Ok(())
+        }
+        self.cluster = self.cluster.take().or(other.cluster);
+        self.default_accounts.extend(other.default_accounts);
+        part(&mut self.accounting.users, other.accounting.users)?;
+        part(&mut self.accounting.associations, other.accounting.associations)?;
+        part(&mut self.accounting.qos, other.accounting.qos)
+    }
+}
+
+/// Without the records of users, the associations still name them. One with a single account has
+/// that as the default.
+pub fn add_missing_users(accounting: &mut Accounting, default_accounts: &HashMap<Text, Text>) {
+    if !accounting.users.is_empty() {
+        return;
+    }
+    let mut only_accounts: BTreeMap<&Text, Option<&Text>> = BTreeMap::new();
+    for entry in &accounting.associations {
+        if let Some(user) = &entry.user {
+            let only = only_accounts.entry(user).or_insert(Some(&entry.account));
+            *only = only.filter(|account| **account == entry.account);
+        }
+    }
+    let user = |(name, only): (&Text, Option<&Text>)| AccountingUser {
+        name: name.clone(),
+        uid: None,
+        default_account: default_accounts.get(name).or(only).cloned(),
+        is_operator: false,
+    };
+    accounting.users = only_accounts.into_iter().map(user).collect();
 }
 
 /// What the key of a limit counts.
@@ -32,14 +78,14 @@ pub enum Counted {
     EachTres(fn(Text) -> Measure),
 }
 
-pub const RUNNING: Counted = Counted::One(|| Measure::RunningJobs);
-pub const SUBMITTED: Counted = Counted::One(|| Measure::SubmittedJobs);
-pub const TRES: Counted = Counted::EachTres(Measure::Tres);
-pub const TRES_RUN_MINUTES: Counted = Counted::EachTres(Measure::TresRunMinutes);
+const RUNNING: Counted = Counted::One(|| Measure::RunningJobs);
+const SUBMITTED: Counted = Counted::One(|| Measure::SubmittedJobs);
+const TRES: Counted = Counted::EachTres(Measure::Tres);
+const TRES_RUN_MINUTES: Counted = Counted::EachTres(Measure::TresRunMinutes);
 const TRES_MINUTES: Counted = Counted::EachTres(Measure::TresMinutes);
 const WALL: Counted = Counted::One(|| Measure::WallMinutes);
 
-fn meaning(key: &str) -> Option<(QuotaScope, Counted)> {
+pub fn meaning(key: &str) -> Option<(QuotaScope, Counted)> {
     use QuotaScope::{Account, Group, Job, JobMinimum, Node, User};
     Some(match key {
         "GrpJobs" => (Group, RUNNING),
@@ -67,13 +113,19 @@ fn meaning(key: &str) -> Option<(QuotaScope, Counted)> {
 
 pub fn parse(text: &str, strings: &mut Interner) -> Parsed<AssocMgr> {
     let (mut accounting, mut cluster) = (Accounting::default(), None);
+    let mut default_accounts = HashMap::default();
     for entry in entries(text) {
         let first = entry.split_ascii_whitespace().next().unwrap_or_default();
         let added = match first.split_once('=') {
             Some(("UserName", _)) => user(entry).map(|user| accounting.users.push(user)),
             Some(("ClusterName", name)) => {
                 cluster = Some(strings.share(name));
-                association(entry, strings).map(|entry| accounting.associations.push(entry))
+                association(entry, strings).map(|parsed| {
+                    let user =
+                        parsed.user.clone().filter(|_| value(entry, "DefAssoc") == Ok("Yes"));
+                    default_accounts.extend(user.map(|user| (user, parsed.account.clone())));
+                    accounting.associations.push(parsed);
+                })
             }
             _ => qos(entry, strings).map(|qos| accounting.qos.push(qos)),
         };
@@ -81,12 +133,13 @@ pub fn parse(text: &str, strings: &mut Interner) -> Parsed<AssocMgr> {
             format!("at {}, {problem}", excerpt(entry.lines().next().unwrap_or(first)))
         })?;
     }
-    // QOS come last, and every site has one.
-    if accounting.qos.is_empty() && !text.contains("No QOS currently cached") {
+    // Without `flags=`, it prints users, associations and QOS, and every site has a QOS.
+    let has_two_parts = !accounting.users.is_empty() && !accounting.associations.is_empty();
+    if has_two_parts && accounting.qos.is_empty() && !text.contains("No QOS currently cached") {
         return Err("it is cut off: it lacks the QOS".to_owned());
     }
     place_users(&mut accounting.associations);
-    Ok(AssocMgr { accounting, cluster })
+    Ok(AssocMgr { accounting, cluster, default_accounts })
 }
 
 /// Whether scontrol prints `line` without indentation.
@@ -159,7 +212,7 @@ fn association(entry: &str, strings: &mut Interner) -> Parsed<Association> {
 }
 
 /// A user's association does not name its parent, which is that of its account.
-fn place_users(associations: &mut [Association]) {
+pub fn place_users(associations: &mut [Association]) {
     let accounts = associations.iter().filter(|entry| entry.user.is_none());
     let ids: HashMap<Text, u32> = accounts.map(|entry| (entry.account.clone(), entry.id)).collect();
     for entry in associations.iter_mut().filter(|entry| entry.user.is_some()) {

@@ -123,7 +123,10 @@ impl Parser {
         match kind {
             Kind::Reservation => (self.reservations, self.reserved_names) = Default::default(),
             Kind::License => self.licenses = Distinct::default(),
-            _ => self.assoc_mgr = None,
+            _ => {
+                (self.assoc_mgr, self.sacctmgr) = Default::default();
+                self.unreadable.extend([Kind::AssocMgr, Kind::Sacctmgr]);
+            }
         }
         Ok(())
     }
@@ -182,13 +185,12 @@ impl Parser {
             }
             Kind::AssocMgr => {
                 let parsed = assoc_mgr::parse(text, &mut context.strings)?;
-                let earlier = self.assoc_mgr.as_ref();
-                if earlier.is_some_and(|earlier| earlier.accounting != parsed.accounting) {
-                    return Err("it is repeated, and differs from the earlier one".to_owned());
-                }
-                self.assoc_mgr = Some(parsed);
+                self.assoc_mgr.get_or_insert_default().join(parsed)?;
             }
-            Kind::Sacctmgr => self.sacctmgr.add(text)?,
+            Kind::Sacctmgr => {
+                self.sacctmgr.add(text)?;
+                self.warnings.append(&mut self.sacctmgr.warnings);
+            }
             Kind::Config => {
                 let is_config =
                     |line: &&str| config::is_heading(line) || config::setting(line).is_some();
@@ -215,10 +217,8 @@ impl Parser {
         if let Some(jobs) = &mut jobs {
             jobs.retain(|job| !self.disputed_jobs.contains(&job.number));
         }
-        let accounting = self.assoc_mgr.map(|mut assoc_mgr| {
-            self.sacctmgr.complete(&mut assoc_mgr);
-            assoc_mgr.accounting
-        });
+        let name = self.config.as_ref().and_then(|settings| settings.config.cluster_name.clone());
+        let accounting = self.sacctmgr.complete(self.assoc_mgr, name);
         let mut cluster = Cluster {
             nodes: Records::if_found(nodes, needs.nodes),
             partitions: Records::if_found(partitions, needs.partitions),

@@ -208,7 +208,7 @@ object! {
     Accounting for model::Accounting {
         users: Vec<AccountingUser>, associations: Vec<Association>, qos: Vec<Qos>,
     }
-    optional {}
+    optional { lacks_usage: bool, }
 }
 object! {
     AccountingUser for model::AccountingUser { name: Str, }

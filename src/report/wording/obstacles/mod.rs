@@ -212,6 +212,7 @@ impl ObstacleRow {
                 | Doubt::UnknownAccounts
                 | Doubt::UnknownQos
                 | Doubt::UnknownBackfill
+                | Doubt::UnknownUsage
                 | Doubt::UnknownLicenses
                 | Doubt::PlannedForUnseenJobs
                 | Doubt::HiddenCloudNodes { .. },

@@ -239,6 +239,9 @@ impl Wording<'_> {
             }
             Doubt::PrivateJobs => "jobs are private",
             Doubt::PrivateReservations => "reservations are private",
+            Doubt::UnknownUsage => {
+                "use and default accounts are unknown; `scontrol show assoc_mgr` tells them"
+            }
             Doubt::UnknownQos => {
                 "the QOS and its flags are unknown; `sacctmgr -P show assoc` and `show qos` tell them"
             }
