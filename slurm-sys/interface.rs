@@ -202,6 +202,8 @@ records! {
         max_wall_pj: u32;
         parent_id: u32;
         partition: Text;
+        priority: u32;
+        shares_raw: u32;
         usage: Pointer<slurmdb_assoc_usage_t>;
         user: Text;
     }
@@ -211,6 +213,10 @@ records! {
         grp_used_tres: Slice<u64>;
         grp_used_tres_run_secs: Slice<u64>;
         grp_used_wall: f64;
+        level_shares: u32;
+        shares_norm: f64;
+        usage_efctv: LongDouble;
+        usage_raw: LongDouble;
         usage_tres_raw: Slice<LongDouble>;
         used_jobs: u32;
         used_submit_jobs: u32;
@@ -239,6 +245,7 @@ records! {
         max_tres_run_mins_pa_ctld: Slice<u64>;
         max_tres_run_mins_pu_ctld: Slice<u64>;
         max_wall_pj: u32;
+        min_prio_thresh: u32;
         min_tres_pj_ctld: Slice<u64>;
         name: Text;
         preempt_bitstr: Bitmap;

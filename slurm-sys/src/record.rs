@@ -126,7 +126,7 @@ macro_rules! widening_numbers {
     )*};
 }
 
-exact_numbers!(u16, f64, time_t);
+exact_numbers!(u16, f64, time_t, LongDouble);
 widening_numbers!(u32: u16, u64: u32);
 
 /// A number that some releases lack.

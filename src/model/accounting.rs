@@ -40,14 +40,46 @@ pub struct Association {
     pub default_qos: Option<Text>,
     /// The fair-share factor of its jobs' priority, from 0 to 1.
     pub fair_share: Option<f64>,
+    pub shares: Option<Shares>,
+    /// What `PriorityWeightAssoc` weighs.
+    pub priority: u32,
     pub quotas: Vec<Quota>,
     pub usage: Usage,
+}
+
+impl Association {
+    /// scontrol prints the figures of fair share to two places.
+    pub const PRINTED_MARGIN: f64 = 0.005;
+}
+
+/// What an association's fair share is worked out from, as sshare shows it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Shares {
+    /// `NormShares`.
+    pub of_cluster: f64,
+    /// Its part of the shares of all those that have the same parent.
+    pub of_siblings: f64,
+    /// `RawUsage`.
+    pub usage: f64,
+    /// `EffectvUsage`; `None` until the controller has needed it.
+    pub effective_usage: Option<f64>,
+    /// How far rounding may have moved `of_cluster`, `effective_usage` and the factor.
+    pub margin: f64,
+}
+
+impl Shares {
+    /// `Fairshare=parent` is stored as more shares than any level has.
+    pub fn part_of(own: u32, of_level: u32) -> f64 {
+        (f64::from(own) / f64::from(of_level.max(1))).min(1.0)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Qos {
     pub name: Text,
     pub priority: u32,
+    /// `MinPrioThreshold`: backfill keeps nothing for its jobs of a lower priority.
+    pub min_priority: Option<u32>,
     /// `None` where the source does not tell them, nor the two factors or whom it preempts.
     pub flags: Option<QosFlags>,
     /// The QOS whose jobs it may preempt.

@@ -29,7 +29,9 @@ mod text;
 pub mod time;
 pub mod tres;
 
-pub use accounting::{Accounting, AccountingUser, Association, Qos, QosFlags, with_ancestors};
+pub use accounting::{
+    Accounting, AccountingUser, Association, Qos, QosFlags, Shares, with_ancestors,
+};
 pub use cluster::{Cluster, Origin, Viewer};
 pub use config::{
     AllocationUnit, Config, EnforcePartLimits, GpuDefaults, Mcs, MemoryLimit, Selection,

@@ -1,13 +1,23 @@
 //! The settings that put the queue in order, and that say how far into it each scheduler looks.
 
-use super::time::Limit;
+use super::{NameList, time::Limit};
 
 /// The weights of the factors that are known before a job is submitted.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct PriorityWeights {
     pub fair_share: u32,
     pub partition: u32,
     pub qos: u32,
+    pub association: u32,
+    pub job_size: u32,
+    /// Such as `CPU=1000,GRES/gpu=4000`.
+    pub tres: NameList,
+    /// `PriorityFavorSmall`.
+    pub favors_small: bool,
+    /// `FairShareDampeningFactor`; 0 is 1.
+    pub fair_share_damping: u32,
+    /// A plugin of the site's adds to the priority.
+    pub has_site_factor: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

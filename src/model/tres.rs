@@ -15,6 +15,16 @@ pub fn generic(tres: &str) -> impl Iterator<Item = Entry<'_>> {
     tres.split(',').filter(|pair| pair.starts_with("gres/")).flat_map(gres::entries)
 }
 
+/// Each name, in lower case, and its weight in a list such as `CPU=1.0,Mem=0.25G,GRES/gpu=2`.
+/// `0.25G` is a quarter for each GB.
+pub fn weights(list: &str) -> impl Iterator<Item = (String, f64)> {
+    list.split(',').filter_map(|pair| pair.split_once('=')).map(|(name, weight)| {
+        let number = weight.trim_end_matches(|c: char| c.is_ascii_alphabetic());
+        let unit = parse_mib(&format!("1{}", &weight[number.len()..])).unwrap_or(1);
+        (name.to_ascii_lowercase(), number.parse().unwrap_or(0.0) / unit as f64)
+    })
+}
+
 /// Reads a size such as `500`, `187.50G` or `2GB`. MiB is the default unit.
 pub fn parse_mib(text: &str) -> Option<u64> {
     let number = text.trim_end_matches(|c: char| c.is_ascii_alphabetic());

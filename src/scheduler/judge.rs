@@ -2,7 +2,7 @@
 
 use super::{
     estimate::estimate,
-    obstacle::{Effect, Obstacle, QuotaLevel},
+    obstacle::{Doubt, Effect, Obstacle, QuotaLevel},
     placement::{candidate::Candidate, charge::Charge, shared::RecentSurveys, survey::Survey},
     queue::Queue,
     release_rules::Behaviour,
@@ -110,6 +110,25 @@ impl<'a> Scheduler<'a> {
     }
 
     fn judge_candidate(&self, candidate: &Candidate, asked: &Partition) -> Judgement {
+        let judgement = self.judge_at_rank(candidate, asked);
+        if judgement.verdict != Verdict::Later || !self.queue.leaves_place_open(candidate) {
+            return judgement;
+        }
+        // The jobs that hold it up may turn out to be behind it.
+        let at_best =
+            Candidate { rank: candidate.best_rank, ..candidate.in_partition(candidate.partition) };
+        let mut hopeful = self.judge_at_rank(&at_best, asked);
+        if hopeful.verdict > Verdict::Maybe {
+            return judgement;
+        }
+        hopeful.verdict = Verdict::Maybe;
+        hopeful
+            .obstacles
+            .push(Obstacle::doubt(Doubt::UnknownRank { least: candidate.rank.priority }));
+        Judgement { jobs_ahead: judgement.jobs_ahead, ..hopeful }
+    }
+
+    fn judge_at_rank(&self, candidate: &Candidate, asked: &Partition) -> Judgement {
         let case = Case::sharing(candidate, &self.queue, &self.surveys);
         let obstacles: Vec<Obstacle> = RULES.iter().flat_map(|rule| rule(&case)).collect();
         let verdict = Verdict::of(&obstacles);

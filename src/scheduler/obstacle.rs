@@ -274,6 +274,10 @@ pub enum Doubt {
     PlannedForUnseenJobs,
     /// Only backfill could start it, and the snapshot lacks some of backfill's settings.
     UnknownBackfill,
+    /// It starts now only if it outranks some waiting jobs, and its priority is not known exactly.
+    UnknownRank {
+        least: u32,
+    },
     /// Jobs that are ahead have no plan yet, and are too many to work one out for.
     UnplannedJobsAhead,
     MpsShares,

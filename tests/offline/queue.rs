@@ -121,3 +121,69 @@ fn an_estimate_allows_for_all_the_work_ahead_and_is_said_as_a_bound() {
     let first = &answer("why 1000 --json").json()["why"][0];
     assert_eq!((hours_until(first), &first["start_is_bound"]), (1, &json!(false)));
 }
+
+/// Job 82 has a plan for the idle node, and a priority of 1. user1's factor is about 0.98.
+#[test]
+fn classic_fair_share_puts_a_new_job_ahead() {
+    let text = saved("classic-fair-share");
+    let against = |text: &str, priority: u32| {
+        one_cpu(&text.replace("Priority=1 ", &format!("Priority={priority} ")), 600)["verdict"]
+            .take()
+    };
+    assert_eq!(
+        [1, 97_000, 97_900, 98_500].map(|it| against(&text, it)),
+        ["now", "now", "maybe", "later"]
+    );
+    // Slurm has yet to work out the user's own usage, as it has none of their jobs.
+    let unused = text
+        .replace("10.00/0.03/0.03\n    ParentAccount= ", "10.00/1.00/1.00\n    ParentAccount= ");
+    assert_ne!(unused, text);
+    assert_eq!([97_000, 98_500].map(|it| against(&unused, it)), ["now", "later"]);
+}
+
+/// A job of 2 CPUs, 4 GB and a GPU, where two nodes have 16 CPUs, 64 GB and 4 GPUs between them.
+#[test]
+fn size_and_resources_count_towards_a_new_jobs_priority() {
+    let gpus = "Gres=gpu:a100:2 GresUsed=gpu:a100:0";
+    let verdict = |settings: &str, priority: u32, owner: &str| {
+        let planned = "NumNodes=2 StartTime=2026-03-10T10:00:00 SchedNodeList=a,b";
+        let text = [node("a", gpus), node("b", gpus), partition("main", "")].concat()
+            + &job("7", &format!("{planned} Priority={priority}")).replace("user1(2001)", owner)
+            + &format!("PriorityType = priority/multifactor\n{}\n", settings.replace("; ", "\n"));
+        let ran = from(
+            text,
+            &format!("fit --uid user1 -c2 --mem 4G --gres gpu:1 -t 100 --now {NOW} --json"),
+        );
+        printed_json(&ran)["fit"][0]["verdict"].take()
+    };
+    for (settings, priority) in [
+        ("PriorityWeightJobSize = 1600", 500),
+        ("PriorityWeightJobSize = 1600; PriorityFavorSmall = yes", 1100),
+        ("PriorityWeightJobSize = 1600; PriorityFlags = SMALL_RELATIVE_TO_TIME", 8),
+        ("PriorityWeightTRES = CPU=800,Mem=1600,GRES/gpu=400,GRES/gpu:a100=9000", 300),
+        ("PriorityWeightTRES = CPU=10,Mem=1G; PriorityFlags = NO_NORMAL_TRES", 24),
+    ] {
+        let verdicts = [priority - 1, priority].map(|it| verdict(settings, it, "user2(2002)"));
+        assert_eq!(verdicts, ["now", "later"], "{settings}");
+    }
+    for unknown in ["PriorityWeightFairShare = 1000", "PrioritySiteFactorPlugin = site_factor/own"]
+    {
+        assert_eq!(verdict(unknown, 500, "user2(2002)"), "maybe", "{unknown}");
+        assert_eq!(verdict(unknown, 500, "user1(2001)"), "later", "{unknown}");
+    }
+}
+
+/// Job 1 ends in an hour. It has 56 of g1's 64 CPUs, and 8 of g2's.
+#[test]
+fn a_job_gives_back_its_real_share_of_each_node() {
+    let detailed = saved("uneven-job");
+    let plain: String =
+        detailed.split_inclusive('\n').filter(|line| !line.contains("CPU_IDs")).collect();
+    for text in [detailed, plain] {
+        let hours = |options: &str| {
+            let ran = from(&text, &format!("fit {options} --now {NOW} --json"));
+            hours_until(&printed_json(&ran)["fit"][0])
+        };
+        assert_eq!(["-w g1 -c 48", "-w g2 -c 8", "-w g2 -c 16"].map(hours), [1, 1, 11]);
+    }
+}

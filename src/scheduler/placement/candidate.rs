@@ -10,7 +10,7 @@ use crate::{
         policy::{
             membership::Membership,
             preemption::Preemptor,
-            priority::QueueRank,
+            priority::{NewJob, QueueRank},
             quotas::{self, AppliedQuota},
         },
         release_rules::Behaviour,
@@ -33,7 +33,9 @@ pub struct Candidate<'a> {
     pub lacks_time: bool,
     pub job: ResolvedRequest,
     pub access: NodeAccess<'a>,
+    /// The lowest that it can have, and the highest. Those of a job in the queue are the same.
     pub rank: QueueRank,
+    pub best_rank: QueueRank,
 }
 
 impl<'a> Candidate<'a> {
@@ -66,15 +68,24 @@ impl<'a> Candidate<'a> {
         // A held job has no priority, and would come back with that of a new one.
         let pending =
             request.pending_job.map(|job| cluster.job(job)).filter(|job| job.priority != Some(0));
-        let rank = match pending {
-            Some(job) => QueueRank::of_job(job, partition),
-            None => QueueRank::of_new_job(
-                cluster,
-                partition,
-                &membership,
-                reservation.is_some(),
-                request.nice,
-            ),
+        let (rank, best_rank) = match pending.map(|job| QueueRank::of_job(job, partition)) {
+            Some(rank) => (rank, rank),
+            None => {
+                let (membership, has_reservation) = (&membership, reservation.is_some());
+                let (job, time) = (&job, full_time);
+                NewJob {
+                    cluster,
+                    partition,
+                    submitter,
+                    membership,
+                    request,
+                    job,
+                    time,
+                    has_reservation,
+                }
+                .ranks()
+                .into_inner()
+            }
         };
         Self {
             cluster,
@@ -90,6 +101,7 @@ impl<'a> Candidate<'a> {
             job,
             access,
             rank,
+            best_rank,
         }
     }
 

@@ -57,20 +57,40 @@ impl<'a> NodeLoad<'a> {
     }
 
     pub fn cpus(&self) -> u64 {
-        self.remaining(self.node.cpus_alloc.into(), |job| share(job, |held| held.cpus))
+        self.remaining(self.node.cpus_alloc.into(), |held| held.cpus, |_| true)
     }
 
     /// What remains of an amount that is in use `now`, and that a suspended job keeps.
     pub fn kept(&self, now: u64, amount: impl Fn(&Resources) -> Option<u64>) -> u64 {
-        self.remaining(now, |job| if self.is_suspended(job) { 0 } else { share(job, &amount) })
+        self.remaining(now, amount, |job| !self.is_suspended(job))
     }
 
-    fn remaining(&self, now: u64, freed: impl Fn(&Job) -> u64) -> u64 {
-        match self.departed {
-            Departed::None => now,
-            Departed::All => 0,
-            _ => self.jobs(true).map(freed).fold(now, u64::saturating_sub),
+    /// What jobs of one node hold is exact. Those of several have the rest of what is in use, which
+    /// tells the share of one that is alone in that, however it is spread.
+    fn remaining(
+        &self,
+        now: u64,
+        amount: impl Fn(&Resources) -> Option<u64>,
+        gives_back: impl Fn(&Job) -> bool,
+    ) -> u64 {
+        let sums = |jobs: &mut dyn Iterator<Item = &Job>| {
+            jobs.fold((0_u64, 0_u64), |(local, spread), job| match share(job, &amount) {
+                held if job.nodes.len() > 1 => (local, spread.saturating_add(held)),
+                held => (local.saturating_add(held), spread),
+            })
+        };
+        let (freed, freed_of_spread) = match self.departed {
+            Departed::None => return now,
+            Departed::All => return 0,
+            _ => sums(&mut self.jobs(true).filter(|job| gives_back(job))),
+        };
+        if freed_of_spread == 0 {
+            return now.saturating_sub(freed);
         }
+        let (local, spread) = sums(&mut self.jobs(true).chain(self.staying()));
+        let rest = u128::from(now.saturating_sub(local));
+        let of_rest = (rest * u128::from(freed_of_spread) / u128::from(spread)) as u64;
+        now.saturating_sub(freed).saturating_sub(of_rest)
     }
 
     fn jobs(&self, have_left: bool) -> impl Iterator<Item = &'a Job> + use<'a> {

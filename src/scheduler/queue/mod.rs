@@ -90,6 +90,12 @@ impl<'a> Queue<'a> {
         Reach { candidate, turns: &self.turns, findings: &self.findings }
     }
 
+    /// Whether some job is ahead of the candidate at its lowest rank, but not at its highest.
+    pub fn leaves_place_open(&self, candidate: &Candidate) -> bool {
+        let first_below = self.turns.partition_point(|turn| turn.rank > candidate.best_rank);
+        self.turns.get(first_below).is_some_and(|turn| turn.rank > candidate.rank)
+    }
+
     /// Whether the job may start now or have a plan, though none is booked for it.
     pub fn is_unexamined(&self, job: JobIndex) -> bool {
         self.findings.unexamined.contains(&job)

@@ -15,8 +15,8 @@ use super::{
 };
 use crate::{
     model::{
-        Backfill, Cluster, JobId, JobIndex, JobState, QosFlags, SchedulerTuning, Sharing,
-        time::Limit,
+        Backfill, Cluster, JobId, JobIndex, JobState, Qos, QosFlags, SchedulerTuning, Sharing,
+        Text, time::Limit,
     },
     scheduler::{
         placement::bookings::{Bookings, Hold},
@@ -265,15 +265,30 @@ impl<'a> Pass<'a> {
         let eligible = job.submission.as_ref().and_then(|it| it.eligible_time).or(job.submit_time);
         let waited = eligible.map_or(Limit::Unlimited, |it| Limit::between(it, self.cluster.now));
         waited >= Limit::Seconds(self.tuning.min_age_seconds)
-            && job.priority.is_none_or(|priority| priority >= self.tuning.min_priority)
+            && job.priority.is_none_or(|priority| priority >= self.min_priority(turn))
+    }
+
+    /// As in `acct_policy_get_prio_thresh`, less the associations, which are seldom visible.
+    fn min_priority(&self, turn: &Turn) -> u32 {
+        let mut in_order = [self.qos(&turn.partition.partition_qos), self.qos(&turn.record.qos)];
+        if in_order[1].is_some_and(|own| own.has(QosFlags::OverPartQOS)) {
+            in_order.reverse();
+        }
+        let of_qos = in_order.into_iter().find_map(|qos| qos?.min_priority.filter(|&it| it > 0));
+        of_qos
+            .filter(|_| self.cluster.settings().enforces_limits)
+            .unwrap_or(self.tuning.min_priority)
+    }
+
+    fn qos(&self, name: &Option<Text>) -> Option<&'a Qos> {
+        self.cluster.accounting.loaded()?.qos(name.as_deref()?)
     }
 
     fn gets_plan(&self, turn: &Turn, slot: &Slot) -> bool {
-        let qos = || self.cluster.accounting.loaded()?.qos(turn.record.qos.as_deref()?);
         let in_partition = self.plans_by_partition.get(&*turn.partition.name).unwrap_or(&0);
         self.is_in_window(slot.start)
             && self.may_keep_nodes(turn)
-            && !qos().is_some_and(|qos| qos.has(QosFlags::NoReserve))
+            && !self.qos(&turn.record.qos).is_some_and(|qos| qos.has(QosFlags::NoReserve))
             && self.tuning.plans_per_partition.is_none_or(|most| *in_partition < most)
             && !(self.tuning.one_plan_per_job
                 && turn.tried == 1

@@ -129,6 +129,7 @@ mod tests {
             ("node b Partitions=far; partition far; pending 1 Partition=far; SchedulerParameters = bf_max_job_test=1", NOTHING, ""),
             ("node a Partitions=main,far; partition far; pending 1 Partition=far; SchedulerParameters = bf_max_job_test=1", NOTHING, BEYOND),
             ("pending 1 Priority=5; SchedulerParameters = bf_max_job_test=1,bf_min_prio_reserve=6", NOTHING, ""),
+            ("accounts normal MinPrioThresh=6; pending 1 Priority=5 QOS=normal; SchedulerParameters = bf_max_job_test=1", NOTHING, ""),
             ("pending 1 SubmitTime=@08:59; SchedulerParameters = bf_max_job_test=1,bf_min_age_reserve=600", NOTHING, ""),
             ("pending 1 Reason=AssocGrpCpuLimit; SchedulerParameters = bf_max_job_test=1", NOTHING, ""),
             ("pending 1 Reason=AssocGrpCpuLimit; SchedulerParameters = bf_max_job_test=1,assoc_limit_stop", NOTHING, BEYOND),

@@ -3,7 +3,8 @@
 use std::{collections::BTreeMap, ffi::CString};
 
 use slurm_sys::{
-    self as sys, Record, Slurm, assoc_mgr_info_msg_t, slurmdb_assoc_rec_t, slurmdb_qos_rec_t,
+    self as sys, Record, Slurm, assoc_mgr_info_msg_t, slurmdb_assoc_rec_t, slurmdb_assoc_usage_t,
+    slurmdb_qos_rec_t,
 };
 
 use super::{
@@ -16,7 +17,7 @@ use crate::{
     error::{Error, Result, SlurmCode},
     model::{
         Accounting, AccountingUser, Association, NameList, PreemptMode, Qos, QosFlags, Records,
-        Text, with_ancestors,
+        Shares, Text, with_ancestors,
     },
     source::users,
 };
@@ -82,6 +83,17 @@ fn copy(slurm: Slurm, raw: Record<assoc_mgr_info_msg_t>) -> Result<Accounting, s
     })
 }
 
+fn shares(own: u32, raw: Record<slurmdb_assoc_usage_t>) -> Option<Shares> {
+    let if_set = |value: f64| (0.0..f64::from(sys::NO_VAL)).contains(&value).then_some(value);
+    Some(Shares {
+        of_cluster: if_set(raw.shares_norm())?,
+        of_siblings: Shares::part_of(own, finite(raw.level_shares()).unwrap_or(1)),
+        usage: raw.usage_raw().to_f64(),
+        effective_usage: if_set(raw.usage_efctv().to_f64()),
+        margin: 0.0,
+    })
+}
+
 struct Copier {
     slurm: Slurm,
     tres: TresNames,
@@ -99,10 +111,12 @@ impl Copier {
             partition: self.strings.share(raw.partition()),
             default_qos: self.qos_names.get(&raw.def_qos_id()).cloned(),
             quotas: self.tres.association_quotas(raw)?,
+            priority: finite(raw.priority()).unwrap_or(0),
             ..Association::default()
         };
         if let Some(usage) = raw.usage() {
             association.usage = self.tres.association_usage(usage)?;
+            association.shares = shares(raw.shares_raw(), usage);
             // The controller works these out for users only.
             if association.user.is_some() {
                 association.allowed_qos = Some(self.qos_in(&usage.valid_qos()?));
@@ -119,6 +133,7 @@ impl Copier {
         let mut qos = Qos {
             name: self.strings.share(raw.name()).unwrap_or_default(),
             priority: finite(raw.priority()).unwrap_or(0),
+            min_priority: finite(raw.min_prio_thresh()),
             flags: Some(self.flags(raw.flags())),
             preempts: self.qos_in(&raw.preempt_bitstr()?),
             preempt_mode: mode.filter(|&mode| mode != PreemptMode::Off),

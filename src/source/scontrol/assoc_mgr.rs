@@ -12,7 +12,7 @@ use super::fields::{Parsed, user_and_uid};
 use crate::{
     model::{
         Accounting, AccountingUser, Association, Interner, Measure, PreemptMode, Qos, Quota,
-        QuotaScope, Text, Usage,
+        QuotaScope, Shares, Text, Usage,
     },
     process::printable::excerpt,
 };
@@ -200,6 +200,10 @@ fn association(entry: &str, strings: &mut Interner) -> Parsed<Association> {
         account: strings.share(value(entry, "Account")?),
         partition: name(value(entry, "Partition")?),
         fair_share: user.as_ref().and_then(|_| shares.rsplit('/').next()?.parse().ok()),
+        shares: value(entry, "UsageRaw/Norm/Efctv")
+            .ok()
+            .and_then(|usage| read_shares(shares, usage)),
+        priority: value(entry, "Priority").ok().and_then(priority).unwrap_or(0),
         user,
         ..Association::default()
     };
@@ -209,6 +213,25 @@ fn association(entry: &str, strings: &mut Interner) -> Parsed<Association> {
         read_limit(word, &mut association.quotas, &mut association.usage, strings)?;
     }
     Ok(association)
+}
+
+/// Reads the values of `SharesRaw/Norm/Level/Factor` and `UsageRaw/Norm/Efctv`.
+fn read_shares(shares: &str, usage: &str) -> Option<Shares> {
+    let (mut shares, (raw, scaled)) = (shares.split('/'), usage.split_once('/')?);
+    let (own, of_cluster) = (shares.next()?.parse().ok()?, shares.next()?.parse().ok()?);
+    Some(Shares {
+        of_cluster,
+        of_siblings: Shares::part_of(own, shares.next()?.parse().ok()?),
+        usage: raw.parse().ok()?,
+        // This is also how it prints a usage that has not been worked out.
+        effective_usage: scaled.rsplit('/').next()?.parse().ok().filter(|_| scaled != "1.00/1.00"),
+        margin: Association::PRINTED_MARGIN,
+    })
+}
+
+/// One that is not set is printed as nothing, or as one of the two greatest numbers.
+fn priority(text: &str) -> Option<u32> {
+    text.parse().ok().filter(|&priority| priority < u32::MAX - 1)
 }
 
 /// A user's association does not name its parent, which is that of its account.
@@ -229,6 +252,7 @@ fn qos(entry: &str, strings: &mut Interner) -> Parsed<Qos> {
     let mut qos = Qos {
         name: user_and_uid(value(own, "QOS")?).0.into(),
         priority: value(own, "Priority")?.parse().unwrap_or(0),
+        min_priority: value(own, "MinPrioThresh").ok().and_then(priority),
         preempt_mode: mode.filter(|&mode| mode != PreemptMode::Off),
         ..Qos::default()
     };

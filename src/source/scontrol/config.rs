@@ -115,6 +115,7 @@ fn set(key: &str, value: &str, config: &mut Config) -> Parsed<()> {
                 _ => EnforcePartLimits::No,
             }
         }
+        "FairShareDampeningFactor" => config.priority_weights.fair_share_damping = weight(),
         "JobDefaults" => config.gpu_defaults = gpu_defaults(value),
         "MaxArraySize" => config.max_array_size = value.parse().ok(),
         "MaxJobCount" => config.max_job_count = value.parse().ok(),
@@ -136,8 +137,15 @@ fn set(key: &str, value: &str, config: &mut Config) -> Parsed<()> {
                 _ => PreemptType::None,
             }
         }
+        "PriorityFavorSmall" => {
+            config.priority_weights.favors_small = value.eq_ignore_ascii_case("yes")
+        }
+        "PrioritySiteFactorPlugin" => config.priority_weights.has_site_factor = plugin().is_some(),
         "PriorityFlags" => config.priority_flags = text().into_iter().collect(),
         "PriorityType" => config.weighs_priority = plugin() == Some("multifactor"),
+        "PriorityWeightAssoc" => config.priority_weights.association = weight(),
+        "PriorityWeightJobSize" => config.priority_weights.job_size = weight(),
+        "PriorityWeightTRES" => config.priority_weights.tres = text().into_iter().collect(),
         "PriorityWeightFairShare" => config.priority_weights.fair_share = weight(),
         "PriorityWeightPartition" => config.priority_weights.partition = weight(),
         "PriorityWeightQOS" => config.priority_weights.qos = weight(),

@@ -176,7 +176,10 @@ object! {
 object! { GpuDefaults for model::GpuDefaults {} optional { cpus: Option<u64>, mem_mib: Option<u64>, } }
 object! {
     PriorityWeights for model::PriorityWeights {}
-    optional { fair_share: u32, partition: u32, qos: u32, }
+    optional {
+        fair_share: u32, partition: u32, qos: u32, association: u32, job_size: u32, tres: Str,
+        favors_small: bool, fair_share_damping: u32, has_site_factor: bool,
+    }
 }
 object! {
     Backfill for model::Backfill { is_on: bool, window_minutes: u64, max_jobs: u64, }
@@ -219,6 +222,13 @@ object! {
     optional {
         parent: Option<u32>, user: Option<Str>, partition: Option<Str>, allowed_qos: Option<Str>,
         default_qos: Option<Str>, fair_share: Option<f64>, quotas: Vec<Quota>, usage: Usage,
+        shares: Option<Shares>, priority: u32,
+    }
+}
+object! {
+    Shares for model::Shares {}
+    optional {
+        of_cluster: f64, of_siblings: f64, usage: f64, effective_usage: Option<f64>, margin: f64,
     }
 }
 object! {
@@ -227,6 +237,7 @@ object! {
         priority: u32, flags: Option<FlagNames>, preempts: Str, preempt_mode: Option<PreemptMode>,
         usage_factor: Option<f64>, limit_factor: Option<f64>, quotas: Vec<Quota>, usage: Usage,
         usage_by_user: Vec<(u32, Usage)>, usage_by_account: Vec<(Str, Usage)>,
+        min_priority: Option<u32>,
     }
 }
 object! { Quota for model::Quota { scope: QuotaScope, measure: Measure, limit: u64, } optional {} }

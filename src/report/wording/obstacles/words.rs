@@ -215,6 +215,11 @@ impl Wording<'_> {
                 return format!("not understood: {}", options.join(", "));
             }
             Doubt::NotModelled(names) => return format!("not modelled: {}", names.join(", ")),
+            Doubt::UnknownRank { least } => {
+                return format!(
+                    "it must outrank waiting jobs, and its priority may be as low as {least}"
+                );
+            }
             Doubt::ReservationHoldsSomeGres(name) => {
                 return format!("reservation {name} holds only some GRES");
             }
