@@ -207,6 +207,10 @@ impl CommonArgs {
         }
     }
 
+    pub fn is_watching(&self) -> bool {
+        self.output.watch.is_some()
+    }
+
     pub fn is_live(&self) -> bool {
         self.source.is_live()
     }

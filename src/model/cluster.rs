@@ -177,6 +177,11 @@ impl Cluster {
         self.all_jobs().is_some_and(|jobs| self.index.has_running_job(jobs, partition))
     }
 
+    /// The QOS that the partition's visible jobs have, the commonest first.
+    pub fn qos_of_jobs_in(&self, partition: &str) -> &[Text] {
+        self.jobs.loaded().map_or(&[], |jobs| self.index.qos_in(jobs, partition))
+    }
+
     /// Each reservation, with its nodes, sorted.
     pub fn reserved_nodes(&self) -> impl Iterator<Item = (&Reservation, &[NodeIndex])> {
         let nodes = self.nodes.loaded().map_or(&[][..], Vec::as_slice);

@@ -1,7 +1,8 @@
 //! The cluster-wide settings that bear on what cinfo shows.
 
 use super::{
-    Backfill, NameList, PreemptMode, PreemptType, PriorityWeights, Text, coverage::Unmodelled,
+    Backfill, NameList, PreemptMode, PreemptType, PriorityWeights, Text,
+    coverage::{Touches, Unmodelled},
 };
 
 /// The default is Slurm's own.
@@ -50,6 +51,12 @@ pub struct Config {
 }
 
 impl Config {
+    /// The settings that let the site refuse or change a job as it is submitted.
+    pub fn submit_plugins(&self) -> impl Iterator<Item = &Text> {
+        let plugins = self.unmodelled.iter().filter(|it| it.touches == Touches::Submission);
+        plugins.map(|setting| &setting.name)
+    }
+
     /// Whether `PrivateData` covers any of the controller's records.
     pub fn has_private_data(&self) -> bool {
         let of_people = self.private_jobs || self.private_usage || self.private_users;

@@ -21,8 +21,17 @@ pub enum Touches {
     /// Those that leave it to Slurm how many tasks or GPUs go on each node, or on which sockets.
     UnevenJobs,
     PreemptingJobs,
-    /// So many sites have it that it earns a note, and leaves the verdict alone.
+    /// Any new job, which the site may refuse or change as it is submitted.
+    Submission,
+    /// It bears on so few starts that it earns a note, and leaves the verdict alone.
     NoteOnly,
+}
+
+impl Touches {
+    /// Whether it acts in Slurm's selector, which `sbatch --test-only` runs.
+    pub fn is_layout(self) -> bool {
+        matches!(self, Self::GpuJobs | Self::MultiNodeJobs | Self::UnevenJobs)
+    }
 }
 
 /// The flags or settings of one kind of record.
@@ -243,8 +252,8 @@ pub const CONFIGURATION: Coverage = Coverage {
         "X11Parameters",
     ],
     not_modelled: &[
-        ("CliFilterPlugins", Touches::NoteOnly),
-        ("JobSubmitPlugins", Touches::NoteOnly),
+        ("CliFilterPlugins", Touches::Submission),
+        ("JobSubmitPlugins", Touches::Submission),
         ("PowerPlugin", Touches::AnyJob),
         ("SlurmctldPlugstack", Touches::AnyJob),
     ],
@@ -260,7 +269,7 @@ mod tests {
             ("SelectType", "select/cons_tres", None),
             ("MailProg", "/bin/mail", None),
             ("JobSubmitPlugins", "(null)", None),
-            ("JobSubmitPlugins", "lua", Some(Touches::NoteOnly)),
+            ("JobSubmitPlugins", "lua", Some(Touches::Submission)),
             ("PowerPlugin", "power/none", None),
             ("FutureLimit", "0 sec", None),
             ("FutureLimit", "10 sec", Some(Touches::AnyJob)),

@@ -1,6 +1,6 @@
 //! Look-ups, built on first use, and the indexes by which they know nodes and jobs.
 
-use std::{iter, sync::OnceLock};
+use std::{cmp::Reverse, iter, sync::OnceLock};
 
 use foldhash::{HashMap, HashSet};
 
@@ -23,6 +23,7 @@ pub struct Index {
     jobs: OnceLock<Vec<Vec<JobIndex>>>,
     reserved: OnceLock<Vec<Vec<NodeIndex>>>,
     busy_partitions: OnceLock<HashSet<String>>,
+    qos: OnceLock<HashMap<String, Vec<Text>>>,
 }
 
 impl Index {
@@ -93,6 +94,24 @@ impl Index {
             running.filter_map(|job| job.partitions.iter().next()).map(str::to_owned).collect()
         };
         self.busy_partitions.get_or_init(busy).contains(partition)
+    }
+
+    /// The QOS that a partition's jobs have, the commonest first.
+    pub fn qos_in(&self, jobs: &[Job], partition: &str) -> &[Text] {
+        let by_partition = || {
+            let mut counts: HashMap<(&str, &Text), usize> = HashMap::default();
+            for (job, qos) in jobs.iter().filter_map(|job| Some((job, job.qos.as_ref()?))) {
+                job.partitions.iter().for_each(|name| *counts.entry((name, qos)).or_default() += 1);
+            }
+            let mut counts = Vec::from_iter(counts);
+            counts.sort_unstable_by_key(|&(key, count)| (Reverse(count), key));
+            let mut lists: HashMap<String, Vec<Text>> = HashMap::default();
+            for ((name, qos), _) in counts {
+                lists.entry(name.to_owned()).or_default().push(qos.clone());
+            }
+            lists
+        };
+        self.qos.get_or_init(by_partition).get(partition).map_or(&[], Vec::as_slice)
     }
 
     /// For each reservation, its nodes.

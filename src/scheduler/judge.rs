@@ -2,15 +2,16 @@
 
 use super::{
     estimate::estimate,
-    obstacle::{Doubt, Effect, Obstacle, QuotaLevel},
+    obstacle::{Cause, Doubt, Effect, Obstacle, QuotaLevel},
     placement::{candidate::Candidate, charge::Charge, shared::RecentSurveys, survey::Survey},
+    policy::plugin_qos,
     queue::Queue,
     release_rules::Behaviour,
     request::{Request, submitter::Submitter},
-    rules::{Case, RULES},
+    rules::{Case, RULES, slurms_test, submit_plugin},
     verdict::{Judgement, Opening, TimeBound, Verdict},
 };
-use crate::model::{Cluster, NodeIndex, Partition, Reservation, ReservationFlags};
+use crate::model::{Cluster, NodeIndex, Partition, Reservation, ReservationFlags, TestReply};
 
 pub struct Scheduler<'a> {
     pub cluster: &'a Cluster,
@@ -29,16 +30,28 @@ impl<'a> Scheduler<'a> {
         request: &Request,
         partition: &Partition,
     ) -> Judgement {
+        self.judge_with(submitter, request, partition, None)
+    }
+
+    /// The same, with what Slurm's own test has said of the job.
+    pub fn judge_with(
+        &self,
+        submitter: &Submitter,
+        request: &Request,
+        partition: &Partition,
+        reply: Option<&TestReply>,
+    ) -> Judgement {
         let candidates = self.candidates(submitter, request, partition);
         let judgements =
-            candidates.iter().map(|candidate| self.judge_candidate(candidate, partition));
+            candidates.iter().map(|candidate| self.judge_candidate(candidate, partition, reply));
         judgements
             .min_by_key(Judgement::rank)
             .expect("a job has at least one QOS and reservation to try")
     }
 
-    /// Whether the job has no obstacle but temporary ones, or with `Verdict::Now`, none at all and
-    /// needs no boot. It spares the cost of explaining any other verdict.
+    /// Whether the job reaches the `goal`, without the cost of explaining why not. `Now` takes no
+    /// obstacle and no boot; `Maybe` also takes doubts that Slurm's own test can settle; `Later`
+    /// takes all but permanent obstacles.
     pub fn reaches(
         &self,
         goal: Verdict,
@@ -46,17 +59,24 @@ impl<'a> Scheduler<'a> {
         request: &Request,
         partition: &Partition,
     ) -> bool {
-        let is_tolerated =
-            |obstacle: Obstacle| goal > Verdict::Now && obstacle.effect < Effect::Permanent;
+        let is_tolerated = |obstacle: Obstacle| match goal {
+            Verdict::Now => false,
+            Verdict::Maybe => obstacle.question().is_some(),
+            Verdict::Later | Verdict::Never => obstacle.effect < Effect::Permanent,
+        };
         self.candidates(submitter, request, partition).iter().any(|candidate| {
-            let case = Case::sharing(candidate, &self.queue, &self.surveys);
+            let case = self.case(candidate);
             let is_ready = |opening| !case.placement.needs_boot(opening);
-            (goal > Verdict::Now || case.placement.available().is_some_and(is_ready))
+            (goal > Verdict::Maybe || case.placement.available().is_some_and(is_ready))
                 && RULES.iter().flat_map(|rule| rule(&case)).all(is_tolerated)
         })
     }
 
-    fn candidates<'c>(
+    pub(super) fn case<'c>(&'c self, candidate: &'c Candidate) -> Case<'c> {
+        Case::sharing(candidate, &self.queue, &self.surveys)
+    }
+
+    pub(super) fn candidates<'c>(
         &'c self,
         submitter: &'c Submitter,
         request: &'c Request,
@@ -65,8 +85,10 @@ impl<'a> Scheduler<'a> {
         let cluster = self.cluster;
         let partition =
             request.pending_job.map_or_else(|| self.alternate_of(partition), |_| partition);
+        let by_plugin = plugin_qos::possible(cluster, submitter, request, partition);
         let joined = request.qos.join(",");
         let qos: Vec<Option<&str>> = match request.qos.as_slice() {
+            _ if !by_plugin.is_empty() => vec![Some(&by_plugin[0])],
             [] => vec![None],
             _ if !Behaviour::TakesQosLists.holds(cluster.settings()) => vec![Some(&joined)],
             names => names.iter().map(|name| Some(name.as_str())).collect(),
@@ -109,15 +131,20 @@ impl<'a> Scheduler<'a> {
         chain.take(cluster.partitions.iter().count()).find(takes_jobs).unwrap_or(partition)
     }
 
-    fn judge_candidate(&self, candidate: &Candidate, asked: &Partition) -> Judgement {
-        let judgement = self.judge_at_rank(candidate, asked);
+    fn judge_candidate(
+        &self,
+        candidate: &Candidate,
+        asked: &Partition,
+        reply: Option<&TestReply>,
+    ) -> Judgement {
+        let judgement = self.judge_at_rank(candidate, asked, reply);
         if judgement.verdict != Verdict::Later || !self.queue.leaves_place_open(candidate) {
             return judgement;
         }
         // The jobs that hold it up may turn out to be behind it.
         let at_best =
             Candidate { rank: candidate.best_rank, ..candidate.in_partition(candidate.partition) };
-        let mut hopeful = self.judge_at_rank(&at_best, asked);
+        let mut hopeful = self.judge_at_rank(&at_best, asked, reply);
         if hopeful.verdict > Verdict::Maybe {
             return judgement;
         }
@@ -128,16 +155,27 @@ impl<'a> Scheduler<'a> {
         Judgement { jobs_ahead: judgement.jobs_ahead, ..hopeful }
     }
 
-    fn judge_at_rank(&self, candidate: &Candidate, asked: &Partition) -> Judgement {
-        let case = Case::sharing(candidate, &self.queue, &self.surveys);
-        let obstacles: Vec<Obstacle> = RULES.iter().flat_map(|rule| rule(&case)).collect();
+    fn judge_at_rank(
+        &self,
+        candidate: &Candidate,
+        asked: &Partition,
+        reply: Option<&TestReply>,
+    ) -> Judgement {
+        let case = self.case(candidate);
+        let mut obstacles: Vec<Obstacle> = RULES.iter().flat_map(|rule| rule(&case)).collect();
+        submit_plugin::allow_for(&case, &mut obstacles);
+        let shown = reply.and_then(|reply| slurms_test::apply(&case, reply, &mut obstacles));
+        let is_against =
+            |it: &Obstacle| it.question().is_some() || matches!(it.cause, Cause::Test(_));
         let verdict = Verdict::of(&obstacles);
-        let opening = case.placement.available().filter(|_| verdict <= Verdict::Maybe);
+        let opening =
+            shown.as_ref().or(case.placement.available()).filter(|_| verdict <= Verdict::Maybe);
         let nodes: Vec<NodeIndex> =
             opening.unwrap_or(case.placement.when_empty()).nodes().collect();
         let estimate = (verdict == Verdict::Later).then(|| estimate(&case, &obstacles)).flatten();
         Judgement {
             verdict,
+            confirmed: reply.map(|_| !obstacles.iter().any(is_against)),
             alternate: Some(candidate.partition.name.clone()).filter(|name| *name != asked.name),
             account: candidate.membership.account.clone(),
             qos: candidate.membership.qos_name.clone(),

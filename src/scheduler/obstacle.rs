@@ -123,7 +123,27 @@ pub enum Cause {
         ahead: u64,
     },
     Gate(Gate),
+    Test(TestObjection),
     Doubt(Doubt),
+}
+
+/// What `sbatch --test-only` has against the job.
+#[derive(Clone, Debug, PartialEq)]
+pub enum TestObjection {
+    Refused(String),
+    NoNodes(String),
+    /// The site sends it to this partition instead.
+    Moved(Text),
+    NotNow,
+}
+
+/// What Slurm's own test can tell.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Question {
+    /// Whether sbatch takes the job, into this partition.
+    Admission,
+    /// Whether the selector finds a layout on what is free.
+    Layout,
 }
 
 /// What backfill looks at only so many of.
@@ -260,6 +280,16 @@ pub struct NodeNeeds {
 pub enum Doubt {
     NotUnderstood(Vec<String>),
     NotModelled(Vec<Text>),
+    /// These options and settings leave the job's layout to Slurm's selector.
+    Layout(Vec<String>),
+    /// Its shape is plain, but it fits only if Slurm finds an uneven layout.
+    UnevenSpread,
+    SubmitPlugin,
+    /// A submit plugin may give it this QOS, under which it would wait.
+    UnderOtherQos {
+        name: Text,
+        cause: Box<Cause>,
+    },
     PrivateJobs,
     PrivateReservations,
     /// None of the user's associations is visible.
@@ -280,7 +310,6 @@ pub enum Doubt {
     },
     /// Jobs that are ahead have no plan yet, and are too many to work one out for.
     UnplannedJobsAhead,
-    MpsShares,
     ReservationHoldsSomeGres(Text),
     /// The job would start, and be killed at `end` with its reservation.
     OutlastsReservation {
@@ -292,41 +321,6 @@ pub enum Doubt {
         visible: usize,
         total: usize,
     },
-    /// The tasks do not fit, but the sum of their CPUs does, and the release goes by that.
-    MayCrowdTasks(Box<NodeShortage>),
-    ExclusiveUserUnderCap,
-    SpecialisedSockets,
-    MemoryForWholeSockets,
-    MayGetTooFewGpus,
-    MayLoseGpusOfTasks,
-    MoreNodesThanGpus,
-    GpusNeedExactNodes,
-    GpusOutOfStepWithTasks,
-    TaskCountsDisagree,
-    TasksOverWholeSockets,
-    TasksPerSocketWithoutCores,
-    TasksPerSocketWithGpus,
-    MoreTasksThanSocketsTake,
-    MinCpusBeyondTasks,
-    ShardsOfWholeNodes,
-    NeedsUnequalNodes,
-    CpusPerGpuOfTasks,
-    TasksPerGpuNeedCount,
-    CpusPerGpuOnFewerThreads,
-    TasksOnFewerThreads,
-    CpusForMemoryOfTasks,
-    CpusForMemoryUnderLinear,
-    AllMemoryUnderLinear,
-    TasksBeyondCpusPerGpu,
-    CpusPerGpuUnderCap,
-    CapMayCountOthers,
-    CpusBeyondCaps,
-    TasksStraddleCap,
-    NodelistWithRange,
-    MaxNodesMayHold,
-    CpusOfTiedGpus,
-    SocketsUnderCap,
-    GpusTiedToSockets,
     /// Slurm gives the job as many nodes as it can, which might break a limit.
     WidestBreaksLimit,
     /// It is over a limit on minutes, but Slurm may shorten it to fit.
@@ -340,9 +334,11 @@ pub enum Doubt {
     JoinsSharingJobs,
     /// Backfill holds `--mem-per-cpu` against a node's memory even where Slurm does not count memory.
     MemoryBehindOthers,
-    /// There, a limit on memory also holds only a job that cannot start at the first try.
+    /// Where Slurm does not count memory, a limit on it still holds a job that backfills or preempts.
     MemoryLimitBehindOthers,
+    /// Slurm shows the plan for only one task of an array, and the others may want its nodes.
     PlannedForArray,
+    /// It gives no `--time`, and its partitions differ in the time that they would give it.
     TimeOfOtherPartition,
     /// It must share CPUs, and must pass other jobs, which only backfill would let it.
     SharesCpusBehindOthers,
@@ -351,7 +347,28 @@ pub enum Doubt {
     ExclusiveInOtherPartition(Text),
 }
 
+impl Cause {
+    /// Whether sbatch refuses a job for it, once the site's plugins have had their say.
+    pub fn is_checked_on_submission(&self) -> bool {
+        matches!(self, Self::Account { .. } | Self::Qos { .. } | Self::TimeRequired)
+    }
+}
+
 impl Obstacle {
+    /// For a doubt that Slurm's own test can settle, the question that it raises.
+    pub fn question(&self) -> Option<Question> {
+        match &self.cause {
+            _ if self.effect != Effect::Uncertain => None,
+            Cause::Doubt(Doubt::Layout(_) | Doubt::UnevenSpread | Doubt::JoinsSharingJobs) => {
+                Some(Question::Layout)
+            }
+            Cause::Doubt(Doubt::SubmitPlugin) | Cause::Access(Restriction::SubmitHosts(_)) => {
+                Some(Question::Admission)
+            }
+            cause => cause.is_checked_on_submission().then_some(Question::Admission),
+        }
+    }
+
     pub fn new(effect: Effect, cause: Cause) -> Self {
         Self { cause, effect, jobs: Vec::new(), clears: None }
     }

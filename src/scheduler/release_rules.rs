@@ -6,48 +6,46 @@ use crate::model::Config;
 #[derive(Clone, Copy)]
 pub enum Behaviour {
     /// A partition's account lists need `AccountingStorageEnforce=associations`, and then cover
-    /// the accounts below those listed.
+    /// the accounts below those listed (`part_policy_valid_acct`).
     AccountListsFollowTheTree,
-    /// `AllowQos` applies even with no accounting database.
+    /// `AllowQos` applies even with no accounting database (`part_policy_valid_qos`).
     QosListsNeedNoDatabase,
     /// The job may run on any of the nodes of a `--nodelist` that is longer than it needs.
     PicksFromNodelist,
-    /// With `EnforcePartLimits=ANY`, a job may list a partition that its user's groups may not use.
+    /// With `EnforcePartLimits=ANY`, a job may list a partition that its user's groups may not use
+    /// (`_valid_job_part`).
     PassesOverClosedPartitions,
     /// Users are shown cloud nodes that are powered down.
     ShowsCloudNodes,
     /// Counts of tasks, nodes and GPUs that disagree may be refused, and one whole node may run
     /// more than `--ntasks-per-node`.
     ReconcilesTaskCounts,
-    /// A job that does not share its CPUs may be joined from other partitions, even if its own
-    /// partition lets jobs share.
+    /// Whether a node is open to other partitions goes by whether its jobs really share their CPUs.
+    /// Before, it was enough that their partition allowed it (`_is_node_busy`).
     AsksWhetherJobsShare,
-    /// A job that may spread gets no more tasks on a node than fit on the sockets of its GPUs.
-    KeepsTasksBesideGpus,
-    /// A partition that shares CPUs may count as busy on a node where it has no job.
+    /// A fault: a partition with `OverSubscribe` may count as busy on a node where it has no job
+    /// (`_is_node_busy`).
     MistakesEmptyRows,
-    /// That is mended.
+    /// The fault of `MistakesEmptyRows` is gone.
     SeesEmptyRows,
     /// A job that was tried in an `EXCLUSIVE` partition may still share nodes in its others.
     ForgetsExclusivePartitions,
-    /// The CPUs that `--mem` costs under `MaxMemPerCPU` are shared out among the job's tasks.
+    /// The CPUs that `--mem` costs under `MaxMemPerCPU` are shared out among the job's tasks
+    /// (`_valid_pn_min_mem`).
     SharesCpusForMemory,
-    /// A list that loses a partition, because that takes no jobs, is put in order of tier.
+    /// When sbatch drops a partition that takes no jobs from a job's list, it sorts the rest by
+    /// `PriorityTier`, which may change whose defaults the job gets.
     SortsShortenedPartitionLists,
-    /// `--exclusive=user` is told from `--exclusive` under `MaxCPUsPerNode`.
-    CapsUsersFairly,
-    /// `MaxCPUsPerSocket` limits what a job takes. Before, it only closes a socket to later jobs.
+    /// `MaxCPUsPerSocket` limits what a job takes. Before, it only closes a socket to later jobs
+    /// (`_allocate_sc`).
     SocketCapHoldsEachJob,
-    /// Until a partition has had a job, `MaxCPUsPerNode` counts others' CPUs, as
-    /// `MaxCPUsPerSocket` always did.
+    /// A fault: until a partition has had a job, its `MaxCPUsPerNode` also counts the CPUs of other
+    /// partitions' jobs. `MaxCPUsPerSocket` had this fault from the start (`_allocate_sc`).
     NodeCapCountsOthers,
-    /// That is mended, for both.
+    /// Both caps count only the CPUs of their own partition's jobs.
     CapsCountOnlyTheirPartition,
-    /// A task's CPUs stay on one node, except under `select/linear`.
-    KeepsTasksWhole,
-    /// The CPUs that come with GPUs can be had on cores that the job uses only some threads of.
-    FitsCpusPerGpuToThreads,
-    /// A whole node is held to `MaxMemPerNode` by the partition's largest node, not by its first.
+    /// A whole node is held to `MaxMemPerNode` by the partition's largest node, not by its first
+    /// (`_valid_pn_min_mem`).
     MeasuresLargestNode,
     /// Backfill rounds the end of a plan up to `bf_resolution`, and no longer down (`_set_slot_time`).
     RoundsPlansUp,
@@ -56,18 +54,15 @@ pub enum Behaviour {
     /// `--qos` takes a list.
     TakesQosLists,
     /// `scontrol update` can replace a job's GPUs, however they were asked for. Before, it keeps
-    /// the old type beside the new one, and only a count in `--gres` can be changed.
+    /// the old type beside the new one, and only a count in `--gres` can be changed (`_update_job`).
     UpdatesGpus,
-    /// A node with too few GPUs may use up one of the nodes that a job is allowed.
+    /// A node with too few GPUs may use up one of the nodes that a job is allowed
+    /// (`eval_nodes_gres`).
     SettlesForTooFewGpus,
-    /// A job with GPUs may wait unless each of its nodes runs all of `--ntasks-per-node`.
-    FillsNodesWithTasks,
     /// A job with fewer tasks than its partition's `MinNodes` is refused.
     CountsTasksAgainstMinNodes,
     /// A job's CPUs are counted rightly where its tasks follow from its GPUs.
     CountsCpusOfTasksPerGpu,
-    /// A socket is handed out even if some of its cores are kept for the system.
-    SparesSpecialisedSockets,
 }
 
 impl Behaviour {
@@ -81,27 +76,21 @@ impl Behaviour {
             | Self::ShowsCloudNodes
             | Self::TakesTresPerTask
             | Self::ReconcilesTaskCounts
-            | Self::KeepsTasksBesideGpus
             | Self::AsksWhetherJobsShare => (23, 2),
             Self::ForgetsExclusivePartitions | Self::UpdatesGpus | Self::MistakesEmptyRows => {
                 (23, 11)
             }
             Self::SharesCpusForMemory
             | Self::SortsShortenedPartitionLists
-            | Self::CapsUsersFairly
             | Self::SocketCapHoldsEachJob
             | Self::NodeCapCountsOthers
-            | Self::KeepsTasksWhole
             | Self::MeasuresLargestNode
-            | Self::FitsCpusPerGpuToThreads
             | Self::RoundsPlansUp
             | Self::TakesQosLists => (24, 11),
-            // Seen on 26.05 and not on 24.11. They only raise doubts, so they are assumed between.
-            Self::SettlesForTooFewGpus | Self::FillsNodesWithTasks => (25, 5),
+            // Seen on 26.05 and not on 24.11. It only raises a doubt, so it is assumed between.
+            Self::SettlesForTooFewGpus => (25, 5),
             Self::SeesEmptyRows | Self::CapsCountOnlyTheirPartition => (25, 11),
-            Self::CountsTasksAgainstMinNodes
-            | Self::CountsCpusOfTasksPerGpu
-            | Self::SparesSpecialisedSockets => (26, 5),
+            Self::CountsTasksAgainstMinNodes | Self::CountsCpusOfTasksPerGpu => (26, 5),
         }
     }
 

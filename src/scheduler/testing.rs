@@ -30,6 +30,7 @@ pub const FIRST_PENDING: Ask = |job| job.pending_job = Some(JobIndex(0));
 /// Holds `rule` to each row, for a job of user1's in the partition `main`.
 #[track_caller]
 pub fn assert_rule(rule: fn(&Case) -> Vec<Obstacle>, rows: &[Row]) {
+    let mut wrong = Vec::new();
     for (number, &(text, ask, expected)) in rows.iter().enumerate() {
         let (cluster, mut request) = (site(text), Request::default());
         ask(&mut request);
@@ -48,8 +49,11 @@ pub fn assert_rule(rule: fn(&Case) -> Vec<Obstacle>, rows: &[Row]) {
         let candidate = Candidate::new(&cluster, &submitter, &request, partition, qos, reservation);
         let found: Vec<String> =
             rule(&Case::new(&candidate, &Queue::new(&cluster))).iter().map(briefly).collect();
-        assert_eq!(found.join("; "), expected, "row {number}: {text}");
+        if found.join("; ") != expected {
+            wrong.push(format!("row {number}: {found:?}, not {expected:?}, on {text}"));
+        }
     }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
 pub fn minutes(count: u64) -> Option<Limit> {

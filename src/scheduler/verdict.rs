@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::obstacle::{Effect, Obstacle};
+use super::obstacle::{Cause, Effect, Obstacle, TestObjection};
 use crate::model::{Cluster, Job, JobIndex, NodeIndex, PreemptMode, Text, time::Limit};
 
 /// The best comes first.
@@ -18,6 +18,8 @@ pub enum Verdict {
 pub struct Judgement {
     pub verdict: Verdict,
     pub obstacles: Vec<Obstacle>,
+    /// Whether Slurm's own test bears the model out; `None` if it was not asked.
+    pub confirmed: Option<bool>,
     /// The partition that takes the job in place of the one asked for.
     pub alternate: Option<Text>,
     /// What the job would run under: as asked, or else the defaults.
@@ -69,6 +71,32 @@ impl Verdict {
 }
 
 impl Judgement {
+    /// Whether it is in doubt for a reason that Slurm's own test may settle, one way or the other.
+    pub fn awaits_test(&self) -> bool {
+        let is_open =
+            |it: &Obstacle| it.question().is_some() || matches!(it.cause, Cause::Hardware(_));
+        self.verdict == Verdict::Maybe
+            && self.confirmed.is_none()
+            && self.obstacles.iter().any(is_open)
+    }
+
+    /// Whether Slurm's own test has refused the job.
+    pub fn is_refused(&self) -> bool {
+        self.obstacles.iter().any(|it| matches!(it.cause, Cause::Test(TestObjection::Refused(_))))
+    }
+
+    /// Whether the site sends the job to another partition.
+    pub fn is_moved(&self) -> bool {
+        self.obstacles.iter().any(|it| matches!(it.cause, Cause::Test(TestObjection::Moved(_))))
+    }
+
+    /// For a job that a submit plugin may send elsewhere, or change, before any rule sees it.
+    pub fn doubt_refusals(&mut self) {
+        let permanent = self.obstacles.iter_mut().filter(|it| it.effect == Effect::Permanent);
+        permanent.for_each(|obstacle| obstacle.effect = Effect::Uncertain);
+        self.verdict = Verdict::of(&self.obstacles);
+    }
+
     /// Whether this estimate is better than Slurm's, which ignores the jobs that it has no plan for.
     pub fn corrects(&self, cluster: &Cluster, slurms_estimate: Timestamp) -> bool {
         let lacks_plan = |job: &Job| job.planned_nodes.len() == 0 || job.count() != Some(1);
@@ -80,6 +108,12 @@ impl Judgement {
     pub fn rank(&self) -> impl Ord + use<> {
         let (needs_boot, preempts) = (self.opening.as_ref())
             .map_or((false, false), |opening| (opening.needs_boot, !opening.preempts.is_empty()));
-        (self.verdict, needs_boot, preempts, self.estimated_start.unwrap_or(Timestamp::MAX))
+        (
+            self.verdict,
+            self.opening.is_none(),
+            needs_boot,
+            preempts,
+            self.estimated_start.unwrap_or(Timestamp::MAX),
+        )
     }
 }

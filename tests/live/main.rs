@@ -6,6 +6,7 @@
 mod cluster;
 #[path = "../common/mod.rs"]
 mod common;
+mod confirm;
 mod faults;
 mod fit;
 mod patience;

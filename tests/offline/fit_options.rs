@@ -59,18 +59,21 @@ fn the_command_line_overrides_the_script_and_suggestions_name_both() {
 
 #[test]
 fn an_option_that_is_not_followed_gives_maybe() {
-    for (directive, named) in [
-        ("#SBATCH --contiguous", "--contiguous"),
-        ("#SBATCH -d afterok:7", "--dependency"),
-        ("#SBATCH -C [amd|intel]", "--constraint=[amd|intel]"),
-        ("#SBATCH --site-option value", "--site-option"),
-        ("#PBS -l nodes=2", "#PBS"),
+    for (directive, reason) in [
+        ("#SBATCH --contiguous", "\"Slurm may find no layout for it, given --contiguous\""),
+        (
+            "#SBATCH -C [amd|intel]",
+            "\"Slurm may find no layout for it, given --constraint=[amd|intel]\"",
+        ),
+        ("#SBATCH -d afterok:7", "not understood: --dependency"),
+        ("#SBATCH --site-option value", "not understood: --site-option"),
+        ("#PBS -l nodes=2", "not understood: #PBS"),
     ] {
         let ran = with_script(
             format!("#!/bin/sh\n{directive}\n"),
             "-p batch --csv --no-header -o verdict,reason",
         );
-        assert_eq!((ran.code, ran.stdout), (Some(3), format!("maybe,not understood: {named}\n")));
+        assert_eq!((ran.code, ran.stdout), (Some(3), format!("maybe,{reason}\n")));
     }
 }
 

@@ -12,6 +12,7 @@ mod filters;
 mod fit;
 mod fit_options;
 mod fit_sites;
+mod fit_unconfirmed;
 mod formats;
 mod gpus;
 mod guesses;

@@ -22,7 +22,11 @@ use crate::{
     process::{input, printable::excerpt},
     report::{
         filters::PartitionFilter,
-        views::fit::{Confirm, Fit, command_line::CommandLine},
+        views::fit::{
+            Fit,
+            command_line::{CommandLine, REPLACED_IN_PLAIN_JOB},
+            tester::Tester,
+        },
     },
     source::{sbatch_test, users},
 };
@@ -42,9 +46,13 @@ pub struct FitArgs {
     #[arg(value_name = "ARG", hide = true)]
     arguments: Vec<String>,
 
-    /// Also ask `sbatch --test-only` about the best answer
+    /// Ask `sbatch --test-only` about the best answer, even where cinfo is sure
     #[arg(long, conflicts_with_all = ["watch", "saved", "clusters"])]
     confirm: bool,
+
+    /// Never ask `sbatch --test-only`, which uses up a job id
+    #[arg(long, overrides_with = "confirm")]
+    no_confirm: bool,
 
     #[command(flatten)]
     job: JobArgs,
@@ -55,7 +63,8 @@ pub struct FitArgs {
 
 impl FitArgs {
     pub fn resolve(self) -> Result<Show> {
-        let Self { script: path, arguments, confirm, job: JobArgs(given), mut common } = self;
+        let Self { script: path, arguments, confirm, no_confirm, job: JobArgs(given), mut common } =
+            self;
         let Script { text, settings, unknown, mut warnings } =
             path.as_deref().map(script::read).transpose()?.unwrap_or_default();
         if let Some(option) = arguments.iter().find(|word| word.starts_with('-')) {
@@ -77,6 +86,8 @@ impl FitArgs {
             true => (settings::from_environment(), settings::unknown_variables()),
             false => Default::default(),
         };
+        let has_fixed_shape = (settings.iter().chain(&variables))
+            .any(|it| REPLACED_IN_PLAIN_JOB.contains(&it.option.long));
         let mut settings = Settings::new(settings.into_iter().chain(variables).chain(given))?;
         // The job is judged where sbatch would send it.
         if common.is_live()
@@ -93,13 +104,14 @@ impl FitArgs {
         // sbatch takes a hidden partition by name.
         let names_partitions = partitions.is_set();
         let (script, timeout) = (path.map(|_| text), common.timeout());
-        let ask_sbatch: Confirm =
-            Box::new(move |options| sbatch_test::refusal(options, script.as_deref(), timeout));
+        let test = move |options| sbatch_test::run(options, script.as_deref(), timeout);
         let user = settings.value_of("uid").map(|user| user_name(user.to_owned(), &common));
         let is_another_user = user.is_some() && user != users::name_of(users::own_uid());
         if confirm && is_another_user && users::own_uid() != 0 {
             return Err(Error::Usage("only root can --confirm another user's job".to_owned()));
         }
+        let can_test =
+            common.is_live() && !no_confirm && (!is_another_user || users::own_uid() == 0);
         let view = Fit {
             request,
             typed,
@@ -107,7 +119,9 @@ impl FitArgs {
             partitions,
             layout: common.layout()?,
             suggests: !common.prints_one_table(),
-            confirm: confirm.then_some(ask_sbatch),
+            tester: (can_test && !common.is_watching())
+                .then(|| Tester::new(Box::new(test), confirm)),
+            has_fixed_shape,
             variables: settings.variables().collect(),
             warnings,
         };

@@ -99,6 +99,7 @@ impl Settings {
                         setting.describe()
                     ))
                 })?,
+                Role::Layout => job.layout_options.push(format!("--{}", setting.option.long)),
                 Role::NotModelled => job.not_understood.push(format!("--{}", setting.option.long)),
                 Role::Irrelevant => {}
             }

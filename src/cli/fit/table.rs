@@ -31,13 +31,19 @@ pub type Apply = fn(&mut Request, &str) -> Parsed<()>;
 pub enum Role {
     /// With the name of its value and its line of help, if `--help` lists it.
     Modelled(Apply, Option<(&'static str, &'static str)>),
-    /// It bears on where or when the job starts, in a way that the model does not follow.
+    /// It narrows the choice of nodes or cores, in a way that only Slurm's own test follows.
+    Layout,
+    /// It bears on where or when the job starts, in another way that the model does not follow.
     NotModelled,
     Irrelevant,
 }
 
 const fn modelled(long: &'static str, apply: Apply) -> SbatchOption {
     SbatchOption { role: Role::Modelled(apply, None), ..irrelevant(long) }
+}
+
+const fn layout(long: &'static str) -> SbatchOption {
+    SbatchOption { role: Role::Layout, ..irrelevant(long) }
 }
 
 const fn not_modelled(long: &'static str) -> SbatchOption {
@@ -157,6 +163,11 @@ pub static OPTIONS: &[SbatchOption] = &[
     // It says whose job this is, which is no part of the request.
     modelled("uid", |_, _| Ok(())).help("USER", "Judge it as this user's job"),
 
+    layout("contiguous").flag(),
+    layout("cores-per-socket"),
+    layout("gres-flags").variables(&["SBATCH_GRES_FLAGS"]),
+    layout("sockets-per-node"),
+
     not_modelled("batch").variables(&["SBATCH_BATCH"]),
     not_modelled("bb").variables(&["SBATCH_BURST_BUFFER"]),
     not_modelled("bbf"),
@@ -165,15 +176,12 @@ pub static OPTIONS: &[SbatchOption] = &[
     not_modelled("clusters").short('M').aliases(&["cluster"])
         .variables(&["SBATCH_CLUSTERS", "SLURM_CLUSTERS"]),
     not_modelled("consolidate-segments").flag().variables(&["SBATCH_CONSOLIDATE_SEGMENTS"]),
-    not_modelled("contiguous").flag(),
     not_modelled("core-spec").short('S').variables(&["SBATCH_CORE_SPEC"]),
-    not_modelled("cores-per-socket"),
     not_modelled("deadline"),
     not_modelled("dependency").short('d'),
     not_modelled("extra"),
     not_modelled("extra-node-info").short('B'),
     not_modelled("gpus-per-socket").variables(&["SBATCH_GPUS_PER_SOCKET"]),
-    not_modelled("gres-flags").variables(&["SBATCH_GRES_FLAGS"]),
     not_modelled("hold").short('H').flag(),
     not_modelled("mem-update"),
     not_modelled("network").variables(&["SBATCH_NETWORK"]),
@@ -184,7 +192,6 @@ pub static OPTIONS: &[SbatchOption] = &[
     not_modelled("resources"),
     not_modelled("resv-ports").value_optional(),
     not_modelled("segment").variables(&["SBATCH_SEGMENT_SIZE"]),
-    not_modelled("sockets-per-node"),
     not_modelled("spread-job").flag().variables(&["SBATCH_SPREAD_JOB"]),
     not_modelled("spread-segments").flag().variables(&["SBATCH_SPREAD_SEGMENTS"]),
     not_modelled("switches").variables(&["SBATCH_REQ_SWITCH"]),

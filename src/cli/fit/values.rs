@@ -128,7 +128,7 @@ pub fn set_constraint(job: &mut Request, text: &str) -> Parsed<()> {
     match text.parse() {
         _ if text.is_empty() => {}
         Ok(constraint) => job.constraint = Some(constraint),
-        Err(ConstraintError::SpansNodes) => job.not_understood.push(format!("--constraint={text}")),
+        Err(ConstraintError::SpansNodes) => job.layout_options.push(format!("--constraint={text}")),
         Err(error) => return Err(error.to_string()),
     }
     Ok(())
@@ -167,7 +167,7 @@ pub fn array(text: &str) -> Parsed<JobArray> {
 pub fn check_distribution(job: &mut Request, text: &str) -> Parsed<()> {
     let is_binding =
         ["arbitrary", "plane"].iter().any(|method| text.to_ascii_lowercase().starts_with(method));
-    job.not_understood.extend(is_binding.then(|| "--distribution".to_owned()));
+    job.layout_options.extend(is_binding.then(|| "--distribution".to_owned()));
     Ok(())
 }
 

@@ -47,7 +47,7 @@ pub fn gaps(cluster: &Cluster, submitter: &Submitter, request: &Request) -> Vec<
     notes
 }
 
-/// What so many sites have that it earns a note, though the model does not follow it.
+/// The settings that the model does not follow, but that seldom decide a start.
 pub fn unfollowed(cluster: &Cluster) -> Option<String> {
     let settings =
         cluster.settings().unmodelled.iter().filter(|setting| setting.touches == Touches::NoteOnly);

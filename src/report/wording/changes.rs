@@ -19,6 +19,8 @@ pub fn describe(change: &Change) -> String {
         Change::GpuCount(count) => format!("with {}", counted(*count, "GPU")),
         Change::Account(account) => format!("under account {account}"),
         Change::Qos(qos) => format!("under QOS {qos}"),
+        Change::Plain(job) if job.nodes == 1 => "on one node".to_owned(),
+        Change::Plain(job) => format!("with the same share of {} nodes", job.nodes),
         Change::Open(Gate::Held { .. }) => "once it is released".to_owned(),
         Change::Open(Gate::BeginTime(_)) => "without its begin time".to_owned(),
         Change::Open(Gate::Dependency { .. }) => "without its dependency".to_owned(),
@@ -41,7 +43,7 @@ pub fn sbatch_option(change: &Change, changed: &Request) -> Option<(&'static str
         },
         Change::Account(account) => ("account", account.to_string()),
         Change::Qos(qos) => ("qos", qos.to_string()),
-        Change::Open(_) => return None,
+        Change::Plain(_) | Change::Open(_) => return None,
     })
 }
 

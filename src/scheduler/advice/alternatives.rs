@@ -1,5 +1,6 @@
 //! Small changes that would get a job further. The scheduler checks each before it is offered.
 
+use super::plain::PlainJob;
 use crate::{
     model::{Measure, Partition, Text, gpu, natural, time::Limit},
     scheduler::{
@@ -8,6 +9,7 @@ use crate::{
         policy::membership::Membership,
         release_rules::Behaviour,
         request::{Gate, Gres, Memory, Request, reconcile::reconcile, submitter::Submitter},
+        rules::layout,
         verdict::{TimeBound, Verdict},
     },
 };
@@ -30,6 +32,7 @@ pub enum Change {
     GpuCount(u64),
     Account(Text),
     Qos(Text),
+    Plain(PlainJob),
     /// Releases a hold, or drops a begin time, a dependency or a throttle.
     Open(Gate),
 }
@@ -53,10 +56,16 @@ impl Request {
                 Change::GpuCount(count) => request.gpus_mut().for_each(|gpus| gpus.count = *count),
                 Change::Account(account) => request.account = Some(account.to_string()),
                 Change::Qos(qos) => request.qos = vec![qos.to_string()],
+                Change::Plain(job) => job.apply(&mut request),
                 Change::Open(gate) => request.gates.retain(|closed| closed != gate),
             }
         }
         request
+    }
+
+    /// The same, for this partition alone.
+    pub fn changed_in(&self, changes: &[Change], partition: &Partition) -> Self {
+        Self { partitions: vec![partition.name.to_string()], ..self.changed(changes) }
     }
 
     /// Its GPUs, if one option asks for them all.
@@ -70,7 +79,8 @@ pub struct Adviser<'a> {
     pub scheduler: &'a Scheduler<'a>,
     pub submitter: &'a Submitter,
     pub request: &'a Request,
-    /// `Now`, or `Later` for changes that only let the job start some day.
+    /// `Now`; `Maybe` where Slurm's own test will have the last word; or `Later` for changes
+    /// that only let the job start some day.
     pub goal: Verdict,
 }
 
@@ -98,9 +108,23 @@ impl Adviser<'_> {
             .collect()
     }
 
+    /// The nearest plain job, in the first partition where the layout is in doubt and that helps.
+    pub fn plainer<'a>(&self, partitions: &[&'a Partition]) -> Option<Alternative<'a>> {
+        partitions.iter().find_map(|&partition| {
+            let Self { scheduler, submitter, request, .. } = *self;
+            let job =
+                scheduler.candidates(submitter, request, partition).iter().find_map(|it| {
+                    let case = scheduler.case(it);
+                    (!layout::check(&case).is_empty())
+                        .then(|| PlainJob::nearest(&case.placement))?
+                })?;
+            self.first_that_works(&[partition], vec![Change::Plain(job)])
+        })
+    }
+
     /// Whether the job with these changes reaches the goal in this partition alone.
     pub fn works(&self, changes: &[Change], partition: &Partition) -> bool {
-        let request = self.in_partition(changes, partition);
+        let request = self.request.changed_in(changes, partition);
         let is_accepted = request.pending_job.is_some() || reconcile(&mut request.clone()).is_ok();
         is_accepted
             && changes.iter().all(|change| self.can_make(change))
@@ -125,10 +149,6 @@ impl Adviser<'_> {
             || Behaviour::UpdatesGpus.holds(self.scheduler.cluster.settings())
     }
 
-    fn in_partition(&self, changes: &[Change], partition: &Partition) -> Request {
-        Request { partitions: vec![partition.name.to_string()], ..self.request.changed(changes) }
-    }
-
     fn shorter_time(&self, partition: &Partition) -> Option<(u64, Change)> {
         let lasting = |seconds| Change::Time(Limit::Seconds(seconds));
         let asked = match self.request.time {
@@ -139,8 +159,8 @@ impl Adviser<'_> {
             return None;
         }
         let mut least = asked.map_or(0, |asked| asked / LEAST_FRACTION);
-        let seconds = if self.goal == Verdict::Now {
-            let brief = self.in_partition(&[lasting(MINUTE)], partition);
+        let seconds = if self.goal <= Verdict::Maybe {
+            let brief = self.request.changed_in(&[lasting(MINUTE)], partition);
             let opening = self.scheduler.judge(self.submitter, &brief, partition).opening?;
             let Limit::Seconds(seconds) = opening.max_time else { return None };
             let with_margin = (seconds / TIME_STEP).saturating_sub(1) * TIME_STEP;
@@ -190,8 +210,11 @@ impl Adviser<'_> {
         if asked <= least || keeps_cpus || !works(least) {
             return None;
         }
-        let judgement =
-            self.scheduler.judge(self.submitter, &self.in_partition(&[], partition), partition);
+        let judgement = self.scheduler.judge(
+            self.submitter,
+            &self.request.changed_in(&[], partition),
+            partition,
+        );
         let is_over_a_limit = judgement.obstacles.iter().any(|obstacle| {
             matches!(&obstacle.cause, Cause::Quota(breach) if breach.asked > breach.limit
                 && matches!(&breach.measure, Measure::Tres(name) if name.starts_with("gres/gpu")))

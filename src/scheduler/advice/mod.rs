@@ -3,3 +3,5 @@
 pub mod alternatives;
 pub mod diagnosis;
 pub mod entitlements;
+pub mod partitions;
+pub mod plain;

@@ -177,8 +177,8 @@ impl<'a> Allocation<'a> {
         )
     }
 
-    /// Slurm may count as many GPUs on every node as on the fullest. With one task on a core, each
-    /// CPU that comes with a GPU may also cost a core.
+    /// The most CPUs that come with its GPUs. Slurm may charge every node for as many GPUs as the
+    /// fullest has, and under `CR_ONE_TASK_PER_CORE` a whole core for each of those CPUs.
     fn most_cpus_of_gpus(&self, nodes: &[NodeIndex]) -> Option<u64> {
         let Candidate { cluster, job, .. } = self.candidate;
         let threads = nodes.iter().map(|&node| cluster.node(node).cpus_on_core()).max()?;
@@ -187,7 +187,8 @@ impl<'a> Allocation<'a> {
         (!job.is_whole_node()).then(|| cpus.saturating_mul(cost))
     }
 
-    /// Where jobs take whole sockets, one of several CPUs may be dealt out over all that are idle.
+    /// Where jobs take whole sockets, Slurm may deal a job's CPUs out over every idle socket, and
+    /// charge for them all.
     fn cpus_on_idle_sockets(&self, nodes: &[NodeIndex]) -> Option<u64> {
         let Candidate { cluster, job, .. } = self.candidate;
         let has_several = job.cpus_per_node().max(job.tasks).max(job.cpus_per_gpu) > 1;

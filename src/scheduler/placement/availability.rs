@@ -111,7 +111,8 @@ impl<'a> NodeAccess<'a> {
             && load.staying().all(|job| self.mixes_with(load.cluster, job))
     }
 
-    /// Slurm keeps jobs that may share CPUs and jobs that may not on different nodes.
+    /// Slurm keeps jobs that may share CPUs and jobs that may not on different nodes
+    /// (`_verify_node_state`).
     fn mixes_with(&self, cluster: &Cluster, job: &Job) -> bool {
         let theirs = cluster.partition_of(job);
         let job_shares = theirs.is_some_and(|theirs| jobs_per_cpu(job.sharing, theirs).is_some());

@@ -14,7 +14,7 @@ use crate::{
             quotas::{self, AppliedQuota},
         },
         release_rules::Behaviour,
-        request::{Memory, Request, resolved::ResolvedRequest, submitter::Submitter},
+        request::{Request, resolved::ResolvedRequest, shape::Shape, submitter::Submitter},
     },
 };
 
@@ -120,9 +120,8 @@ impl<'a> Candidate<'a> {
         self.request.pending_job.is_none()
     }
 
-    /// Whether it names nodes with `--nodelist`, and lets Slurm choose how many it gets in all.
-    pub fn has_nodelist_and_range(&self) -> bool {
-        self.request.has_node_range() && !self.job.required.is_empty()
+    pub fn shape(&self) -> Result<Shape, Vec<String>> {
+        Shape::of(self.request, &self.job, self.partition)
     }
 
     pub fn qos_has(&self, flag: QosFlags) -> bool {
@@ -147,18 +146,6 @@ impl<'a> Candidate<'a> {
         } else {
             self.partition.max_time
         }
-    }
-
-    pub fn may_lose_gres_of_tasks(&self) -> bool {
-        !self.request.gres_per_task.is_empty() && self.may_garble_tres_per_task()
-    }
-
-    /// Slurm may spoil a job's `TresPerTask` as it adds the CPUs that `MaxMemPerCPU` costs.
-    pub fn may_garble_tres_per_task(&self) -> bool {
-        let Self { request, job, .. } = self;
-        let is_split =
-            matches!(request.memory, Some(Memory::PerCpu(1..))) && request.memory != job.memory;
-        self.has(Behaviour::TakesTresPerTask) && (is_split || job.cpus_before_memory.is_some())
     }
 
     /// A limit on nodes narrows the job's own range.

@@ -1,4 +1,5 @@
-//! What a partition's `MaxCPUsPerNode` and `MaxCPUsPerSocket` leave to a job on one node.
+//! What a partition's `MaxCPUsPerNode` and `MaxCPUsPerSocket` leave to a job on one node
+//! (`_allocate_sc`).
 
 use super::node_load::NodeLoad;
 use crate::{

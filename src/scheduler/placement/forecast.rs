@@ -123,7 +123,7 @@ fn changes_after(
 ) -> BinaryHeap<Change> {
     let candidate = surveyor.candidate;
     let cluster = candidate.cluster;
-    // A job runs into a promise if it starts less than its own length before it.
+    // A booking or reservation is in the way of any start that is less than a walltime before it.
     let reach = match surveyor.job.time {
         Limit::Seconds(seconds) => Duration::from_secs(seconds.saturating_sub(1)),
         Limit::Unlimited => Duration::MAX,

@@ -1,4 +1,4 @@
-//! What is free on a node, and how much of a job that holds.
+//! What is free on a node, and how much of a job that holds (`_can_job_run_on_node`).
 
 use super::{
     bookings::Amount,
@@ -296,11 +296,12 @@ impl FreeResources<'_> {
         let carriers = Gres::gpus(wanted.kind.clone(), 0);
         let gpus = node.gpus.iter().filter(|gpu| carriers.takes(Some(&gpu.kind)));
         let gpus: u64 = gpus.map(|gpu| u64::from(gpu.total)).sum();
-        let each = total_of(node.gres.as_deref(), wanted).checked_div(gpus).unwrap_or(0);
+        let each = wanted.count_in(node.gres.as_deref()).checked_div(gpus).unwrap_or(0);
         if self.gpus(&carriers) > 0 {
             return each;
         }
-        let in_use = matching(node.gres_used.as_deref(), wanted);
+        let in_use = gres::entries(node.gres_used.as_deref().unwrap_or_default())
+            .filter(|it| wanted.matches(it));
         let devices = in_use.filter_map(|entry| entry.shares_by_device()).flatten();
         let started = devices.filter(|&(used, _)| used > 0);
         started.map(|(used, total)| total.saturating_sub(used)).max().unwrap_or(0)
@@ -308,20 +309,11 @@ impl FreeResources<'_> {
 
     fn other_gres(&self, wanted: &Gres) -> u64 {
         let node = self.load.node;
-        let total = total_of(node.gres.as_deref(), wanted);
+        let total = wanted.count_in(node.gres.as_deref());
         match &node.gres_used {
             _ if self.load.is_empty() => total,
-            Some(used) => total.saturating_sub(total_of(Some(used), wanted)),
+            Some(used) => total.saturating_sub(wanted.count_in(Some(used))),
             None => 0,
         }
     }
-}
-
-fn matching<'t>(text: Option<&'t str>, wanted: &Gres) -> impl Iterator<Item = gres::Entry<'t>> {
-    let entries = gres::entries(text.unwrap_or_default());
-    entries.filter(|entry| entry.name == wanted.name && wanted.takes(entry.kind))
-}
-
-fn total_of(text: Option<&str>, wanted: &Gres) -> u64 {
-    matching(text, wanted).map(|entry| entry.count).fold(0, u64::saturating_add)
 }

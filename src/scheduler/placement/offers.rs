@@ -35,7 +35,7 @@ impl<'a> OfferTally<'a> {
         tally
     }
 
-    /// The same, but quicker where neighbours offer the same.
+    /// As [`Self::new`], but quicker where neighbouring nodes make equal offers.
     pub fn of_runs(job: &'a ResolvedRequest, offers: &[(NodeIndex, Offer)]) -> Self {
         if !job.required.is_empty() {
             return Self::new(job, offers.iter().copied());

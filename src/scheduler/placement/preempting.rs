@@ -1,4 +1,4 @@
-//! Making room for a job by preempting others.
+//! Making room for a job by preempting others (`_run_now`).
 
 use super::{
     node_load::Departed,

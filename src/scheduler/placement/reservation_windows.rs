@@ -1,4 +1,5 @@
-//! The reservations that a job would run into, and what they keep from it on each node.
+//! The reservations that a job would run into, and what they keep from it on each node
+//! (`job_test_resv`).
 
 use std::ops::Range;
 

@@ -110,7 +110,7 @@ mod tests {
     use super::*;
     use crate::scheduler::{Scheduler, Submitter, Verdict, testing::site};
 
-    /// `main`, where the job starts now, is judged first.
+    /// `main`, where the job fits now, is judged first.
     #[test]
     #[rustfmt::skip]
     fn a_partition_takes_over_only_the_answers_that_hold_for_it() {
@@ -133,7 +133,7 @@ mod tests {
             let verdicts = ["main", "other"].map(|name| {
                 scheduler.judge(&Submitter::default(), &request, cluster.partition(name).unwrap()).verdict
             });
-            assert_eq!(verdicts, [Verdict::Now, verdict], "{rest}");
+            assert!(verdicts[0] <= Verdict::Maybe && verdicts[1] == verdict, "{rest}: {verdicts:?}");
         }
     }
 

@@ -53,7 +53,7 @@ pub struct Surveyor<'a> {
     pub bookings: &'a Bookings,
 }
 
-/// The time for which the job would run.
+/// A start and a length of time, with the reservations that a job would then run into.
 pub struct Run<'a> {
     pub start: Timestamp,
     pub time: Limit,
@@ -142,7 +142,7 @@ impl<'a> Surveyor<'a> {
         run.reservations.iter().any(|other| other.takes_whole_nodes && leaves_too_few(other))
     }
 
-    /// Those of jobs that are ahead of this one.
+    /// The node's bookings for jobs that are ahead of this one.
     pub fn bookings_on(&self, node: NodeIndex) -> impl Iterator<Item = &'a Booking> + use<'a> {
         let candidate = self.candidate;
         self.bookings

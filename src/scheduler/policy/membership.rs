@@ -19,8 +19,8 @@ pub struct Membership<'a> {
 }
 
 impl<'a> Membership<'a> {
-    /// Fills in the defaults as sbatch would. With no partition, it is the user's membership in
-    /// those that have no association of their own.
+    /// Fills in the defaults as Slurm would (`assoc_mgr_fill_in_assoc`). With no partition, it passes
+    /// over the associations that are for one partition only.
     pub fn new(
         cluster: &'a Cluster,
         submitter: &Submitter,

@@ -3,6 +3,7 @@
 pub mod billing;
 mod fair_share;
 pub mod membership;
+pub mod plugin_qos;
 pub mod preemption;
 pub mod priority;
 pub mod quotas;

@@ -27,7 +27,7 @@ impl<'a> Preemptor<'a> {
             && jobs.any(|&job| self.may_preempt(cluster.job(job)))
     }
 
-    /// Whether it may preempt `job` now.
+    /// Whether it may preempt `job` now (`slurm_find_preemptable_jobs`).
     pub fn may_preempt(&self, job: &Job) -> bool {
         let is_exempt = job.preemptable_time.is_some_and(|time| time > self.cluster.now);
         job.state == JobState::Running

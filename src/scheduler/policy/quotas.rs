@@ -20,7 +20,7 @@ static UNUSED: Usage = Usage(Vec::new());
 
 /// A partition's QOS comes before the job's, unless that has `OverPartQOS`, and both come before
 /// the association. The first to set a limit decides it. Only limits on a group are also taken
-/// from the accounts above.
+/// from the accounts above (`acct_policy_set_qos_order`, `acct_policy_job_runnable_post_select`).
 pub fn applicable<'a>(
     cluster: &Cluster,
     submitter: &Submitter,

@@ -9,7 +9,7 @@ use crate::{
     },
 };
 
-/// What keeps a job out of the reservation, or may.
+/// What keeps a job out of the reservation, or may (`_valid_job_access_resv`).
 pub fn obstacles(
     cluster: &Cluster,
     submitter: &Submitter,

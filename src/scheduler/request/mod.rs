@@ -3,6 +3,7 @@
 mod pending;
 pub mod reconcile;
 pub mod resolved;
+pub mod shape;
 pub mod submitter;
 
 use std::{fmt, ops::RangeInclusive};
@@ -10,8 +11,8 @@ use std::{fmt, ops::RangeInclusive};
 use jiff::Timestamp;
 
 use crate::model::{
-    Cluster, JobIndex, MemoryLimit, Partition, Sharing, constraint::Constraint, hostlist::Hostlist,
-    natural, time::Limit,
+    Cluster, JobIndex, MemoryLimit, Partition, Sharing, constraint::Constraint, gres,
+    hostlist::Hostlist, natural, time::Limit,
 };
 
 /// What is `None` or empty was not asked for, and so follows the defaults.
@@ -55,7 +56,9 @@ pub struct Request {
     pub nice: u32,
     /// Older releases of sbatch do not know `--tres-per-task`.
     pub has_tres_per_task: bool,
-    /// Options that bear on the start in ways that the model does not follow.
+    /// Options that narrow the choice of nodes or cores, which only Slurm's own test follows.
+    pub layout_options: Vec<String>,
+    /// Options that bear on the start in other ways that the model does not follow.
     pub not_understood: Vec<String>,
     /// The job, if it is already in the queue.
     pub pending_job: Option<JobIndex>,
@@ -112,6 +115,11 @@ impl Request {
         self.partitions.iter().filter_map(|name| cluster.partition(name))
     }
 
+    /// Whether the site's plugins have yet to see it, and may refuse or change it.
+    pub fn meets_submit_plugin(&self, cluster: &Cluster) -> bool {
+        self.pending_job.is_none() && cluster.settings().submit_plugins().next().is_some()
+    }
+
     /// Whether `--nodes` leaves the count open, as `2-4` does.
     pub fn has_node_range(&self) -> bool {
         self.nodes.as_ref().is_some_and(|nodes| nodes.start() < nodes.end())
@@ -154,6 +162,16 @@ impl Gres {
     /// Slurm tells types apart by letter case.
     pub fn takes(&self, kind: Option<&str>) -> bool {
         self.kind.is_none() || self.kind.as_deref() == kind
+    }
+
+    /// How many of it there are in a node's `Gres` or `GresUsed`.
+    pub fn count_in(&self, list: Option<&str>) -> u64 {
+        let matching = gres::entries(list.unwrap_or_default()).filter(|entry| self.matches(entry));
+        matching.map(|entry| entry.count).fold(0, u64::saturating_add)
+    }
+
+    pub fn matches(&self, entry: &gres::Entry) -> bool {
+        entry.name == self.name && self.takes(entry.kind)
     }
 
     /// As `--gpus` writes it: `a100:2`. A multiple of 1024 has a suffix, as in `40G`.

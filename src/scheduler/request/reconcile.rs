@@ -1,4 +1,5 @@
-//! What sbatch's options imply for each other. An error is a contradiction that sbatch refuses.
+//! What sbatch's options imply for each other. An error is a contradiction that sbatch refuses
+//! (`_opt_verify`, `gres_job_state_validate`).
 
 use super::{Gres, Memory, Request};
 

@@ -34,7 +34,8 @@ impl Submitter {
         }
         let recorded = cluster.accounting.loaded().and_then(|accounting| accounting.user(name));
         let of_a_job = || cluster.jobs.iter().find(|job| *job.user == *name)?.uid;
-        let uid = recorded.and_then(|user| user.uid).or_else(of_a_job);
+        let uid =
+            recorded.and_then(|user| user.uid).or_else(of_a_job).or((name == "root").then_some(0));
         Self { name: Some(name.into()), uid, groups: known_groups(cluster, uid) }
     }
 

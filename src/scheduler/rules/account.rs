@@ -1,4 +1,5 @@
-//! The user must have the job's account, and that association the job's QOS.
+//! The user must have the job's account, and that association the job's QOS
+//! (`_determine_and_validate_qos`).
 
 use super::Case;
 use crate::{

@@ -1,12 +1,12 @@
 //! The partition's nodes must hold the job when they are empty.
 
-use super::{Case, shortage};
+use super::{Case, bounds, shortage};
 use crate::scheduler::{
     Gres, Memory,
     obstacle::{Cause, Doubt, Effect, Obstacle},
-    placement::{candidate::Candidate, survey::Surveyor},
+    placement::candidate::Candidate,
     release_rules::Behaviour,
-    request::resolved::ResolvedRequest,
+    request::shape::Shape,
 };
 
 pub fn check(case: &Case) -> Vec<Obstacle> {
@@ -30,15 +30,9 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     };
     let visible = cluster.members(&partition.name).len();
     let total = partition.total_nodes.map_or(visible, |total| total as usize);
-    vec![if may_crowd_tasks(case) {
-        Obstacle::doubt(Doubt::MayCrowdTasks(shortage))
-    } else if may_pass_a_cap(candidate)
-        || may_overcount_cores(candidate)
-        || candidate.may_lose_gres_of_tasks()
-        || may_overdraw_for_gpus(case)
-        || may_outspread_tasks(case)
-        || may_pass_tasks_per_node(case)
-    {
+    // The survey is exact only where Slurm has no choice of layout.
+    let is_exact = candidate.shape() == Ok(Shape::SameOnEachNode) && !candidate.job.has_own_cores;
+    vec![if !is_exact && !bounds::are_exceeded(case) {
         Obstacle::new(Effect::Uncertain, Cause::Hardware(shortage))
     } else if visible < total && !candidate.has(Behaviour::ShowsCloudNodes) {
         Obstacle::doubt(Doubt::HiddenCloudNodes { visible, total })
@@ -63,74 +57,6 @@ fn lacks_a_count_of_gpu_tasks(candidate: &Candidate) -> bool {
         }
 }
 
-/// Slurm may not hold the CPUs that memory costs to `--ntasks-per-socket` or `MaxCPUsPerNode`.
-fn may_pass_a_cap(Candidate { request, partition, job, .. }: &Candidate) -> bool {
-    job.cpus_before_memory.is_some()
-        && (request.tasks_per_socket.is_some() || partition.max_cpus_per_node.is_some())
-}
-
-/// `select/linear` takes each core to hold `--ntasks-per-core` tasks, whatever CPUs they need.
-fn may_overcount_cores(Candidate { request, job, .. }: &Candidate) -> bool {
-    job.selection.is_linear()
-        && request.tasks_per_core.is_some_and(|tasks| tasks > 1 || job.cpus_per_task > 1)
-}
-
-/// With `--gpus` and a fixed count of nodes, Slurm may give a job more memory than its node has.
-fn may_overdraw_for_gpus(case: &Case) -> bool {
-    let Candidate { request, job, .. } = case.candidate;
-    let without_memory = || ResolvedRequest { memory: None, free_mib_per_gpu: 0, ..job.clone() };
-    case.candidate.has(Behaviour::SettlesForTooFewGpus)
-        && matches!(job.memory, Some(Memory::PerGpu(_)))
-        && request.gpus.is_some()
-        && (request.tasks_per_node.is_some() || job.min_nodes == job.max_nodes)
-        && would_fit_as(case, &without_memory())
-}
-
-/// Without `--nodes`, Slurm may spread GPUs that bring CPUs over more nodes than the job has tasks.
-fn may_outspread_tasks(case: &Case) -> bool {
-    let Candidate { request, job, .. } = case.candidate;
-    let spread = || ResolvedRequest { max_nodes: job.total_gpus(), ..job.clone() };
-    case.candidate.has(Behaviour::ReconcilesTaskCounts)
-        && request.nodes.is_none()
-        && job.cpus_per_gpu > 0
-        && (job.max_nodes..job.total_gpus()).contains(&job.tasks)
-        && would_fit_as(case, &spread())
-}
-
-/// Where GPUs bring CPUs, Slurm may run more than `--ntasks-per-node` on those.
-fn may_pass_tasks_per_node(case: &Case) -> bool {
-    let job = &case.candidate.job;
-    let unbounded = || ResolvedRequest { max_tasks_per_node: job.tasks, ..job.clone() };
-    job.cpus_per_gpu > 0
-        && job.tasks > job.max_tasks_per_node.saturating_mul(job.max_nodes)
-        && would_fit_as(case, &unbounded())
-}
-
-/// Whether Slurm may take a job whose tasks do not fit, since the sum of their CPUs does.
-fn may_crowd_tasks(case: &Case) -> bool {
-    let job = &case.candidate.job;
-    let is_per_cpu = matches!(job.memory, Some(Memory::PerCpu(_))) && job.selection.tracks_memory;
-    let is_linear = job.selection.is_linear();
-    if !is_linear && (is_per_cpu || case.candidate.has(Behaviour::KeepsTasksWhole)) {
-        return false;
-    }
-    let cpus = |tasks: u64| tasks.saturating_mul(job.cpus_per_task);
-    let crowded = ResolvedRequest {
-        tasks: cpus(job.tasks),
-        min_tasks_per_node: cpus(job.min_tasks_per_node),
-        max_tasks_per_node: cpus(job.max_tasks_per_node),
-        cpus_per_task: 1,
-        has_own_cores: job.has_own_cores && job.cpus_per_task == 1,
-        ..job.clone()
-    };
-    would_fit_as(case, &crowded)
-}
-
-/// Whether the empty partition would hold `job` in place of the case's own.
-fn would_fit_as(case: &Case, job: &ResolvedRequest) -> bool {
-    Surveyor { job, ..case.placement.surveyor }.when_empty().fits()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -143,14 +69,14 @@ mod tests {
             ("node a Sockets=2 CoresPerSocket=4",
              |job| (job.tasks_per_socket, job.cpus_per_task) = (Some(4), Some(2)), ""),
             ("node a Sockets=2 CoresPerSocket=4",
-             |job| (job.tasks_per_socket, job.cpus_per_task) = (Some(4), Some(3)), "never Cpus"),
+             |job| (job.tasks_per_socket, job.cpus_per_task) = (Some(4), Some(3)), "maybe Cpus"),
             ("node a Sockets=2 CoresPerSocket=4 Gres=gpu:1; partition main JobDefaults=DefCpuPerGPU=8",
-             |job| (job.tasks_per_socket, job.gres) = (Some(2), vec![Gres::gpus(None, 1)]), "never Cpus"),
+             |job| (job.tasks_per_socket, job.gres) = (Some(2), vec![Gres::gpus(None, 1)]), "maybe Cpus"),
             ("SLURM_VERSION = 22.05.8", |job| job.has_tres_per_task = true, "never TresPerTaskUnsupported"),
             ("node a Gres=gpu:2; partition main MaxCPUsPerNode=6",
-             |job| (job.gres, job.cpus_per_gpu) = (vec![Gres::gpus(None, 2)], Some(4)), "never Cpus"),
+             |job| (job.gres, job.cpus_per_gpu) = (vec![Gres::gpus(None, 2)], Some(4)), "maybe Cpus"),
             ("node a Gres=gpu:2; partition main MaxCPUsPerNode=6",
-             |job| (job.gpus, job.cpus_per_gpu) = (Some(Gres::gpus(None, 2)), Some(4)), "never "),
+             |job| (job.gpus, job.cpus_per_gpu) = (Some(Gres::gpus(None, 2)), Some(4)), "maybe "),
             ("node a Gres=gpu:t4:2", |job| job.gres = vec![Gres::gpus(None, 2)], ""),
             ("node a Gres=gpu:t4:2", |job| job.gres = vec![Gres::gpus(None, 3)], "never Gres"),
             ("node a Gres=gpu:t4:2; JobDefaults = DefCpuPerGPU=5",
@@ -180,7 +106,7 @@ mod tests {
             ("node a Gres=gpu:2; node b Gres=gpu:2; JobDefaults = DefCpuPerGPU=2",
              |job| (job.gpus, job.tasks) = (Some(Gres::gpus(None, 4)), Some(1)), "maybe "),
             ("node a Gres=gpu:2; node b Gres=gpu:2",
-             |job| (job.gpus, job.tasks) = (Some(Gres::gpus(None, 4)), Some(1)), "never "),
+             |job| (job.gpus, job.tasks) = (Some(Gres::gpus(None, 4)), Some(1)), "maybe "),
             ("node a Gres=gpu:t4:2 RestrictedCoresPerGPU=2",
              |job| job.cpus_per_task = Some(5), "never Cpus"),
             ("node a Gres=gpu:t4:2; SelectType = select/linear",
@@ -199,45 +125,45 @@ mod tests {
             ("node a Sockets=2 CoresPerSocket=2 ThreadsPerCore=2",
              |job| job.threads_per_core = Some(4), "never Threads"),
             ("node a Sockets=2 CoresPerSocket=2 ThreadsPerCore=2",
-             |job| (job.tasks_per_core, job.tasks_per_node) = (Some(1), Some(5)), "never Cpus"),
+             |job| (job.tasks_per_core, job.tasks_per_node) = (Some(1), Some(5)), "maybe Cpus"),
             ("node a Sockets=2 CoresPerSocket=4",
-             |job| (job.tasks_per_socket, job.tasks_per_node) = (Some(1), Some(3)), "never Cpus"),
+             |job| (job.tasks_per_socket, job.tasks_per_node) = (Some(1), Some(3)), "maybe Cpus"),
             ("node a Sockets=2 CoresPerSocket=2 ThreadsPerCore=2",
              |job| (job.tasks_per_core, job.min_cpus_per_node) = (Some(1), Some(4)), ""),
             ("node a Sockets=2 CoresPerSocket=2 ThreadsPerCore=2",
-             |job| (job.tasks_per_core, job.min_cpus_per_node) = (Some(1), Some(5)), "never Cpus"),
+             |job| (job.tasks_per_core, job.min_cpus_per_node) = (Some(1), Some(5)), "maybe Cpus"),
             ("node a Sockets=2 CoresPerSocket=2 ThreadsPerCore=2; partition main MaxMemPerCPU=1024; SLURM_VERSION = 22.05.8",
-             |job| (job.tasks_per_core, job.memory) = (Some(1), Some(Memory::PerNode(5120))), "never Cpus"),
+             |job| (job.tasks_per_core, job.memory) = (Some(1), Some(Memory::PerNode(5120))), "maybe Cpus"),
             ("node a Sockets=2 CoresPerSocket=2 ThreadsPerCore=2; partition main MaxMemPerCPU=1024",
              |job| (job.tasks_per_core, job.memory) = (Some(1), Some(Memory::PerNode(5120))), ""),
             ("node a; node b; SelectTypeParameters = CR_SOCKET_MEMORY; SLURM_VERSION = 22.05.8",
-             |job| (job.tasks, job.cpus_per_task, job.memory) = (Some(5), Some(3), Some(Memory::PerNode(1))), "maybe MayCrowdTasks"),
+             |job| (job.tasks, job.cpus_per_task, job.memory) = (Some(5), Some(3), Some(Memory::PerNode(1))), "maybe "),
             ("node a; node b; SelectType = select/linear",
-             |job| (job.tasks, job.cpus_per_task) = (Some(5), Some(3)), "maybe MayCrowdTasks"),
+             |job| (job.tasks, job.cpus_per_task) = (Some(5), Some(3)), "maybe "),
             ("node a; node b; SLURM_VERSION = 22.05.8",
-             |job| (job.tasks, job.cpus_per_task, job.memory) = (Some(5), Some(3), Some(Memory::PerNode(1))), "maybe MayCrowdTasks"),
+             |job| (job.tasks, job.cpus_per_task, job.memory) = (Some(5), Some(3), Some(Memory::PerNode(1))), "maybe "),
             ("node a Sockets=2 CoresPerSocket=4; partition main MaxCPUsPerNode=6",
-             |job| (job.tasks_per_socket, job.cpus_per_task) = (Some(2), Some(4)), "never Cpus"),
+             |job| (job.tasks_per_socket, job.cpus_per_task) = (Some(2), Some(4)), "maybe Cpus"),
             ("partition main MaxCPUsPerNode=6; SelectType = select/linear", NOTHING, ""),
             ("node a Sockets=2 CoresPerSocket=4; partition main MaxMemPerCPU=1024; SLURM_VERSION = 22.05.8",
              |job| (job.tasks_per_socket, job.memory) = (Some(2), Some(Memory::PerNode(6144))), "maybe Cpus"),
             ("node a; node b; partition main MaxMemPerCPU=4096 MaxCPUsPerNode=6",
              |job| (job.tasks, job.memory) = (Some(4), Some(Memory::PerNode(30720))), "maybe Cpus"),
             ("node a Sockets=1 CoresPerSocket=4 ThreadsPerCore=2; SelectTypeParameters = CR_CORE,CR_ONE_TASK_PER_CORE; SLURM_VERSION = 22.05.8; node b",
-             |job| (job.tasks, job.cpus_per_task, job.memory) = (Some(5), Some(3), Some(Memory::PerNode(1))), "maybe MayCrowdTasks"),
+             |job| (job.tasks, job.cpus_per_task, job.memory) = (Some(5), Some(3), Some(Memory::PerNode(1))), "maybe "),
             ("node a; node b; SelectTypeParameters = CR_CORE; SLURM_VERSION = 22.05.8",
-             |job| (job.tasks, job.cpus_per_task) = (Some(5), Some(3)), "maybe MayCrowdTasks"),
-            ("", |job| (job.cpus_per_task, job.min_cpus_per_node) = (Some(3), Some(7)), "never Cpus"),
+             |job| (job.tasks, job.cpus_per_task) = (Some(5), Some(3)), "maybe "),
+            ("", |job| (job.cpus_per_task, job.min_cpus_per_node) = (Some(3), Some(7)), "maybe Cpus"),
             ("node a Sockets=2 CoresPerSocket=2 ThreadsPerCore=2; SelectTypeParameters = CR_CPU_MEMORY",
              |job| (job.tasks_per_core, job.tasks, job.memory) = (Some(1), Some(4), Some(Memory::PerCpu(8192))), ""),
             ("node a Sockets=2 CoresPerSocket=2 ThreadsPerCore=2; SelectType = select/linear; SelectTypeParameters = CR_MEMORY",
-             |job| (job.threads_per_core, job.memory) = (Some(1), Some(Memory::PerCpu(8192))), "never Memory"),
+             |job| (job.threads_per_core, job.memory) = (Some(1), Some(Memory::PerCpu(8192))), "maybe Memory"),
             ("node a Sockets=2 CoresPerSocket=2 ThreadsPerCore=2 Gres=gpu:2; partition main OverSubscribe=EXCLUSIVE",
              |job| (job.threads_per_core, job.gres, job.cpus_per_gpu) = (Some(1), vec![Gres::gpus(None, 1)], Some(4)), ""),
             ("node a Sockets=2 CoresPerSocket=2 ThreadsPerCore=2 Gres=gpu:2; SelectTypeParameters = CR_CORE_MEMORY,CR_ONE_TASK_PER_CORE",
              |job| (job.gres, job.cpus_per_gpu, job.memory) = (vec![Gres::gpus(None, 2)], Some(2), Some(Memory::PerCpu(4096))), ""),
             ("node a Sockets=2 CoresPerSocket=2 ThreadsPerCore=2 Gres=gpu:2; SelectTypeParameters = CR_CORE_MEMORY,CR_ONE_TASK_PER_CORE",
-             |job| (job.gres, job.cpus_per_gpu, job.memory) = (vec![Gres::gpus(None, 2)], Some(2), Some(Memory::PerCpu(4097))), "never Memory"),
+             |job| (job.gres, job.cpus_per_gpu, job.memory) = (vec![Gres::gpus(None, 2)], Some(2), Some(Memory::PerCpu(4097))), "maybe Memory"),
             ("node a Sockets=2 CoresPerSocket=2 ThreadsPerCore=2 Gres=gpu:2; SelectTypeParameters = CR_CORE_MEMORY,CR_ONE_TASK_PER_CORE; partition main OverSubscribe=EXCLUSIVE",
              |job| (job.gres, job.cpus_per_gpu, job.memory) = (vec![Gres::gpus(None, 1)], Some(4), Some(Memory::PerCpu(4096))), ""),
             ("node a Gres=gpu:2; partition main MaxMemPerCPU=2048",

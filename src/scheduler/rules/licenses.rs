@@ -1,4 +1,4 @@
-//! Licences must exist, and be neither in use nor reserved while the job runs.
+//! Licences must exist, and be neither in use nor reserved while the job runs (`license_job_test`).
 
 use super::{Case, holders};
 use crate::{

@@ -1,4 +1,5 @@
-//! `MaxMemPerNode` refuses a job that is over it. `MaxMemPerCPU` has given the job more CPUs.
+//! `MaxMemPerNode` refuses a job that is over it. `MaxMemPerCPU` has given the job more CPUs
+//! already (`_valid_pn_min_mem`).
 
 use super::Case;
 use crate::{

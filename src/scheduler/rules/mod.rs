@@ -2,7 +2,8 @@
 
 mod account;
 mod accounting_limits;
-mod awkward_requests;
+mod backfill_doubts;
+mod bounds;
 mod case;
 mod features;
 mod gates;
@@ -10,6 +11,7 @@ mod hardware;
 mod hidden_records;
 mod holders;
 mod job_count;
+pub mod layout;
 mod licenses;
 mod memory_limit;
 mod node_limits;
@@ -20,7 +22,10 @@ mod partition_state;
 mod queue_order;
 mod reservation;
 mod resources;
+mod running_jobs;
 mod shortage;
+pub mod slurms_test;
+pub mod submit_plugin;
 mod time_limit;
 
 pub use self::case::Case;
@@ -48,7 +53,10 @@ pub const RULES: &[fn(&Case) -> Vec<Obstacle>] = &[
     resources::check,
     queue_order::check,
     not_modelled::check_site,
-    awkward_requests::check,
+    running_jobs::check,
+    backfill_doubts::check,
+    layout::check,
+    submit_plugin::check,
 ];
 
 /// Those of them that say whether a user may use a partition at all.

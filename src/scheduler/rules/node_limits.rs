@@ -1,4 +1,5 @@
-//! A partition's `MaxNodes` and `MinNodes`, and a `--nodelist` longer than `--nodes`.
+//! A partition's `MaxNodes` and `MinNodes`, and a `--nodelist` longer than `--nodes`
+//! (`_qos_part_check`, `job_limits_check`).
 
 use super::Case;
 use crate::{

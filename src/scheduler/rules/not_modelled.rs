@@ -3,22 +3,21 @@
 use super::Case;
 use crate::{
     model::{
-        Flags, QosFlags, Text,
+        Flags, QosFlags, Sharing, Text,
         coverage::{Touches, Unmodelled},
         natural,
     },
     scheduler::{
         obstacle::{Doubt, Obstacle},
-        placement::{candidate::Candidate, survey::Survey},
+        placement::candidate::Candidate,
+        request::shape::Shape,
     },
 };
 
 pub fn check_request(case: &Case) -> Vec<Obstacle> {
     let request = case.candidate.request;
-    let options = (!request.not_understood.is_empty())
-        .then(|| Doubt::NotUnderstood(request.not_understood.clone()));
-    let mps = request.all_gres().any(|gres| gres.name == "mps").then_some(Doubt::MpsShares);
-    options.into_iter().chain(mps).map(Obstacle::doubt).collect()
+    let options = Some(&request.not_understood).filter(|options| !options.is_empty());
+    Vec::from_iter(options.map(|options| Obstacle::doubt(Doubt::NotUnderstood(options.clone()))))
 }
 
 pub fn check_site(case: &Case) -> Vec<Obstacle> {
@@ -28,15 +27,20 @@ pub fn check_site(case: &Case) -> Vec<Obstacle> {
     let Some(available) = case.placement.available() else {
         return Vec::new();
     };
+    let is_one_task =
+        job.tasks_on(job.min_nodes) == 1 && job.min_nodes == 1 && job.total_gpus() <= 1;
     let touches = |setting: &&Unmodelled| match setting.touches {
         Touches::AnyJob => true,
         Touches::GpuJobs => request.all_gres().next().is_some(),
         Touches::MultiNodeJobs => {
-            case.placement.allocation(available).nodes > 1 || job.is_whole_node()
+            case.placement.allocation(available).nodes > 1 || job.sharing == Sharing::NobodyInBlock
         }
-        Touches::UnevenJobs => is_uneven(case, available),
+        Touches::UnevenJobs => {
+            !is_one_task
+                && (request.wants_gpus() || case.candidate.shape() != Ok(Shape::SameOnEachNode))
+        }
         Touches::PreemptingJobs => !case.placement.victims().is_empty(),
-        Touches::NoteOnly => false,
+        Touches::Submission | Touches::NoteOnly => false,
     };
     let nearby = access.reservations.others().iter().filter(|other| {
         !other.reservation.unmodelled.is_empty() && available.nodes().any(|node| other.holds(node))
@@ -44,8 +48,10 @@ pub fn check_site(case: &Case) -> Vec<Obstacle> {
     let of_reservations =
         nearby.map(|other| other.reservation).chain(*reservation).flat_map(|it| &it.unmodelled);
     let settings = config.unmodelled.iter().chain(&partition.unmodelled).chain(of_reservations);
-    let mut names: Vec<Text> =
-        settings.filter(touches).map(|setting| setting.name.clone()).collect();
+    let (of_layout, others): (Vec<_>, Vec<_>) =
+        settings.filter(touches).partition(|setting| setting.touches.is_layout());
+    let of_layout = Vec::from_iter(of_layout.iter().map(|setting| setting.name.to_string()));
+    let mut names: Vec<Text> = others.iter().map(|setting| setting.name.clone()).collect();
 
     let status = |node| &cluster.node(node).status;
     if !case
@@ -60,30 +66,11 @@ pub fn check_site(case: &Case) -> Vec<Obstacle> {
     if membership.qos.is_some_and(|qos| qos.has(QosFlags::EnforceUsageThreshold)) {
         names.push("EnforceUsageThreshold".into());
     }
-    Vec::from_iter(
-        (!names.is_empty()).then(|| Obstacle::doubt(Doubt::NotModelled(natural::distinct(names)))),
-    )
-}
-
-/// Whether Slurm is left to choose how many tasks or GPUs go on each node, or on which sockets.
-fn is_uneven(case: &Case, available: &Survey) -> bool {
-    let Candidate { cluster, request, job, .. } = case.candidate;
-    // Even a free choice of nodes can go wrong, once the tasks may have to be spread.
-    let may_spread = available.offers.iter().any(|(_, offer)| offer.tasks < job.tasks);
-    let leaves_counts = *job.asked_nodes.end() > 1
-        && (job.tasks.max(job.total_gpus()) > job.max_nodes || may_spread)
-        && request.tasks_per_node.is_none();
-    let is_widened = job.min_nodes > *job.asked_nodes.start();
-    // Under LLN, Slurm may refuse the job where it would add nodes to those that are required.
-    let may_add_nodes = case.candidate.has_nodelist_and_range();
-    let minds_sockets = request.tasks_per_socket.is_some() || request.wants_gpus();
-    let is_untied = |node| !cluster.node(node).ties_gpus_to_sockets();
-    let has_tasks_by_gpus = request.wants_gpus() && job.max_tasks_per_node > 1;
-    leaves_counts
-        || is_widened
-        || may_add_nodes
-        || (minds_sockets && job.min_nodes > 1)
-        || (has_tasks_by_gpus && !case.placement.surveyor.fits_on(available, is_untied))
+    let doubts = [
+        (!names.is_empty()).then(|| Doubt::NotModelled(natural::distinct(names))),
+        (!of_layout.is_empty()).then(|| Doubt::Layout(natural::distinct(of_layout))),
+    ];
+    doubts.into_iter().flatten().map(Obstacle::doubt).collect()
 }
 
 #[cfg(test)]
@@ -105,24 +92,16 @@ mod tests {
             ("reservation r StartTime=@11:00 Flags=NEW_FLAG", NOTHING, "maybe NotModelled"),
             ("node a State=IDLE+NEW_FLAG", NOTHING, "maybe NotModelled"),
             ("node a State=IDLE+NEW_FLAG; node b", NOTHING, ""),
-            ("node a; node b; partition main LLN=YES", |job| job.tasks = Some(3), ""),
+            ("node a; node b; partition main LLN=YES", |job| job.cpus_per_task = Some(3), ""),
             ("node a; node b; partition main LLN=YES",
-             |job| (job.nodelist, job.nodes, job.tasks_per_node) = ("a".parse().unwrap(), Some(1..=2), Some(1)), "maybe NotModelled"),
-            ("node a; node b; partition main LLN=YES",
-             |job| (job.nodelist, job.nodes, job.tasks_per_node) = ("a".parse().unwrap(), Some(2..=2), Some(1)), ""),
-            ("node a; node b; partition main LLN=YES MinNodes=2", |_| {}, "maybe NotModelled"),
+             |job| (job.nodes, job.tasks_per_node) = (Some(2..=2), Some(2)), ""),
+            ("node a; node b; SelectTypeParameters = CR_CORE,CR_LLN", |job| job.tasks = Some(9), "maybe Layout"),
             ("node a Gres=gpu:2(S:0-1); partition main LLN=YES",
-             |job| (job.gres, job.tasks_per_node) = (vec![Gres::gpus(None, 1)], Some(2)), "maybe NotModelled"),
-            ("node a; node b; partition main LLN=YES",
-             |job| (job.nodes, job.tasks_per_socket) = (Some(2..=2), Some(2)), "maybe NotModelled"),
-            ("node a; node b; partition main LLN=YES", |job| job.tasks = Some(9), "maybe NotModelled"),
-            ("node a; node b; partition main LLN=YES",
-             |job| (job.nodes, job.tasks) = (Some(2..=2), Some(3)), "maybe NotModelled"),
-            ("node a; node b; SelectTypeParameters = CR_CORE,CR_LLN",
-             |job| (job.tasks, job.cpus_per_task) = (Some(2), Some(8)), "maybe NotModelled"),
-            ("node b; TopologyPlugin = topology/block", NOTHING, ""),
-            ("node b; TopologyPlugin = topology/block",
-             |job| job.nodes = Some(2..=2), "maybe NotModelled"),
+             |job| (job.gres, job.tasks_per_node) = (vec![Gres::gpus(None, 1)], Some(2)), "maybe Layout"),
+            ("node b; TopologyPlugin = topology/block", |job| job.sharing = Sharing::Nobody, ""),
+            ("node b; TopologyPlugin = topology/block", |job| job.nodes = Some(2..=2), "maybe Layout"),
+            ("node b; TopologyPlugin = topology/tree", |job| job.tasks = Some(8), ""),
+            ("node b; TopologyPlugin = topology/tree", |job| job.tasks = Some(9), "maybe Layout"),
         ]);
     }
 

@@ -1,4 +1,4 @@
-//! Whom a partition is for.
+//! Whom a partition is for (`_part_access_check`).
 
 use super::Case;
 use crate::{

@@ -1,4 +1,4 @@
-//! One of a job's partitions can stop it in all of them.
+//! One of a job's partitions can stop it in all of them (`_valid_job_part`).
 
 use std::cmp::Reverse;
 
@@ -85,7 +85,8 @@ fn may_stay_exclusive(here: &Candidate, there: &Candidate) -> bool {
         && (sbatch_tries_all || there.rank.tier >= here.rank.tier)
 }
 
-/// A job that waits in one partition stands in its own way in those that are tried later.
+/// A job that has to wait in one of its partitions keeps those nodes for itself, and so cannot
+/// start on them through a partition that Slurm tries later.
 fn keeps_shared_nodes(here: &Case, there: &Case) -> bool {
     let Some(available) = here.placement.available() else { return false };
     let Candidate { cluster, partition, job, .. } = there.candidate;

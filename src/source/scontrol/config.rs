@@ -15,14 +15,14 @@ pub const LAST_KEY: &str = "X11Parameters";
 
 /// Words within modelled settings that are not modelled themselves, each after its key.
 const UNMODELLED_WORDS: [(&str, &str, Touches); 8] = [
-    ("AccountingStorageEnforce", "wckeys", Touches::AnyJob),
+    ("AccountingStorageEnforce", "wckeys", Touches::Submission),
     ("PreemptMode", "PRIORITY", Touches::PreemptingJobs),
     ("PreemptParameters", "min_exempt_priority", Touches::PreemptingJobs),
     ("TopologyPlugin", "topology/3d_torus", Touches::MultiNodeJobs),
     ("TopologyPlugin", "topology/block", Touches::MultiNodeJobs),
     ("TopologyPlugin", "topology/ring", Touches::MultiNodeJobs),
     ("TopologyPlugin", "topology/torus3d", Touches::MultiNodeJobs),
-    ("TopologyPlugin", "topology/tree", Touches::NoteOnly),
+    ("TopologyPlugin", "topology/tree", Touches::MultiNodeJobs),
 ];
 
 /// Splits a line such as `SelectType       = select/cons_tres`.

@@ -5,7 +5,7 @@ use std::{fmt::Display, hash::Hash};
 use foldhash::HashMap;
 
 use crate::{
-    model::{Cluster, Records, Status, hostlist::Hostlist},
+    model::{Cluster, Records, Status, coverage::Touches, hostlist::Hostlist},
     source::bounds::check_hostlists,
 };
 
@@ -15,6 +15,14 @@ pub fn check(cluster: &mut Cluster) -> Result<(), String> {
         node.status = Status::parse(node.status.raw.clone(), node.cpus_alloc, node.cpus_effective);
         if node.gpus.iter().any(|gpu| gpu.used > Some(gpu.total)) {
             return Err(format!("node {:.60} has more GPUs in use than it has", node.name));
+        }
+    }
+    // Release 0.1.0 stored these as worth only a note.
+    for setting in cluster.config.loaded_mut().into_iter().flat_map(|it| &mut it.unmodelled) {
+        match &*setting.name {
+            "JobSubmitPlugins" | "CliFilterPlugins" => setting.touches = Touches::Submission,
+            "topology/tree" => setting.touches = Touches::MultiNodeJobs,
+            _ => {}
         }
     }
     keep_each_once(&mut cluster.nodes, "node", |node| node.name.clone())?;

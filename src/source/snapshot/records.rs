@@ -203,7 +203,7 @@ choice! { PreemptType for model::PreemptType { None, PartitionPriority, Qos, } }
 choice! { PreemptMode for model::PreemptMode { Off, Cancel, Requeue, Suspend, } }
 choice! {
     Touches for coverage::Touches {
-        AnyJob, GpuJobs, MultiNodeJobs, UnevenJobs, PreemptingJobs, NoteOnly,
+        AnyJob, GpuJobs, MultiNodeJobs, UnevenJobs, PreemptingJobs, Submission, NoteOnly,
     }
 }
 

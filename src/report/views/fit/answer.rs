@@ -1,7 +1,5 @@
 //! The verdict on one partition, as a row.
 
-use std::cmp::Reverse;
-
 use crate::{
     model::{Cluster, PreemptMode, Text, hostlist, time::Limit},
     report::{
@@ -104,6 +102,9 @@ impl Row for Answer {
             .heading("START IS\nBOUND"),
         F::new("default", Unit::Flag, |row, _| row.is_default.into())
             .means("Whether sbatch would use it without -p"),
+        F::new("confirmed", Unit::Flag, |row, _| row.judgement.confirmed.into())
+            .means("Whether sbatch --test-only agrees; null if it was not asked")
+            .nullable(),
     ];
 
     fn merit(&self) -> Vec<Value<'static>> {
@@ -141,32 +142,6 @@ impl Answer {
             ),
             judgement,
         }
-    }
-
-    /// Slurm's own refusal overrides the model's verdict.
-    pub fn refuse(&mut self, words: String) {
-        self.obstacles.insert(0, ObstacleRow::refusal(words));
-        self.nodes.clear();
-        let judgement = &mut self.judgement;
-        (judgement.verdict, judgement.opening, judgement.estimated_start) =
-            (Verdict::Never, None, None);
-        judgement.start_is_bound = false;
-    }
-
-    /// The site's rule that refused the job elsewhere may apply here too.
-    pub fn doubt_after_refusal(&mut self) {
-        let words = "sbatch refused the job elsewhere; try --confirm with this -p".to_owned();
-        if self.judgement.verdict <= Verdict::Maybe {
-            let mut doubt = ObstacleRow::refusal(words);
-            (doubt.is_permanent, doubt.is_certain) = (false, false);
-            self.obstacles.push(doubt);
-            self.judgement.verdict = Verdict::Maybe;
-        }
-    }
-
-    /// Lower is better.
-    pub fn rank(&self) -> impl Ord + use<> {
-        (self.judgement.rank(), !self.is_default, Reverse(self.nodes.len()))
     }
 
     fn opening(&self) -> Option<&Opening> {

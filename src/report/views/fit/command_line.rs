@@ -2,7 +2,23 @@
 
 use std::fmt;
 
-use crate::report::wording::changes::quoted;
+use crate::{
+    model::Partition,
+    report::wording::changes::{quoted, sbatch_option},
+    scheduler::{Request, advice::alternatives::Change},
+};
+
+/// The options that a plain job does without. A command line cannot take one back from a script.
+pub const REPLACED_IN_PLAIN_JOB: [&str; 8] = [
+    "ntasks",
+    "ntasks-per-socket",
+    "ntasks-per-gpu",
+    "cpus-per-gpu",
+    "mincpus",
+    "gpus",
+    "gpus-per-task",
+    "tres-per-task",
+];
 
 #[derive(Clone, Debug, Default)]
 pub struct CommandLine {
@@ -17,6 +33,30 @@ impl CommandLine {
         self.options.retain(|&(earlier, _)| earlier != name);
         self.options.push((name, Some(value)));
         self
+    }
+
+    /// With the options that make these changes to `request`, and send it to this partition.
+    pub fn changed(
+        &self,
+        request: &Request,
+        changes: &[Change],
+        partition: Option<&Partition>,
+    ) -> Self {
+        let (mut command, changed) = (self.clone(), request.changed(changes));
+        let mut options =
+            Vec::from_iter(changes.iter().filter_map(|it| sbatch_option(it, &changed)));
+        if let [Change::Plain(job)] = changes {
+            command.options.retain(|(name, _)| !REPLACED_IN_PLAIN_JOB.contains(name));
+            options.extend([
+                ("nodes", job.nodes.to_string()),
+                ("ntasks-per-node", job.tasks_per_node.to_string()),
+                ("cpus-per-task", job.cpus_per_task.to_string()),
+            ]);
+            options
+                .extend(job.gpus_per_node.as_ref().map(|it| ("gpus-per-node", it.without_name())));
+        }
+        options.extend(partition.map(|partition| ("partition", partition.name.to_string())));
+        options.into_iter().fold(command, |command, (name, value)| command.with(name, value))
     }
 
     /// The options, a word each.

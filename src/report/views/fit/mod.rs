@@ -4,8 +4,11 @@ pub mod answer;
 pub mod command_line;
 mod notes;
 pub mod suggestion;
+pub mod tester;
 
-use self::{answer::Answer, command_line::CommandLine, suggestion::Suggestion};
+use std::cell::RefCell;
+
+use self::{answer::Answer, command_line::CommandLine, suggestion::Suggestion, tester::Tester};
 use crate::{
     error::{Error, Result},
     model::{Cluster, JobScope, Needs, Partition, WhoseRules},
@@ -17,12 +20,12 @@ use crate::{
     },
     scheduler::{
         Request, Scheduler, Submitter, Verdict,
-        advice::alternatives::{Adviser, Alternative},
+        advice::{
+            alternatives::{Adviser, Alternative, Change},
+            partitions::{Choice, Chooser},
+        },
     },
 };
-
-/// Asks Slurm about a job with these options, and gives its words if it refuses.
-pub type Confirm = Box<dyn Fn(Vec<String>) -> Result<Option<String>> + Send + Sync>;
 
 pub struct Fit {
     pub request: Request,
@@ -32,7 +35,10 @@ pub struct Fit {
     pub partitions: PartitionFilter,
     pub layout: Layout<Answer>,
     pub suggests: bool,
-    pub confirm: Option<Confirm>,
+    /// `None` where Slurm cannot be asked, or must not.
+    pub tester: Option<Tester>,
+    /// The script or a variable gives an option that a plain job does without.
+    pub has_fixed_shape: bool,
     /// The `SBATCH_` variables that are part of the request.
     pub variables: Vec<&'static str>,
     /// What is amiss with the script.
@@ -61,32 +67,47 @@ impl View for Fit {
             Some(name) => Submitter::named(cluster, name),
             None => Submitter::viewer(cluster),
         };
-        let mut answers = self.answers(&scheduler, &submitter);
+        let typed = match cluster.remote_name() {
+            Some(name) => self.typed.clone().with("clusters", name.to_owned()),
+            None => self.typed.clone(),
+        };
+        let failure = RefCell::new(None);
+        let ask = |changes: &[Change], partition: Option<&Partition>| {
+            let reply =
+                self.tester.as_ref()?.ask(&typed.changed(&self.request, changes, partition))?;
+            reply.map_err(|error| failure.replace(Some(error))).ok()
+        };
+        let tests_best = self.tester.as_ref().is_some_and(|tester| tester.is_demanded);
+        let chooser = Chooser {
+            scheduler: &scheduler,
+            submitter: &submitter,
+            request: &self.request,
+            ask: &ask,
+            tests_best,
+        };
+        let choices = chooser.choices();
+        let alternatives =
+            if self.suggests { self.alternatives(&chooser, &choices) } else { Vec::new() };
+        let suggestions = Vec::from_iter(
+            alternatives.iter().map(|it| Suggestion::new(it, &self.request, &typed)),
+        );
+        let mut answers = Vec::from_iter(choices.into_iter().map(|it| self.answer(cluster, it)));
+
         let mut caveats = notes::about_request(cluster, &self.request, &self.variables);
         caveats.extend(assumptions::gaps(cluster, &submitter, &self.request));
-        let suggestions = match self.confirmation(&mut answers)? {
-            // Whatever rule refused this job would go unseen in any other.
-            Some(false) => Vec::new(),
-            confirmed => {
-                caveats.extend(match confirmed {
-                    Some(_) => {
-                        Some(format!("sbatch --test-only accepts it in {}.", answers[0].partition))
-                    }
-                    None => assumptions::unfollowed(cluster)
-                        .map(|note| note + " --confirm asks sbatch."),
-                });
-                if self.suggests {
-                    self.suggestions(&scheduler, &submitter, &answers)
-                } else {
-                    Vec::new()
-                }
-            }
-        };
+        caveats.extend(assumptions::unfollowed(cluster));
+        match failure.take() {
+            Some(error) if tests_best => return Err(error),
+            Some(error) => caveats.push(format!("Slurm could not confirm the answer: {error}")),
+            None => caveats.extend(notes::about_tests(&answers, self.tester.is_some())),
+        }
 
-        let usual = answers.first().and_then(|best| notes::membership(&best.judgement));
+        // Under a submit plugin the account and QOS are only likely.
+        let is_sure = !self.request.meets_submit_plugin(cluster);
+        let membership = |answer: &Answer| notes::membership(&answer.judgement).filter(|_| is_sure);
+        let usual = answers.first().and_then(membership);
         for answer in &mut answers {
-            let unusual =
-                notes::membership(&answer.judgement).filter(|words| Some(words) != usual.as_ref());
+            let unusual = membership(answer).filter(|words| Some(words) != usual.as_ref());
             answer.remarks.extend(unusual.map(|words| format!("under {words}")));
             answer.remarks.extend(
                 (answer.is_default && !self.partitions.is_set())
@@ -149,80 +170,42 @@ impl Fit {
         }
     }
 
-    /// The best comes first.
-    fn answers(&self, scheduler: &Scheduler, submitter: &Submitter) -> Vec<Answer> {
-        let cluster = scheduler.cluster;
-        // A job in a reservation goes to that reservation's partition.
-        let reservation =
-            cluster.reservations.iter().find(|it| self.request.reservations == [&*it.name]);
-        let implied = reservation.and_then(|reservation| reservation.partition.as_ref());
-        let answer = |partition: &Partition| {
-            let wording = Wording {
-                cluster,
-                partition: &partition.name,
-                owner: self.user.as_deref().unwrap_or("you"),
-            };
-            let is_default = implied.map_or(partition.is_default, |name| *name == partition.name);
-            Answer::new(&wording, is_default, scheduler.judge(submitter, &self.request, partition))
-        };
-        let chosen =
-            cluster.partitions.iter().filter(|partition| self.partitions.admits(&partition.name));
-        let mut answers: Vec<Answer> = chosen.map(answer).collect();
-        answers.sort_by_key(Answer::rank);
-        answers
-    }
-
-    /// With `--confirm`, whether Slurm accepts the best answer.
-    fn confirmation(&self, answers: &mut [Answer]) -> Result<Option<bool>> {
-        let best = answers.first_mut().filter(|best| best.judgement.verdict < Verdict::Never);
-        let Some((confirm, best)) = self.confirm.as_ref().zip(best) else {
-            return Ok(None);
-        };
-        let refusal =
-            confirm(self.typed.clone().with("partition", best.partition.to_string()).words())?;
-        let is_accepted = refusal.is_none();
-        if let Some(words) = refusal {
-            best.refuse(words);
-            answers.iter_mut().skip(1).for_each(Answer::doubt_after_refusal);
-        }
-        Ok(Some(is_accepted))
-    }
-
-    fn suggestions(
+    fn answer(
         &self,
-        scheduler: &Scheduler,
-        submitter: &Submitter,
-        answers: &[Answer],
-    ) -> Vec<Suggestion> {
+        cluster: &Cluster,
+        Choice { partition, is_default, judgement }: Choice,
+    ) -> Answer {
+        let owner = self.user.as_deref().unwrap_or("you");
+        Answer::new(&Wording { cluster, partition: &partition.name, owner }, is_default, judgement)
+    }
+
+    /// Commands that start the job now.
+    fn alternatives<'a>(
+        &self,
+        chooser: &Chooser<'a>,
+        choices: &[Choice<'a>],
+    ) -> Vec<Alternative<'a>> {
+        let Chooser { scheduler, submitter, request, .. } = *chooser;
         let cluster = scheduler.cluster;
-        let adviser = Adviser { scheduler, submitter, request: &self.request, goal: Verdict::Now };
         let unchanged = |partition| Alternative { partition, changes: Vec::new() };
-        let ranked: Vec<&Partition> =
-            answers.iter().filter_map(|answer| cluster.partition(&answer.partition)).collect();
-        let alternatives = match answers.first() {
+        if let Some(best) = choices.first().filter(|it| it.judgement.verdict == Verdict::Now) {
             // Without -p, sbatch would go to the default partition, and without -M to this cluster.
-            Some(best) if best.judgement.verdict == Verdict::Now => Vec::from_iter(
-                (cluster.is_remote || (!self.partitions.is_set() && !best.is_default))
-                    .then(|| unchanged(ranked[0])),
-            ),
-            _ => {
-                // One of a list may take the job alone, though not together with the others.
-                let is_tried = |partition: &Partition| {
-                    self.partitions.admits(&partition.name) && self.partitions.0.len() < 2
-                };
-                let mut others =
-                    cluster.partitions.iter().filter(|other| !is_tried(other) && !other.is_hidden);
-                let elsewhere = others.find(|other| adviser.works(&[], other));
-                adviser.alternatives(&ranked).into_iter().chain(elsewhere.map(unchanged)).collect()
-            }
+            let needs_saying = cluster.is_remote || (!self.partitions.is_set() && !best.is_default);
+            return Vec::from_iter(needs_saying.then(|| unchanged(best.partition)));
+        }
+        let goal = if self.tester.is_some() { Verdict::Maybe } else { Verdict::Now };
+        let adviser = Adviser { scheduler, submitter, request, goal };
+        let is_open = |choice: &&Choice| !choice.judgement.is_moved();
+        let ranked = Vec::from_iter(choices.iter().filter(is_open).map(|choice| choice.partition));
+        // One of a list may take the job alone, though not together with the others.
+        let is_tried = |partition: &Partition| {
+            choices.iter().any(|it| it.partition.name == partition.name)
+                && self.partitions.0.len() < 2
         };
-        let typed = match cluster.remote_name() {
-            Some(name) => self.typed.clone().with("clusters", name.to_owned()),
-            None => self.typed.clone(),
-        };
-        alternatives
-            .iter()
-            .map(|alternative| Suggestion::new(alternative, &self.request, &typed))
-            .collect()
+        let mut others = cluster.partitions.iter().filter(|it| !is_tried(it) && !it.is_hidden);
+        let elsewhere = others.find(|other| adviser.works(&[], other)).map(unchanged);
+        let plainer = (!self.has_fixed_shape).then(|| adviser.plainer(&ranked)).flatten();
+        let all = plainer.into_iter().chain(adviser.alternatives(&ranked)).chain(elsewhere);
+        all.filter_map(|alternative| chooser.confirm(alternative)).collect()
     }
 }

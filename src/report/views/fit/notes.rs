@@ -1,6 +1,6 @@
 //! The sentences below the table.
 
-use super::{answer::Answer, suggestion::Suggestion};
+use super::{answer::Answer, suggestion::Suggestion, tester::MAX_TESTS};
 use crate::{
     model::{Cluster, hostlist::Hostlist},
     report::page::{Block, Paragraph},
@@ -45,6 +45,24 @@ pub fn about_request(cluster: &Cluster, request: &Request, variables: &[&str]) -
         notes.push(format!("{} is a type of GPU; did you mean --gres=gpu:{gres}?", gres.name));
     }
     notes
+}
+
+/// What `sbatch --test-only` has confirmed, and what it was not asked.
+pub fn about_tests(answers: &[Answer], can_ask: bool) -> Vec<String> {
+    let confirmed = answers.iter().filter(|answer| answer.judgement.confirmed == Some(true));
+    let confirmed = Vec::from_iter(confirmed.map(|answer| &*answer.partition));
+    let accepted = (!confirmed.is_empty())
+        .then(|| format!("sbatch --test-only accepts it in {}.", confirmed.join(", ")));
+    let unasked =
+        answers.iter().any(|answer| answer.judgement.awaits_test()).then(|| match can_ask {
+            true => format!("cinfo asks sbatch only {MAX_TESTS} times; give -p to settle a maybe."),
+            false => {
+                "A maybe here needs sbatch --test-only, which cinfo runs for your own job on a \
+                  live cluster, without --watch or --no-confirm."
+                    .to_owned()
+            }
+        });
+    accepted.into_iter().chain(unasked).collect()
 }
 
 pub fn first_unknown_node(cluster: &Cluster, list: &Hostlist) -> Option<String> {

@@ -39,16 +39,11 @@ impl Suggestion {
         request: &Request,
         typed: &CommandLine,
     ) -> Self {
-        let changed = request.changed(changes);
-        let options = changes.iter().filter_map(|change| changes::sbatch_option(change, &changed));
-        let options = options.chain([("partition", partition.name.to_string())]);
-        let command =
-            options.fold(typed.clone(), |command, (name, value)| command.with(name, value));
         let words: Vec<String> = changes.iter().map(changes::describe).collect();
         Self {
             partition: partition.name.clone(),
             change: if words.is_empty() { "as it is".to_owned() } else { words.join(" and ") },
-            command: command.to_string(),
+            command: typed.changed(request, changes, Some(partition)).to_string(),
         }
     }
 }

@@ -116,7 +116,7 @@ fn setting(change: &Change, changed: &Request) -> Option<String> {
         Change::Open(Gate::BeginTime(_)) => ("StartTime", "now".to_owned()),
         Change::Open(Gate::Dependency { .. }) => return Some("Dependency=".to_owned()),
         Change::Open(Gate::ArrayThrottle(limit)) => ("ArrayTaskThrottle", (limit + 1).to_string()),
-        Change::Open(Gate::Held { .. }) => return None,
+        Change::Plain(_) | Change::Open(Gate::Held { .. }) => return None,
     };
     Some(format!("{key}={}", quoted(&value)))
 }

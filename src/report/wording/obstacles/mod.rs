@@ -17,7 +17,7 @@ use crate::{
     },
     scheduler::{
         Gate, Obstacle,
-        obstacle::{BackfillLimit, Cause, Doubt, Effect, QuotaLevel, Restriction},
+        obstacle::{BackfillLimit, Cause, Doubt, Effect, QuotaLevel, Restriction, TestObjection},
     },
 };
 
@@ -106,11 +106,6 @@ impl ObstacleRow {
             detail: wording.of(obstacle),
             ..Self::of_cause(wording.partition, &obstacle.cause)
         }
-    }
-
-    /// What `sbatch --test-only` answered, in its own words.
-    pub fn refusal(words: String) -> Self {
-        Self { is_permanent: true, is_certain: true, detail: words, ..Self::of_kind("refused") }
     }
 
     fn of_cause(partition: &str, cause: &Cause) -> Self {
@@ -203,9 +198,12 @@ impl ObstacleRow {
             Cause::Gate(Gate::ArrayThrottle(limit)) => {
                 Self::of_kind("array_throttle").counting("jobs", 1, Some(*limit), *limit)
             }
-            Cause::Doubt(Doubt::NotUnderstood(_) | Doubt::NotModelled(_) | Doubt::MpsShares) => {
-                Self::of_kind("not_modelled")
-            }
+            Cause::Doubt(
+                Doubt::NotUnderstood(_)
+                | Doubt::NotModelled(_)
+                | Doubt::Layout(_)
+                | Doubt::SubmitPlugin,
+            ) => Self::of_kind("not_modelled"),
             Cause::Doubt(
                 Doubt::PrivateJobs
                 | Doubt::PrivateReservations
@@ -217,6 +215,9 @@ impl ObstacleRow {
                 | Doubt::PlannedForUnseenJobs
                 | Doubt::HiddenCloudNodes { .. },
             ) => Self::of_kind("hidden"),
+            Cause::Test(TestObjection::NotNow) => of_partition("resources"),
+            Cause::Test(TestObjection::Moved(name)) => Self::of_kind("refused").about(name),
+            Cause::Test(_) => Self::of_kind("refused"),
             Cause::Doubt(_) => Self::of_kind("uncertain"),
         }
     }

@@ -7,7 +7,9 @@ use crate::{
     report::wording::amounts::{counted, figure, phrase, size},
     scheduler::{
         Gate, Obstacle,
-        obstacle::{Cause, Doubt, Effect, Listed, QuotaBreach, QuotaLevel, Restriction},
+        obstacle::{
+            Cause, Doubt, Effect, Listed, QuotaBreach, QuotaLevel, Restriction, TestObjection,
+        },
     },
 };
 
@@ -123,6 +125,14 @@ impl Wording<'_> {
                 backfill::cutoff(*limit, *most, *ahead, self.owner)
             }
             Cause::Gate(gate) => self.of_gate(gate, jobs),
+            Cause::Test(TestObjection::Refused(words)) => words.clone(),
+            Cause::Test(TestObjection::NoNodes(words)) => {
+                format!("Slurm's test finds no nodes for it: {words}")
+            }
+            Cause::Test(TestObjection::Moved(name)) => format!("the site sends this job to {name}"),
+            Cause::Test(TestObjection::NotNow) => {
+                "Slurm's test finds no room for it now".to_owned()
+            }
             Cause::Doubt(doubt) => self.of_doubt(doubt),
         }
     }
@@ -220,6 +230,14 @@ impl Wording<'_> {
                     "it must outrank waiting jobs, and its priority may be as low as {least}"
                 );
             }
+            Doubt::Layout(names) => {
+                return format!("Slurm may find no layout for it, given {}", names.join(", "));
+            }
+            Doubt::UnevenSpread => "it fits only if Slurm spreads it unevenly over its nodes",
+            Doubt::SubmitPlugin => "the site may refuse or change it on submission",
+            Doubt::UnderOtherQos { name, cause } => {
+                return format!("the site may give it QOS {name}: {}", self.of_cause(cause, &[]));
+            }
             Doubt::ReservationHoldsSomeGres(name) => {
                 return format!("reservation {name} holds only some GRES");
             }
@@ -235,12 +253,6 @@ impl Wording<'_> {
             }
             Doubt::ExclusiveInOtherPartition(name) => {
                 return format!("it may need whole nodes here, as in {name}; leave that one out");
-            }
-            Doubt::MayCrowdTasks(shortage) => {
-                return format!(
-                    "{}, but Slurm may crowd them",
-                    nodes::hardware(self.cluster, shortage)
-                );
             }
             Doubt::PrivateJobs => "jobs are private",
             Doubt::PrivateReservations => "reservations are private",
@@ -261,66 +273,6 @@ impl Wording<'_> {
             Doubt::UnplannedJobsAhead => {
                 "jobs ahead of it have no plan yet; ask again after a backfill pass"
             }
-            Doubt::MpsShares => "MPS shares of a GPU are not followed",
-            Doubt::ExclusiveUserUnderCap => "--exclusive=user may be refused under MaxCPUsPerNode",
-            Doubt::SpecialisedSockets => "sockets with specialised cores may be unusable",
-            Doubt::MayGetTooFewGpus => {
-                "Slurm may stop at a node with too few GPUs; give --nodes and --gpus-per-node"
-            }
-            Doubt::MayLoseGpusOfTasks => {
-                "over MaxMemPerCPU, Slurm may start it without its GPUs; use --gpus-per-node"
-            }
-            Doubt::MemoryForWholeSockets => {
-                "Slurm may pick a node that lacks the memory for whole sockets; give --mem"
-            }
-            Doubt::MoreNodesThanGpus => "it needs more nodes than it has GPUs",
-            Doubt::GpusNeedExactNodes => "--gpus with --ntasks-per-node may need an exact --nodes",
-            Doubt::GpusOutOfStepWithTasks => {
-                "Slurm may fail to spread --gpus unevenly over its tasks; give --gpus-per-node"
-            }
-            Doubt::TasksOverWholeSockets => {
-                "Slurm may fail to spread its tasks over whole sockets; give --ntasks-per-node"
-            }
-            Doubt::TasksPerSocketWithoutCores => {
-                "Slurm may refuse --ntasks-per-socket where it does not hand out cores"
-            }
-            Doubt::CpusPerGpuUnderCap => {
-                "its GPUs may bring a node past MaxCPUsPerNode; give --nodes and --gpus-per-node"
-            }
-            Doubt::TasksPerSocketWithGpus => {
-                "Slurm may refuse --ntasks-per-socket with GPUs; leave it out"
-            }
-            Doubt::MoreTasksThanSocketsTake => {
-                "Slurm may find too few sockets for its tasks; raise --ntasks-per-socket"
-            }
-            Doubt::MinCpusBeyondTasks => {
-                "Slurm may refuse --mincpus above the CPUs of its tasks; use -c"
-            }
-            Doubt::ShardsOfWholeNodes => "a job on whole nodes may never get shards; ask for a GPU",
-            Doubt::NeedsUnequalNodes => {
-                "Slurm may miss the mix of nodes that fits; give --nodes and --ntasks-per-node"
-            }
-            Doubt::GpusTiedToSockets => "its GPUs are tied to sockets; ask for all of a node's",
-            Doubt::TasksPerGpuNeedCount => {
-                "Slurm may refuse --ntasks-per-gpu with -c; give --ntasks too"
-            }
-            Doubt::CpusPerGpuOfTasks => {
-                "Slurm may refuse --cpus-per-gpu with --gpus-per-task; use -c"
-            }
-            Doubt::CpusPerGpuOnFewerThreads => {
-                "Slurm may miscount CPUs for each GPU on cores with idle threads; use -c"
-            }
-            Doubt::TasksBeyondCpusPerGpu => "it has more tasks than its GPUs bring CPUs; use -c",
-            Doubt::CapMayCountOthers => {
-                "Slurm may count CPUs that others hold against the partition's limit on CPUs"
-            }
-            Doubt::TasksStraddleCap => {
-                "Slurm may pick too few nodes under MaxCPUsPerNode; give --ntasks-per-node"
-            }
-            Doubt::MaxNodesMayHold => "its QOS may lift MaxNodes only if it gives --nodes",
-            Doubt::NodelistWithRange => {
-                "Slurm may refuse --nodelist with a range of nodes; give an exact --nodes"
-            }
             Doubt::PreemptsBehindHigherTier => {
                 "Slurm may not preempt for it while jobs of a higher tier wait"
             }
@@ -336,26 +288,8 @@ impl Wording<'_> {
             Doubt::SharesCpusBehindOthers => {
                 "it must share CPUs, which Slurm may not allow while jobs wait ahead of it"
             }
-            Doubt::TasksOnFewerThreads => {
-                "Slurm may miscount its CPUs on cores with idle threads; give --gres and -c"
-            }
-            Doubt::CpusForMemoryOfTasks => {
-                "Slurm may miscount the CPUs that its memory costs; give --mem-per-cpu"
-            }
-            Doubt::CpusForMemoryUnderLinear => {
-                "select/linear may refuse -c above MaxMemPerCPU; ask for less memory for each CPU"
-            }
-            Doubt::AllMemoryUnderLinear => {
-                "select/linear may want more memory than a node has to give; name an amount"
-            }
             Doubt::PlannedForArray => "its nodes may be planned for later tasks of an array",
             Doubt::TimeOfOtherPartition => "it may get another partition's time limit; give --time",
-            Doubt::CpusBeyondCaps => "its CPUs exceed MaxCPUsPerNode on all the partition's nodes",
-            Doubt::CpusOfTiedGpus => {
-                "the free CPUs may be on another socket than its GPUs; give --nodes and -c"
-            }
-            Doubt::SocketsUnderCap => "whole sockets may take it past MaxCPUsPerNode",
-            Doubt::TaskCountsDisagree => "--ntasks and --ntasks-per-node disagree",
             Doubt::TimeMayBeCut => {
                 "it is over a limit on minutes unless Slurm cuts its time; give a shorter --time"
             }
@@ -386,7 +320,7 @@ impl Wording<'_> {
                     "the user can ask on the cluster"
                 }
             },
-            _ => "--confirm asks sbatch",
+            _ => "only sbatch can tell",
         }
     }
 }

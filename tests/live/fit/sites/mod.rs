@@ -1,7 +1,6 @@
 //! Many small sites, each set up in turn on one cluster.
 
 mod awkward;
-mod confirm;
 mod named;
 mod queues;
 mod settings;

@@ -1,82 +1,43 @@
-//! Room that depends on other jobs: those to preempt or share CPUs with, and those that wait.
+//! Backfill is stricter than the main scheduler in a few ways, and hides some of its plans.
 
 use foldhash::HashSet;
 
-use super::{Case, Quirk};
+use super::Case;
 use crate::{
-    model::NodeIndex,
-    model::{Flags, Job, Partition, QuotaScope, gres, time::Limit},
+    model::{Flags, Job, NodeIndex, QuotaScope, time::Limit},
     scheduler::{
-        Gres, Memory,
-        obstacle::Doubt,
+        Memory,
+        obstacle::{Doubt, Obstacle},
         placement::{
-            node_load::{Departed, NodeLoad},
+            node_load::Departed,
             survey::{Survey, Surveyor},
         },
         policy::{preemption::any_has_victims, quotas::AppliedQuota},
-        release_rules::Behaviour,
-        request::resolved::{ResolvedRequest, jobs_per_cpu_of},
+        request::resolved::ResolvedRequest,
     },
 };
 
-pub const QUIRKS: &[Quirk] = &[
-    (Doubt::PreemptsSharingJobs, preempts_sharing_jobs),
-    (Doubt::PreemptsBehindHigherTier, preempts_behind_higher_tier),
-    (Doubt::PreemptsForShards, preempts_for_shards),
-    (Doubt::PreemptsNearShards, preempts_for_gpus_near_shards),
-    (Doubt::JoinsSharingJobs, joins_sharing_jobs),
-    (Doubt::SharesCpusBehindOthers, shares_cpus_behind_others),
-    (Doubt::MemoryBehindOthers, exceeds_memory_behind_others),
-    (Doubt::MemoryLimitBehindOthers, exceeds_memory_limit_behind_others),
-    (Doubt::PlannedForArray, may_meet_array),
-];
-
-fn preempts_behind_higher_tier(Case { candidate, placement, queue }: &Case, _: &Survey) -> bool {
-    !placement.victims().is_empty()
-        && queue.rivals_of(candidate).iter().any(|rival| rival.rank.tier > candidate.rank.tier)
+pub fn check(case: &Case) -> Vec<Obstacle> {
+    let Some(available) = case.placement.available() else { return Vec::new() };
+    let doubts = [
+        shares_cpus_behind_others(case, available).then_some(Doubt::SharesCpusBehindOthers),
+        exceeds_memory_behind_others(case, available).then_some(Doubt::MemoryBehindOthers),
+        exceeds_memory_limit_behind_others(case, available)
+            .then_some(Doubt::MemoryLimitBehindOthers),
+        may_meet_array(case, available).then_some(Doubt::PlannedForArray),
+    ];
+    Vec::from_iter(doubts.into_iter().flatten().next().map(Obstacle::doubt))
 }
 
-/// Whether Slurm must choose among nodes on which jobs to preempt lie in several rows.
-fn preempts_sharing_jobs(case: &Case, available: &Survey) -> bool {
-    let (cluster, preemptor) = (case.candidate.cluster, case.candidate.preemptor());
-    let shares = |job: &Job| jobs_per_cpu_of(cluster, job) > Some(1) && preemptor.may_preempt(job);
-    let mut jobs = available.nodes().flat_map(|node| cluster.jobs_on(node));
-    !case.placement.victims().is_empty()
-        && case.placement.nodes_it_may_get(available).len() as u64 > case.candidate.job.min_nodes
-        && jobs.any(|&job| shares(cluster.job(job)))
-}
-
-fn preempts_for_shards(case: &Case, _: &Survey) -> bool {
-    !case.placement.victims().is_empty()
-        && case.candidate.request.all_gres().any(|gres| gres.name == "shard")
-}
-
-/// In weighing what to preempt, Slurm miscounts the GPUs of any node on which shards are in use.
-fn preempts_for_gpus_near_shards(Case { candidate, placement, .. }: &Case, _: &Survey) -> bool {
-    let carries_shares = |node| {
-        let used = candidate.cluster.node(node).gres_used.as_deref().unwrap_or_default();
-        gres::entries(used).any(|entry| gres::is_gpu_share(entry.name) && entry.count > 0)
-    };
-    !placement.victims().is_empty()
-        && candidate.request.all_gres().any(Gres::is_gpu)
-        && placement.when_empty().nodes().any(carries_shares)
-}
-
-/// Any other partition that shares CPUs can make Slurm keep the job from jobs that could share.
-fn joins_sharing_jobs(Case { candidate, placement, .. }: &Case, available: &Survey) -> bool {
-    let cluster = candidate.cluster;
-    let has_several_rows = |other: &Partition| {
-        other.oversubscribe.has_several_rows() && other.name != candidate.partition.name
-    };
-    let has_none_that_share = |node| {
-        let load = NodeLoad::new(cluster, node, Departed::Preempted(placement.victims()));
-        load.staying().all(|job| jobs_per_cpu_of(cluster, job).is_none())
-    };
-    candidate.has(Behaviour::MistakesEmptyRows)
-        && !candidate.has(Behaviour::SeesEmptyRows)
-        && candidate.job.jobs_per_cpu.is_none()
-        && cluster.partitions.iter().any(has_several_rows)
-        && !placement.surveyor.fits_on(available, has_none_that_share)
+fn shares_cpus_behind_others(
+    Case { candidate, placement, queue }: &Case,
+    available: &Survey,
+) -> bool {
+    if candidate.job.jobs_per_cpu < Some(2) || queue.rivals_of(candidate).is_empty() {
+        return false;
+    }
+    let alone = ResolvedRequest { jobs_per_cpu: Some(1), ..candidate.job.clone() };
+    !Surveyor { job: &alone, ..placement.surveyor }.fits_now(available, alone.time, Departed::None)
 }
 
 fn exceeds_memory_behind_others(
@@ -106,17 +67,6 @@ fn exceeds_memory_limit_behind_others(
     !candidate.job.selection.tracks_memory
         && candidate.quotas.iter().any(is_exceeded)
         && !(placement.victims().is_empty() && queue.rivals_of(candidate).is_empty())
-}
-
-fn shares_cpus_behind_others(
-    Case { candidate, placement, queue }: &Case,
-    available: &Survey,
-) -> bool {
-    if candidate.job.jobs_per_cpu < Some(2) || queue.rivals_of(candidate).is_empty() {
-        return false;
-    }
-    let alone = ResolvedRequest { jobs_per_cpu: Some(1), ..candidate.job.clone() };
-    !Surveyor { job: &alone, ..placement.surveyor }.fits_now(available, alone.time, Departed::None)
 }
 
 /// Slurm shows the nodes of only one task of an array. An earlier task may have the same ones, or
@@ -156,30 +106,13 @@ fn may_meet_array(Case { candidate, placement, queue }: &Case, available: &Surve
 
 #[cfg(test)]
 mod tests {
-    use crate::scheduler::{
-        Gres, Memory,
-        rules::awkward_requests::check,
-        testing::{NOTHING, assert_rule, minutes},
-    };
+    use super::*;
+    use crate::scheduler::testing::{NOTHING, assert_rule, minutes};
 
     #[test]
     #[rustfmt::skip]
-    fn room_that_others_must_give_is_not_always_sure() {
+    fn a_job_that_must_pass_others_is_held_to_more() {
         assert_rule(check, &[
-            ("node a CPUAlloc=2 AllocMem=1024 State=MIXED; node b CPUAlloc=2 AllocMem=1024 State=MIXED; PreemptType = preempt/partition_prio; partition main PriorityTier=2; partition low PreemptMode=CANCEL OverSubscribe=FORCE:2; running 1 Partition=low; running 2 Partition=low NodeList=b",
-             |job| job.cpus_per_task = Some(8), "maybe PreemptsSharingJobs"),
-            ("node a CPUAlloc=8 AllocMem=1024 State=ALLOCATED Partitions=main,high; PreemptType = preempt/partition_prio; partition main PriorityTier=2; partition low PreemptMode=CANCEL; partition high PriorityTier=3; running 1 Partition=low; pending 2 Partition=high",
-             NOTHING, "maybe PreemptsBehindHigherTier"),
-            ("node a Gres=gpu:1,shard:4 GresUsed=gpu:1,shard:0 CPUAlloc=2 AllocMem=1024 State=MIXED; PreemptType = preempt/partition_prio; partition main PriorityTier=2; partition low PreemptMode=CANCEL; running 1 Partition=low",
-             |job| job.gres = vec![Gres { name: "shard".into(), kind: None, count: 1 }], "maybe PreemptsForShards"),
-            ("node a Gres=gpu:1,shard:4 GresUsed=gpu:0,shard:2 CPUAlloc=2 AllocMem=1024 State=MIXED; PreemptType = preempt/partition_prio; partition main PriorityTier=2; partition low PreemptMode=CANCEL; running 1 Partition=low",
-             |job| job.gres = vec![Gres::gpus(None, 1)], "maybe PreemptsNearShards"),
-            ("node a CPUAlloc=2 AllocMem=1024 State=MIXED; running 1 Partition=forced; partition forced OverSubscribe=FORCE:1; partition rows OverSubscribe=YES:4; SLURM_VERSION = 24.11.5",
-             NOTHING, "maybe JoinsSharingJobs"),
-            ("node a CPUAlloc=2 AllocMem=1024 State=MIXED; running 1 Partition=forced; partition forced OverSubscribe=FORCE:1; partition rows OverSubscribe=YES:4",
-             NOTHING, ""),
-            ("node a CPUAlloc=2 AllocMem=1024 State=MIXED; running 1 Partition=forced; partition forced OverSubscribe=FORCE:1; SLURM_VERSION = 24.11.5",
-             NOTHING, ""),
             ("SelectTypeParameters = CR_CPU",
              |job| (job.cpus_per_task, job.memory) = (Some(8), Some(Memory::PerCpu(6144))), ""),
             ("SelectTypeParameters = CR_CPU; pending 2 StartTime=@11:00 SchedNodeList=a",
