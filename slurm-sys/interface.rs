@@ -72,6 +72,7 @@ records! {
         array_max_tasks: u32;
         array_task_id: u32;
         array_task_str: Text;
+        batch_flag: u16;
         contiguous: u16;
         cpus_per_task: u16;
         cpus_per_tres: Text;
@@ -80,6 +81,7 @@ records! {
         eligible_time: time_t;
         end_time: time_t;
         exc_nodes: Text;
+        exit_code: u32;
         features: Text;
         gres_total: Text;
         het_job_id: u32;
@@ -113,6 +115,8 @@ records! {
         start_time: time_t;
         state_desc: Text;
         state_reason: u32;
+        std_err: Text;
+        std_out: Text;
         submit_time: time_t;
         threads_per_core: u16;
         time_limit: u32;
@@ -124,6 +128,7 @@ records! {
         tres_per_task: Text;
         tres_req_str: Text;
         user_id: u32;
+        work_dir: Text;
     }
 
     license_info_msg_t {
@@ -275,6 +280,78 @@ records! {
         uid: u32;
     }
 
+    slurmdb_job_cond_t {
+        acct_list: Pointer<list_t>;
+        cluster_list: Pointer<list_t>;
+        db_flags: u32;
+        flags: u32;
+        step_list: Pointer<list_t>;
+        usage_start: time_t;
+        userid_list: Pointer<list_t>;
+    }
+
+    slurmdb_qos_cond_t {
+        flags: Option<u16>, since "24.11";
+        with_deleted: Option<u16>, until "24.05";
+    }
+
+    slurmdb_job_rec_t {
+        account: Text;
+        array_job_id: u32;
+        array_max_tasks: u32;
+        array_task_id: u32;
+        array_task_str: Text;
+        constraints: Text;
+        elapsed: u32;
+        eligible: time_t;
+        end: time_t;
+        exitcode: u32;
+        failed_node: Text, since "23.02";
+        het_job_id: u32;
+        het_job_offset: u32;
+        jobid: u32;
+        jobname: Text;
+        nodes: Text;
+        partition: Text;
+        priority: u32;
+        qosid: u32;
+        requid: u32;
+        resv_name: Text;
+        start: time_t;
+        state: u32;
+        std_err: Text, since "24.05";
+        std_out: Text, since "24.05";
+        steps: List<slurmdb_step_rec_t>;
+        submit: time_t;
+        timelimit: u32;
+        tres_alloc_str: Text;
+        tres_req_str: Text;
+        uid: u32;
+        user: Text;
+        work_dir: Text;
+    }
+
+    slurmdb_step_rec_t {
+        end: time_t;
+        exitcode: i32;
+        nnodes: u32;
+        ntasks: u32;
+        start: time_t;
+        state: u32;
+        step_id: u32 = "step_id.step_id";
+        stepname: Text;
+        tot_cpu_sec: u64;
+        tot_cpu_usec: u64;
+        tres_usage_in_max: Text = "stats.tres_usage_in_max";
+        tres_usage_in_tot: Text = "stats.tres_usage_in_tot";
+    }
+
+    slurmdb_tres_rec_t {
+        id: u32;
+        kind: Text = "type";
+        name: Text;
+    }
+
     // Only libslurm looks inside these.
     bitstr_t {}
     dynamic_plugin_data_t {}
@@ -282,6 +359,7 @@ records! {
     list_t {}
     partition_info_t {}
     slurm_conf_t {}
+    slurmdb_tres_cond_t {}
 }
 
 // These are part of the protocol, so a release in which one differs is refused.
@@ -290,6 +368,9 @@ sentinels! {
     NO_VAL: u32 = 0xffff_fffe;
     INFINITE: u32 = 0xffff_ffff;
     NO_VAL64: u64 = 0xffff_ffff_ffff_fffe;
+    SLURM_BATCH_SCRIPT: u32 = 0xffff_fffb;
+    SLURM_EXTERN_CONT: u32 = 0xffff_fffc;
+    SLURM_INTERACTIVE_STEP: u32 = 0xffff_fffa;
     MEM_PER_CPU: u64 = 0x8000_0000_0000_0000;
 }
 
@@ -302,6 +383,10 @@ constants! {
     ESLURM_INVALID_JOB_ID: c_int;
     ESLURM_PROTOCOL_INCOMPLETE_PACKET: c_int;
     ESLURM_USER_ID_MISSING: c_int;
+    JOBCOND_FLAG_DUP: u32;
+    JOBCOND_FLAG_NO_STEP: u32;
+    JOBCOND_FLAG_NO_TRUNC: u32;
+    JOB_CONDITION_SIZE: usize;
     JOB_SHARED_MCS: u16;
     JOB_SHARED_NONE: u16;
     JOB_SHARED_OK: u16;
@@ -309,6 +394,8 @@ constants! {
     JOB_SHARED_USER: u16;
     NICE_OFFSET: u32;
     NODE_STATE_ALLOCATED: c_uint;
+    QOS_CONDITION_SIZE: usize;
+    QOS_COND_FLAG_WITH_DELETED: u16, since "24.11";
     QOS_FLAG_DENY_LIMIT: u64;
     QOS_FLAG_ENFORCE_USAGE_THRES: u64;
     QOS_FLAG_NO_RESERVE: u64;
@@ -326,6 +413,7 @@ constants! {
     SHOW_LOCAL: u16;
     SHOW_MIXED: u16;
     SLURMDB_ADMIN_OPERATOR: u16;
+    SLURMDB_JOB_FLAG_NOTSET: u32;
     SLURM_NO_CHANGE_IN_DATA: c_int;
 }
 
@@ -374,6 +462,11 @@ functions! {
     fn slurm_free_assoc_mgr_info_msg(*mut assoc_mgr_info_msg_t);
 
     fn slurmdb_get_info_cluster(*mut c_char) -> *mut list_t;
+    fn slurmdb_connection_get(*mut u16) -> *mut c_void;
+    fn slurmdb_connection_close(*mut *mut c_void) -> c_int;
+    fn slurmdb_jobs_get(*mut c_void, *mut slurmdb_job_cond_t) -> *mut list_t;
+    fn slurmdb_qos_get(*mut c_void, *mut slurmdb_qos_cond_t) -> *mut list_t;
+    fn slurmdb_tres_get(*mut c_void, *mut slurmdb_tres_cond_t) -> *mut list_t;
 
     fn slurm_list_create(ListDelF) -> *mut list_t;
     fn slurm_list_destroy(*mut list_t);
@@ -385,6 +478,8 @@ functions! {
     fn slurm_list_next(*mut list_itr_t) -> *mut c_void;
 
     // Exported for Slurm's plugins, but declared only in its private headers.
+    fn slurm_addto_step_list(*mut list_t, *mut c_char) -> c_int;
+    fn slurm_destroy_selected_step(*mut c_void);
     fn slurm_bit_fmt_full(*mut bitstr_t) -> *mut c_char;
     fn slurm_get_extra_conf_path(*const c_char) -> *mut c_char;
     fn slurm_job_reason_string(c_uint) -> *const c_char, until "23.11";

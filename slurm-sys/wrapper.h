@@ -6,6 +6,8 @@
 #include <slurm/slurmdb.h>
 
 #define ASSOC_MGR_REQUEST_SIZE sizeof(assoc_mgr_info_request_msg_t)
+#define JOB_CONDITION_SIZE sizeof(slurmdb_job_cond_t)
+#define QOS_CONDITION_SIZE sizeof(slurmdb_qos_cond_t)
 
 #if SLURM_VERSION_NUMBER < SLURM_VERSION_NUM(23, 2, 0)
 typedef struct xlist list_t;

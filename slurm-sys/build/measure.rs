@@ -83,7 +83,7 @@ fn type_check(access: &str, member: &Item) -> (String, String) {
     let kind = member.kind.replace(' ', "");
     let (outer, inner) = kind.trim_end_matches('>').split_once('<').unwrap_or((&kind, ""));
     assert!(
-        !matches!(outer, "u16" | "u32" | "u64" | "f64" | "time_t")
+        !matches!(outer, "u16" | "u32" | "u64" | "i32" | "f64" | "time_t")
             || member.since.or(member.until).is_none(),
         "{} needs an Option, or it would read as 0 where it is absent",
         member.name
@@ -111,6 +111,7 @@ fn c_type(rust: &str) -> String {
         "u16" => "uint16_t",
         "u32" => "uint32_t",
         "u64" => "uint64_t",
+        "i32" => "int32_t",
         "usize" => "size_t",
         "f64" => "double",
         "c_uint" => "unsigned int",

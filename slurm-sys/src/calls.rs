@@ -1,6 +1,7 @@
 //! Requests to the controller. Each is one RPC on its own connection, so several may run at once.
 
 use std::{
+    convert::identity,
     ffi::{CStr, CString, c_int},
     io,
     ptr::{self, NonNull},
@@ -10,8 +11,8 @@ use libc::time_t;
 
 use crate::{
     error::Error,
-    layout::{Constants, names::*},
-    library::{Library, borrow_string, slurm_step_id_t},
+    layout::{Constants, Place, names::*},
+    library::{Library, ListDelF, borrow_string, slurm_step_id_t},
     record::Record,
 };
 
@@ -167,32 +168,46 @@ impl Slurm {
         let (functions, constants) = (&self.0.functions, self.constants());
         let load = functions.slurm_load_assoc_mgr_info()?;
         let free = functions.slurm_free_assoc_mgr_info_msg()?;
-        let (create, destroy) = (functions.slurm_list_create()?, functions.slurm_list_destroy()?);
 
         let places = &self.0.layout.structs.assoc_mgr_info_request_msg_t;
         let flags = constants.ASSOC_MGR_INFO_FLAG_ASSOC
             | constants.ASSOC_MGR_INFO_FLAG_QOS
             | constants.ASSOC_MGR_INFO_FLAG_USERS;
-        let mut zeroes = vec![0_u64; constants.ASSOC_MGR_REQUEST_SIZE.div_ceil(size_of::<u64>())];
-        let request = zeroes.as_mut_ptr();
-        // SAFETY: the request is as large and as aligned as its struct, and its other filters are
-        // null. The list has no destructor, so it only borrows the names.
+        let users = self.list_of(names)?;
+        let mut request = Zeroed::new(constants.ASSOC_MGR_REQUEST_SIZE);
+        // SAFETY: each member is given its own type, and the request's other filters are null.
         unsafe {
-            let users = create(None);
-            let appended = names.iter().try_for_each(|name| {
-                let name = name.as_ptr().cast_mut().cast();
-                match functions.list_append_returning() {
-                    Ok(append) => _ = append(users, name),
-                    Err(_) => functions.slurm_list_append()?(users, name),
-                }
-                Ok(())
-            });
-            request.byte_add(places.user_list.offset.into()).cast::<*mut list_t>().write(users);
-            request.byte_add(places.flags.offset.into()).cast::<u32>().write(flags);
-            let reply = appended.and_then(|()| self.request(|to| load(request.cast(), to), free));
-            destroy(users);
-            reply
+            request.set(places.user_list, users.address);
+            request.set(places.flags, flags);
+            self.request(|reply| load(request.as_mut_ptr(), reply), free)
         }
+    }
+
+    /// An empty list, which will free its items with `free_item`.
+    pub(crate) fn new_list(self, free_item: ListDelF) -> Result<OwnedList, Error> {
+        let create = self.0.functions.slurm_list_create()?;
+        // SAFETY: it takes any destructor, or none.
+        let address = NonNull::new(unsafe { create(free_item) });
+        Ok(OwnedList {
+            address: address.ok_or(Error::CallFailed("slurm_list_create"))?,
+            slurm: self,
+        })
+    }
+
+    /// The list only points to the `strings`, which must outlive any call that is given it.
+    pub(crate) fn list_of(self, strings: &[CString]) -> Result<OwnedList, Error> {
+        let (functions, list) = (&self.0.functions, self.new_list(None)?);
+        for string in strings {
+            let (list, item) = (list.address.as_ptr(), string.as_ptr().cast_mut().cast());
+            // SAFETY: the list only keeps the pointer.
+            unsafe {
+                match functions.list_append_returning() {
+                    Ok(append) => _ = append(list, item),
+                    Err(_) => functions.slurm_list_append()?(list, item),
+                }
+            }
+        }
+        Ok(list)
     }
 
     /// # Safety
@@ -210,11 +225,53 @@ impl Slurm {
             return Ok(Reply { record: Record { address, library: self.0 }, free });
         }
         // The job calls may return their code; the others leave it in errno.
-        let code = if status > 0 { status } else { errno.unwrap_or(status) };
-        let describe = self.0.functions.slurm_strerror()?;
-        // SAFETY: it returns a static string for any code.
-        let words = unsafe { borrow_string(describe(code)) }.unwrap_or_default();
-        Err(Error::Slurm { code, words: words.to_string_lossy().into_owned() })
+        Err(self.failure(if status > 0 { status } else { errno.unwrap_or(status) }))
+    }
+
+    pub(crate) fn failure(self, code: c_int) -> Error {
+        self.0.functions.slurm_strerror().map_or_else(identity, |describe| {
+            // SAFETY: it returns a static string for any code.
+            let words = unsafe { borrow_string(describe(code)) }.unwrap_or_default();
+            Error::Slurm { code, words: words.to_string_lossy().into_owned() }
+        })
+    }
+}
+
+/// The bytes of a request's struct, aligned for any member.
+pub(crate) struct Zeroed(Vec<u64>);
+
+impl Zeroed {
+    pub fn new(size: usize) -> Self {
+        Self(vec![0; size.div_ceil(size_of::<u64>())])
+    }
+
+    /// # Safety
+    /// `place` must be that of a member of the struct, and `value` of its type.
+    pub unsafe fn set<V>(&mut self, place: Place, value: V) {
+        assert_eq!(usize::from(place.width), size_of::<V>());
+        // SAFETY: the caller's promise.
+        unsafe { self.as_mut_ptr::<V>().byte_add(place.offset.into()).write(value) }
+    }
+
+    pub fn as_mut_ptr<T>(&mut self) -> *mut T {
+        self.0.as_mut_ptr().cast()
+    }
+}
+
+pub(crate) struct OwnedList {
+    pub address: NonNull<list_t>,
+    pub slurm: Slurm,
+}
+
+// SAFETY: a list is plain memory that belongs to no thread.
+unsafe impl Send for OwnedList {}
+
+impl Drop for OwnedList {
+    fn drop(&mut self) {
+        if let Ok(destroy) = self.slurm.0.functions.slurm_list_destroy() {
+            // SAFETY: it is ours, and nothing borrows from it now.
+            unsafe { destroy(self.address.as_ptr()) }
+        }
     }
 }
 

@@ -9,6 +9,7 @@
 #![cfg(target_os = "linux")]
 
 mod calls;
+mod database;
 mod error;
 mod find;
 mod layout;
@@ -19,6 +20,7 @@ mod scontrol;
 mod words;
 
 pub use calls::{Allocated, Reply, Slurm};
+pub use database::{Database, JobCondition, Listed};
 pub use error::{Error, OpenError};
 pub use find::OVERRIDE;
 pub use layout::{Constants, LAYOUTS, Layout, MEASURED_RELEASE, names::*};

@@ -144,6 +144,6 @@ pub struct slurm_step_id_t {
     pub step_id: u32,
 }
 
-type ListDelF = Option<unsafe extern "C" fn(*mut c_void)>;
+pub type ListDelF = Option<unsafe extern "C" fn(*mut c_void)>;
 
 include!(concat!(env!("OUT_DIR"), "/functions.rs"));

@@ -126,7 +126,7 @@ macro_rules! widening_numbers {
     )*};
 }
 
-exact_numbers!(u16, f64, time_t, LongDouble);
+exact_numbers!(u16, i32, f64, time_t, LongDouble);
 widening_numbers!(u32: u16, u64: u32);
 
 /// A number that some releases lack.
@@ -268,19 +268,27 @@ impl<T> Kind for List<T> {
     type Value<'r> = Result<Vec<Record<'r, T>>, Error>;
 
     unsafe fn read<'r>(member: Member<'r>) -> Self::Value<'r> {
-        let (library, functions) = (member.library, &member.library.functions);
-        let (create, next) =
-            (functions.slurm_list_iterator_create()?, functions.slurm_list_next()?);
-        let destroy = functions.slurm_list_iterator_destroy()?;
-        // SAFETY: the list outlives its iterator, which gives null after the last item.
-        unsafe {
-            let Some(list) = member.pointer::<list_t>() else { return Ok(Vec::new()) };
-            let iterator = create(list.as_ptr());
-            let items = std::iter::from_fn(|| NonNull::<c_void>::new(next(iterator)));
-            let records = items.map(|item| Record { address: item.cast(), library }).collect();
-            destroy(iterator);
-            Ok(records)
-        }
+        // SAFETY: the caller's promise.
+        unsafe { member.pointer().map_or(Ok(Vec::new()), |list| records_in(list, member.library)) }
+    }
+}
+
+/// # Safety
+/// `list` must hold `T`s, and stay valid and unchanged for `'r`.
+pub(crate) unsafe fn records_in<'r, T>(
+    list: NonNull<list_t>,
+    library: &'r Library,
+) -> Result<Vec<Record<'r, T>>, Error> {
+    let functions = &library.functions;
+    let (create, next) = (functions.slurm_list_iterator_create()?, functions.slurm_list_next()?);
+    let destroy = functions.slurm_list_iterator_destroy()?;
+    // SAFETY: the list outlives its iterator, which gives null after the last item.
+    unsafe {
+        let iterator = create(list.as_ptr());
+        let items = std::iter::from_fn(|| NonNull::<c_void>::new(next(iterator)));
+        let records = items.map(|item| Record { address: item.cast(), library }).collect();
+        destroy(iterator);
+        Ok(records)
     }
 }
 

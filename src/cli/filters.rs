@@ -79,7 +79,7 @@ pub struct JobFilterArgs {
     #[arg(long)]
     me: bool,
 
-    /// Only these users' jobs, by name or id
+    /// Only these users' jobs, by name or id, or all
     #[arg(short, long, value_name = "USERS", value_delimiter = ',')]
     user: Vec<String>,
 
@@ -100,10 +100,15 @@ pub struct JobFilterArgs {
 }
 
 impl JobFilterArgs {
+    pub fn default_to_own(&mut self) {
+        self.me |= self.user.is_empty() && self.account.is_empty();
+    }
+
     /// Saved text may be from a machine with other users, so only a live read looks them up.
     pub fn resolve(self, is_live: bool) -> Result<JobFilter> {
         let mut chosen = Vec::new();
-        for name in self.user {
+        let is_everyone = self.user.iter().any(|name| name == "all");
+        for name in self.user.into_iter().filter(|_| !is_everyone) {
             let uid = if is_live { users::uid_of(&name) } else { name.parse().ok() };
             if is_live && uid.is_none() {
                 return Err(Error::unknown(
@@ -115,7 +120,7 @@ impl JobFilterArgs {
             }
             chosen.push(User { name, uid });
         }
-        if self.me {
+        if self.me && !is_everyone {
             let uid = users::own_uid();
             chosen.push(User {
                 name: users::name_of(uid).unwrap_or_else(|| uid.to_string()),

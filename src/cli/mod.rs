@@ -21,12 +21,13 @@ use clap_complete::Shell;
 use self::{
     accounting::{LimitsArgs, WhyArgs},
     fit::FitArgs,
-    job_views::{JobsArgs, WhoArgs},
+    job_views::{JobArgs, JobsArgs, WhoArgs},
     node_views::{FilteredArgs, NodeArgs, NodesArgs, OverviewArgs, ReservationsArgs},
     options::FormatArgs,
     publish::{CheckArgs, HtmlArgs, MetricsArgs},
 };
 pub use self::{
+    job_views::WaitForJob,
     publish::{Document, Publish},
     show::Show,
     snapshot::TakeSnapshot,
@@ -50,6 +51,7 @@ pub enum Action {
     /// The same for `check`, which must say so as a Nagios plugin does.
     CheckMistake(String),
     Show(Show),
+    Wait(Show, WaitForJob),
     Publish(Publish),
     Snapshot(TakeSnapshot),
     Fields {
@@ -73,8 +75,7 @@ Examples:
   cinfo -sort gpu -p gpu             the nodes with the most free GPUs first
   cinfo gpus                         free, used and wanted GPUs by type
   cinfo fit -G a100:2 -t 4:00:00     where this job can start
-  cinfo jobs --me --watch            your jobs, kept up to date
-  cinfo who --gpu-type a100          who has the A100s
+  cinfo job                          what became of your latest job
   cinfo --demo                       try it without a cluster";
 
 /// What is free, what is broken and where a job can start on a Slurm cluster
@@ -123,6 +124,8 @@ enum Command {
     Fit(FitArgs),
     /// Why a job waits, and what to change
     Why(WhyArgs),
+    /// What a job is doing, how it ended, and what to ask for
+    Job(JobArgs),
     /// Your accounts, QOS and partitions, and what is left of each limit
     Limits(LimitsArgs),
     /// Limits, free resources and jobs of each partition
@@ -171,10 +174,13 @@ enum Command {
     Man,
 }
 
+/// Their rows have the fields of `nodes` and `jobs`.
+const SINGULAR_VIEWS: [&str; 2] = ["node", "job"];
+
 fn catalog_keys() -> PossibleValuesParser {
     let value = |entry: catalog::Entry| {
         clap::builder::PossibleValue::new(entry.key)
-            .aliases((entry.key == "nodes").then_some("node"))
+            .aliases(entry.key.strip_suffix('s').filter(|one| SINGULAR_VIEWS.contains(one)))
     };
     PossibleValuesParser::new(catalog::entries().into_iter().map(value))
 }
@@ -216,6 +222,10 @@ impl Cli {
             Some(Command::Limits(args)) => args.resolve(),
             Some(Command::Reservations(args)) => args.resolve(),
             Some(Command::Jobs(args)) => args.resolve(),
+            Some(Command::Job(args)) => match args.resolve()? {
+                (show, Some(wait)) => return Ok(Action::Wait(show, wait)),
+                (show, None) => Ok(show),
+            },
             Some(Command::Problems(args)) => {
                 args.resolve(|filter, layout| Problems { filter, layout })
             }
@@ -223,7 +233,7 @@ impl Cli {
             Some(Command::Check(args)) => return Ok(Action::Publish(args.resolve())),
             Some(Command::Html(args)) => return Ok(Action::Publish(args.resolve())),
             Some(Command::Fields { view, format }) => {
-                let key = if view == "node" { "nodes".to_owned() } else { view };
+                let key = if SINGULAR_VIEWS.contains(&&*view) { view + "s" } else { view };
                 return Ok(Action::Fields { key, format: format.format(), style: format.style() });
             }
             Some(Command::Snapshot(args)) => return Ok(Action::Snapshot(args.resolve())),

@@ -11,7 +11,7 @@ use jiff::{Span, SpanRelativeTo, Timestamp, tz::TimeZone};
 use super::show::Show;
 use crate::{
     error::{Error, Result},
-    model::{natural, time},
+    model::{Since, natural, time},
     process::{input, stdout::StyleChoice},
     render::Format,
     report::{
@@ -111,7 +111,7 @@ pub struct SourceArgs {
     #[arg(short = 'M', long, alias = "cluster", value_name = "NAMES", value_delimiter = ',', conflicts_with = "saved", value_parser = NonEmptyStringValueParser::new())]
     clusters: Vec<String>,
 
-    /// Read a snapshot or scontrol's output; - is standard input (repeatable)
+    /// Read a snapshot, or scontrol's or sacct's text; - is stdin (repeatable)
     #[arg(long, value_name = "FILE", group = "saved")]
     from: Vec<PathBuf>,
 
@@ -259,6 +259,16 @@ fn age(text: &str) -> Result<Duration, &'static str> {
         span.to_duration(SpanRelativeTo::days_are_24_hours()).ok()?.try_into().ok()
     };
     seconds(text).ok().or_else(with_unit).ok_or("expected a length of time such as 90s, 5m or 2h")
+}
+
+/// A bare number is refused, as nobody could tell its unit.
+pub fn since(text: &str) -> Result<Since, &'static str> {
+    let today = text.eq_ignore_ascii_case("today").then_some(Since::Today);
+    let ago = || age(text).ok().filter(|_| seconds(text).is_err());
+    today
+        .or_else(|| Some(Since::SecondsAgo(ago()?.as_secs())))
+        .or_else(|| moment(text).ok().map(Since::Time))
+        .ok_or("expected a length such as 7d, 2h or 30m, today, or a date such as 2026-03-01")
 }
 
 fn watch_interval(text: &str) -> Result<Duration, &'static str> {

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use clap::ValueHint;
 
-use super::options::SourceArgs;
+use super::options::{SourceArgs, since};
 use crate::{
-    model::Needs,
+    model::{Needs, Since},
     source::{Input, snapshot},
 };
 
@@ -20,6 +20,10 @@ pub struct SnapshotArgs {
     #[arg(long, requires = "output")]
     public: bool,
 
+    /// Also store past runs: 7d, 2h, today or a date
+    #[arg(long, value_name = "WHEN", value_parser = since)]
+    since: Option<Since>,
+
     /// Read only what a view needs; this is how -M reads each of several clusters
     #[arg(long, hide = true, value_parser = snapshot::parse_needs)]
     needs: Option<Needs>,
@@ -32,13 +36,21 @@ pub struct TakeSnapshot {
     pub input: Input,
     pub output: Option<PathBuf>,
     pub is_public: bool,
+    pub since: Option<Since>,
     pub needs: Option<Needs>,
     pub verbose: bool,
 }
 
 impl SnapshotArgs {
     pub fn resolve(self) -> TakeSnapshot {
-        let Self { output, public: is_public, needs, source } = self;
-        TakeSnapshot { output, is_public, needs, verbose: source.verbose, input: source.input() }
+        let Self { output, public: is_public, since, needs, source } = self;
+        TakeSnapshot {
+            output,
+            is_public,
+            since,
+            needs,
+            verbose: source.verbose,
+            input: source.input(),
+        }
     }
 }

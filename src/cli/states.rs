@@ -3,7 +3,7 @@
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use crate::{
-    model::{Flags, JobState, NodeState},
+    model::{Flags, JobState, NodeState, Outcome},
     report::filters::{NodeStateTest, jobs::JobStateTest},
 };
 
@@ -43,7 +43,7 @@ const NODE_WORDS: Words<NodeStateTest> = {
 };
 
 const JOB_WORDS: Words<JobStateTest> = {
-    use JobStateTest::{Among, Slurm};
+    use JobStateTest::{Among, Ended, Slurm};
     &[
         (&["running", "r"], Among(&[JobState::Running])),
         (&["suspended", "s"], Among(&[JobState::Suspended])),
@@ -59,8 +59,8 @@ const JOB_WORDS: Words<JobStateTest> = {
         (&["configuring", "cf"], Slurm("CONFIGURING")),
         (&["deadline", "dl"], Slurm("DEADLINE")),
         (&["failed", "f"], Slurm("FAILED")),
-        (&["node_fail", "nf"], Slurm("NODE_FAIL")),
-        (&["out_of_memory", "oom"], Slurm("OUT_OF_MEMORY")),
+        (&["node_fail", "nf", "node_failure"], Slurm("NODE_FAIL")),
+        (&["out_of_memory", "oom"], Ended(Outcome::OutOfMemory)),
         (&["preempted", "pr"], Slurm("PREEMPTED")),
         (&["requeued", "rq"], Slurm("REQUEUED")),
         (&["requeue_hold", "rh"], Slurm("REQUEUE_HOLD")),

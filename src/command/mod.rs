@@ -6,6 +6,7 @@ mod probe;
 mod publish;
 mod snapshot;
 mod view;
+mod wait;
 
 use std::io::{self, Write};
 
@@ -29,6 +30,7 @@ pub fn run(action: Action) -> Result<Exit> {
             return Ok(Exit::Usage);
         }
         Action::Show(show) => return view::show(show, &mut out),
+        Action::Wait(show, request) => return wait::run(show, request, &mut out),
         Action::Publish(request) => return publish::run(&request, &mut out),
         Action::CheckMistake(message) => return Ok(publish::refuse_check(&message, &mut out)),
         Action::Snapshot(request) => snapshot::take(request, &mut out)?,

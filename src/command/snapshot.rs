@@ -21,14 +21,17 @@ pub fn take(request: TakeSnapshot, out: &mut impl Write) -> Result<()> {
     let mut source = Source::open(request.input)?;
     let snapshot = match &request.needs {
         Some(needs) => Snapshot::of(source.read(needs, false)?),
-        None => source.snapshot()?,
+        None => source.snapshot(request.since)?,
     };
     snapshot.cluster.warnings.iter().for_each(warn);
     let document = Document::of(&snapshot);
     let Some(path) = request.output else {
         return Ok(render::json::write_document(out, &document)?);
     };
-    let readers = match (request.is_public, snapshot.cluster.settings().has_private_data()) {
+    // slurmdbd has a PrivateData of its own, which the controller does not tell.
+    let cluster = &snapshot.cluster;
+    let is_private = cluster.settings().has_private_data() || cluster.history.is_loaded();
+    let readers = match (request.is_public, is_private) {
         (true, _) => Readers::Others,
         (false, true) => Readers::OwnerOnly,
         (false, false) => Readers::AsBefore,
@@ -38,7 +41,7 @@ pub fn take(request: TakeSnapshot, out: &mut impl Write) -> Result<()> {
     replace(&path, readers, |file| render::json::write_document(file, &document))?;
     if is_being_closed && is_owner_only(&path) {
         warn(format_args!(
-            "{} holds private records (PrivateData), so only its owner can read it; see --public",
+            "{} holds private records (PrivateData) or past runs, so only its owner can read it; see --public",
             path.display()
         ));
     }

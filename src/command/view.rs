@@ -11,7 +11,7 @@ use crate::{
         stdout,
     },
     render::{self, Format},
-    report::clusters,
+    report::{View, clusters},
     source::{Reading, Source},
     watch,
 };
@@ -29,6 +29,10 @@ pub fn show(show: Show, out: &mut impl Write) -> Result<Exit> {
     if let Some(interval) = show.watch {
         return watch::run(show, reading.only()?, watch::Feed { source, needs, interval }, out);
     }
+    print(&*show.view, &show, reading, out)
+}
+
+pub fn print(view: &dyn View, show: &Show, reading: Reading, out: &mut impl Write) -> Result<Exit> {
     let is_one = reading.clusters.len() + reading.failures.len() == 1;
     let Reading { clusters, failures } =
         if is_one { Reading::of(vec![reading.only()?]) } else { reading };
@@ -39,11 +43,11 @@ pub fn show(show: Show, out: &mut impl Write) -> Result<Exit> {
     };
     let report = if is_one {
         first.warnings.iter().for_each(warn);
-        timed("report", || clusters::of_one(&*show.view, first))?
+        timed("report", || clusters::of_one(view, first))?
     } else if show.format == Format::Hostlist {
         return Err(Error::Usage("--hostlist takes one cluster at a time".to_owned()));
     } else {
-        let (report, failures) = timed("report", || clusters::of_several(&*show.view, clusters))?;
+        let (report, failures) = timed("report", || clusters::of_several(view, clusters))?;
         has_failed |= name_failures(failures);
         report
     };
@@ -57,7 +61,7 @@ pub fn show(show: Show, out: &mut impl Write) -> Result<Exit> {
         say(advice);
     }
     Ok(match report.found_nothing {
-        _ if has_failed => Exit::Failed,
+        _ if has_failed || report.is_partial => Exit::Failed,
         true => Exit::NoMatch,
         false => Exit::Done,
     })

@@ -7,6 +7,9 @@ use std::{io, time::Duration};
 pub use self::slurm::{SlurmCode, SlurmError, WITHOUT_SLURM};
 use crate::process::printable::excerpt;
 
+pub const NO_ACCOUNTING: &str =
+    "this site keeps no accounting, so Slurm forgets a job soon after it ends";
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
@@ -42,6 +45,9 @@ pub enum Exit {
     Failed,
     Usage,
     NoMatch,
+    /// These two end `job --wait`.
+    JobFailed,
+    JobStuck,
     /// `check` has the codes of a Nagios plugin.
     Plugin(u8),
 }
@@ -53,6 +59,8 @@ impl Exit {
             Self::Failed => 1,
             Self::Usage => 2,
             Self::NoMatch => 3,
+            Self::JobFailed => 4,
+            Self::JobStuck => 5,
             Self::Plugin(code) => code,
         }
     }

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use jiff::Timestamp;
 
 use super::{
-    Accounting, Config, Job, License, Node, Partition, PriorityFactors, Records, Reservation, Text,
+    Accounting, Config, History, Job, JobState, License, Node, Partition, PriorityFactors, Records,
+    Reservation, Text,
     hostlist::Hostlist,
     index::{Index, JobIndex, NodeIndex},
     natural,
@@ -31,6 +32,7 @@ pub struct Cluster {
     pub accounting: Records<Accounting>,
     pub licenses: Records<Vec<License>>,
     pub priority_factors: Records<Vec<PriorityFactors>>,
+    pub history: Records<History>,
     /// What the reader must know about this read.
     pub warnings: Vec<String>,
     /// Built from the records above, which must not change once a view has them.
@@ -77,7 +79,7 @@ impl Cluster {
         #[rustfmt::skip]
         let Self {
             nodes, partitions, jobs, reservations, config, accounting, licenses, priority_factors,
-            warnings, name: _, is_remote: _, origin: _, now: _, viewer: _, index: _,
+            history, warnings, name: _, is_remote: _, origin: _, now: _, viewer: _, index: _,
         } = further;
         self.nodes.fill(nodes);
         self.partitions.fill(partitions);
@@ -87,14 +89,26 @@ impl Cluster {
         self.accounting.fill(accounting);
         self.licenses.fill(licenses);
         self.priority_factors.fill(priority_factors);
+        self.history.fill(history);
         self.warnings.extend(warnings);
         self.index = Index::default();
+    }
+
+    pub fn join_history(&mut self) {
+        if let Some(history) = self.history.loaded_mut() {
+            history.join(self.jobs.loaded_mut().map_or(&mut [], Vec::as_mut_slice));
+        }
+    }
+
+    /// The controller's jobs, and then the past runs that are at hand.
+    pub fn runs(&self) -> impl Iterator<Item = &Job> + Clone {
+        self.jobs.iter().chain(self.history.loaded().into_iter().flat_map(|history| &history.runs))
     }
 
     /// The jobs with these ids, or with none, the viewer's.
     pub fn jobs_named(&self, ids: &[String]) -> impl Iterator<Item = &Job> {
         let viewer = self.viewer.as_ref().map(|viewer| viewer.uid);
-        self.jobs.iter().filter(move |job| match ids {
+        self.runs().filter(move |job| match ids {
             [] => viewer.is_some() && job.uid == viewer,
             ids => ids.iter().any(|id| job.has_id(id)),
         })
@@ -118,7 +132,7 @@ impl Cluster {
     pub fn partition_names(&self) -> Vec<&str> {
         let recorded = self.partitions.iter().map(|partition| &*partition.name);
         let of_nodes = self.nodes.iter().map(|node| &node.partitions);
-        let of_jobs = self.jobs.iter().map(|job| &job.partitions);
+        let of_jobs = self.runs().map(|job| &job.partitions);
         let lists: foldhash::HashSet<_> = of_nodes.chain(of_jobs).collect();
         natural::distinct(recorded.chain(lists.into_iter().flat_map(|list| list.iter())))
     }
@@ -139,7 +153,16 @@ impl Cluster {
     }
 
     pub fn job(&self, index: JobIndex) -> &Job {
-        &self.jobs.loaded().expect("an index comes from loaded jobs")[index.0]
+        let jobs = self.jobs.loaded().expect("an index comes from loaded jobs");
+        let past =
+            || &self.history.loaded().expect("or from loaded history").runs[index.0 - jobs.len()];
+        jobs.get(index.0).unwrap_or_else(past)
+    }
+
+    /// The past runs that have ended, whose indexes follow those of the controller's jobs.
+    pub fn indexed_past_runs(&self) -> impl Iterator<Item = (JobIndex, &Job)> {
+        let past = (0..).map(JobIndex).zip(self.runs()).skip(self.jobs.iter().count());
+        past.filter(|(_, run)| run.state == JobState::Finished)
     }
 
     pub fn indexed_jobs(&self) -> impl Iterator<Item = (JobIndex, &Job)> {

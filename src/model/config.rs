@@ -39,6 +39,8 @@ pub struct Config {
     pub priority_flags: NameList,
     pub backfill: Backfill,
     pub mcs: Mcs,
+    /// The seconds between two measurements of a task (`JobAcctGatherFrequency`).
+    pub sample_interval: Option<u64>,
     pub private_jobs: bool,
     pub private_reservations: bool,
     pub private_usage: bool,
@@ -55,6 +57,11 @@ impl Config {
     pub fn submit_plugins(&self) -> impl Iterator<Item = &Text> {
         let plugins = self.unmodelled.iter().filter(|it| it.touches == Touches::Submission);
         plugins.map(|setting| &setting.name)
+    }
+
+    /// With an interval of 0, a task is measured only as it ends.
+    pub fn sample_seconds(&self) -> u64 {
+        self.sample_interval.map_or(30, |seconds| if seconds == 0 { u64::MAX } else { seconds })
     }
 
     /// Whether `PrivateData` covers any of the controller's records.

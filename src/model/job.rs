@@ -4,7 +4,10 @@ use std::fmt;
 
 use jiff::Timestamp;
 
-use super::{NameList, Resources, Sharing, Submission, Text, hostlist::Hostlist, time::Limit};
+use super::{
+    ExitStatus, NameList, Outcome, Resources, Run, Sharing, Step, Submission, Text,
+    hostlist::Hostlist, time::Limit,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Job {
@@ -23,6 +26,8 @@ pub struct Job {
     /// As scontrol shows it: with `_` for white space.
     pub reason: Option<Text>,
     pub submit_time: Option<Timestamp>,
+    /// When holds, dependencies and its begin time let it compete for nodes.
+    pub eligible_time: Option<Timestamp>,
     /// For a pending job, Slurm's estimate.
     pub start_time: Option<Timestamp>,
     pub end_time: Option<Timestamp>,
@@ -48,9 +53,23 @@ pub struct Job {
     pub preemptable_time: Option<Timestamp>,
     /// For a pending job, in a view that needs the policy.
     pub submission: Option<Box<Submission>>,
+    /// Once it has run and ended.
+    pub exit: Option<ExitStatus>,
+    pub files: JobFiles,
+    /// In a view that reads history.
+    pub run: Option<Box<Run>>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+/// A log's name may be relative, and may hold sbatch's patterns, such as `%j`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct JobFiles {
+    pub workdir: Option<Text>,
+    pub stdout: Option<Text>,
+    /// `None` where it goes with standard output.
+    pub stderr: Option<Text>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum JobId {
     Plain,
     /// One task, or all that are still pending, such as `5-99:2%10`.
@@ -144,6 +163,32 @@ impl JobState {
 }
 
 impl Job {
+    /// The number that all of `ids` start with, if they are one id.
+    pub fn only_number(ids: &[String]) -> Option<u32> {
+        let [id] = ids else { return None };
+        id.split(['_', '+']).next()?.parse().ok()
+    }
+
+    pub fn has_started(&self) -> bool {
+        self.allocated.is_some()
+    }
+
+    pub fn steps(&self) -> &[Step] {
+        self.run.as_ref().map_or(&[], |run| &run.steps)
+    }
+
+    pub fn step_out_of_memory(&self) -> Option<&Step> {
+        self.steps().iter().filter(|step| step.ran_out_of_memory).max_by_key(|it| it.is_numbered())
+    }
+
+    /// `None` until it has ended. When a step is killed for memory, Slurm may call the job FAILED.
+    pub fn outcome(&self) -> Option<Outcome> {
+        match Outcome::of(&self.slurm_state)? {
+            Outcome::Failed if self.step_out_of_memory().is_some() => Some(Outcome::OutOfMemory),
+            outcome => Some(outcome),
+        }
+    }
+
     /// How many jobs this record stands for; `None` if Slurm cut the list of tasks short.
     pub fn count(&self) -> Option<u64> {
         let JobId::Array { tasks, .. } = &self.id else {
@@ -175,6 +220,17 @@ impl Job {
         }
     }
 
+    /// An id that names this record alone, as the number of an array's pending tasks does not.
+    pub fn own_id(&self) -> String {
+        match &self.id {
+            JobId::Array { parent, tasks } => match task_ranges(tasks).flatten().next() {
+                Some((first, ..)) => format!("{parent}_{first}"),
+                None => parent.to_string(),
+            },
+            _ => self.to_string(),
+        }
+    }
+
     /// Orders jobs by id, with the parts of an array or a heterogeneous job together.
     pub fn place_in_order(&self) -> (u32, u32) {
         match &self.id {
@@ -200,6 +256,16 @@ pub fn task_ranges(tasks: &str) -> impl Iterator<Item = Option<(u32, u32, u32)>>
         let (first, last, step) = (first.parse().ok()?, last.parse().ok()?, step.parse().ok()?);
         (first <= last && step > 0).then_some((first, last, step))
     })
+}
+
+/// Rising `tasks` as `--array` takes them, such as `1,4-6`.
+pub fn task_list(tasks: impl Iterator<Item = u32>) -> String {
+    let tasks: Vec<u32> = tasks.collect();
+    let ranges = tasks.chunk_by(|a, b| a.checked_add(1) == Some(*b)).map(|range| match range {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => range[0].to_string(),
+    });
+    ranges.collect::<Vec<_>>().join(",")
 }
 
 /// The id as squeue writes it.

@@ -1,5 +1,7 @@
 //! What a view asks of a source.
 
+use super::{HistoryQuery, Job};
+
 /// The records that a view needs; a live source asks for no others.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Needs {
@@ -15,6 +17,11 @@ pub struct Needs {
     pub accounting: Option<Users>,
     pub licenses: bool,
     pub priority_factors: bool,
+    /// Past runs, which are the one thing that waits for slurmdbd.
+    pub history: Option<HistoryQuery>,
+    /// The view is about the jobs that `history` names, or else the viewer's latest. A live source
+    /// reads those first, and the other records only if the scheduler has something to say of them.
+    pub is_for_cards: bool,
     pub cluster_name: bool,
     /// Hidden and group-restricted partitions too, with their nodes and jobs.
     pub all: bool,
@@ -40,6 +47,8 @@ pub enum JobScope {
     Everywhere,
     /// At least those of one user id.
     User(u32),
+    /// At least the one of this number, with its other tasks or components.
+    Only(u32),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -69,6 +78,12 @@ pub enum WhoseRules {
 }
 
 impl Needs {
+    /// The least that shows these jobs, if the controller has them.
+    pub fn of_jobs(ids: &[String]) -> Self {
+        let jobs = Some(Job::only_number(ids).map_or(JobScope::Everywhere, JobScope::Only));
+        Self { jobs, all: true, ..Self::default() }
+    }
+
     /// With what is hidden too, if `--all` asks for it.
     pub fn or_all(self, all: bool) -> Self {
         Self { all: self.all || all, ..self }
@@ -81,7 +96,11 @@ impl Needs {
 
     /// Whether the view would be wrong without them. They tell, for one, whether jobs are private.
     pub fn requires_settings(&self) -> bool {
-        self.policy || self.jobs.is_some() || self.rules.is_some() || self.preemption
+        self.policy
+            || self.jobs.is_some()
+            || self.history.is_some()
+            || self.rules.is_some()
+            || self.preemption
     }
 
     /// Whether the view has what the rule of availability needs.

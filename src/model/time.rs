@@ -42,6 +42,11 @@ impl Limit {
         Self::Seconds((to.as_second() - from.as_second()).max(0).unsigned_abs())
     }
 
+    pub fn seconds(self) -> Option<u64> {
+        let Self::Seconds(seconds) = self else { return None };
+        Some(seconds)
+    }
+
     /// When this much time has passed since `start`; never is [`Timestamp::MAX`].
     pub fn after(self, start: Timestamp) -> Timestamp {
         match self {

@@ -42,7 +42,12 @@ pub fn parse_mib(text: &str) -> Option<u64> {
     Some((size * 1024_f64.powi(power)).ceil() as u64)
 }
 
-fn value<'a>(tres: &'a str, key: &str) -> Option<&'a str> {
+/// An amount in MiB, as `--mem` takes it.
+pub fn write_mib(mib: u64) -> String {
+    if mib.is_multiple_of(1024) { format!("{}G", mib / 1024) } else { format!("{mib}M") }
+}
+
+pub fn value<'a>(tres: &'a str, key: &str) -> Option<&'a str> {
     tres.split(',').find_map(|pair| pair.strip_prefix(key)?.strip_prefix('='))
 }
 

@@ -10,7 +10,7 @@ use crate::{
     process::{printable::printable, stdout::Style},
     report::{
         fields::{table::Table, value::Tone},
-        page::CardGroup,
+        page::{CardGroup, CardLine},
     },
 };
 
@@ -33,13 +33,30 @@ pub fn write_groups(out: &mut impl Write, groups: &[CardGroup], style: Style) ->
     let indent = lines.map(|line| line.label.len()).max().unwrap_or(0);
     for group in groups {
         writeln!(out, "{}", painted(&printable(group.title), Tone::Strong, style))?;
-        for line in &group.lines {
-            let parts =
-                Vec::from_iter(line.values.iter().map(|value| (text_of(value), value.tone())));
-            write_line(out, &format!("  {:indent$}  ", line.label), &parts, style)?;
-        }
+        write_lines(out, &group.lines, indent, style)?;
     }
     Ok(())
+}
+
+pub fn write_facts(out: &mut impl Write, groups: &[Vec<CardLine>], style: Style) -> io::Result<()> {
+    let indent = groups.iter().flatten().map(|line| line.label.len()).max().unwrap_or(0);
+    for (index, lines) in groups.iter().filter(|lines| !lines.is_empty()).enumerate() {
+        out.write_all(if index > 0 { b"\n" } else { b"" })?;
+        write_lines(out, lines, indent, style)?;
+    }
+    Ok(())
+}
+
+fn write_lines(
+    out: &mut impl Write,
+    lines: &[CardLine],
+    indent: usize,
+    style: Style,
+) -> io::Result<()> {
+    lines.iter().try_for_each(|line| {
+        let parts = Vec::from_iter(line.values.iter().map(|value| (text_of(value), value.tone())));
+        write_line(out, &format!("  {:indent$}  ", line.label), &parts, style)
+    })
 }
 
 /// Only the first part has its colour, and only if it fits on the first line.

@@ -3,7 +3,11 @@
 use jiff::tz::TimeZone;
 
 use super::marks;
-use crate::{model::gpu::Gpu, process::printable::printable, report::fields::value::Value};
+use crate::{
+    model::{Bound, gpu::Gpu},
+    process::printable::printable,
+    report::fields::value::Value,
+};
 
 const BAR_WIDTH: u64 = 10;
 
@@ -28,6 +32,15 @@ pub fn append(out: &mut String, value: &Value) {
         }
         Value::Withheld(count) => *out += &format!("({count})"),
         Value::Hundredths(number) => *out += &format!("{}.{:02}", number / 100, number % 100),
+        Value::Share(share) => {
+            out.push_str(match share.bound {
+                Bound::Exact => "",
+                Bound::AtMost => "≤",
+                Bound::AtLeast => "≥",
+            });
+            out.push_str(itoa::Buffer::new().format((share.value * 100.0).round() as u64));
+            out.push('%');
+        }
         Value::Time(time) => {
             *out += &TimeZone::system().to_datetime(*time).strftime("%F %R").to_string()
         }

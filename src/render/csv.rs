@@ -8,7 +8,7 @@ use crate::{
     process::printable::printable,
     report::fields::{
         table::Table,
-        value::{Value, word_as_key},
+        value::{Value, rounded, word_as_key},
     },
 };
 
@@ -32,6 +32,7 @@ fn cell(value: &Value) -> String {
         Value::Withheld(number) | Value::Bar(number) | Value::Duration(Limit::Seconds(number)) => {
             number.to_string()
         }
+        Value::Share(share) => rounded(*share).to_string(),
         Value::Word(word, _) => word_as_key(word),
         Value::Time(time) => time.to_string(),
         _ => match text_of(value) {

@@ -238,7 +238,14 @@ impl<'t> Grid<'t> {
 fn is_numeric(unit: Unit) -> bool {
     matches!(
         unit,
-        Unit::Count | Unit::Mib | Unit::Gb | Unit::Mhz | Unit::Load | Unit::Seconds | Unit::Figures
+        Unit::Count
+            | Unit::Mib
+            | Unit::Gb
+            | Unit::Mhz
+            | Unit::Load
+            | Unit::Share
+            | Unit::Seconds
+            | Unit::Figures
     )
 }
 

@@ -13,7 +13,7 @@ use crate::{
         Datum, Report,
         fields::{
             table::Table,
-            value::{NestedRow, Value, word_as_key},
+            value::{NestedRow, Value, rounded, word_as_key},
         },
         views::schema,
     },
@@ -70,6 +70,7 @@ impl Serialize for Value<'_> {
             | Self::Bar(number)
             | Self::Duration(Limit::Seconds(number)) => json.serialize_u64(*number),
             Self::Hundredths(number) => json.serialize_f64(f64::from(*number) / 100.0),
+            Self::Share(share) => json.serialize_f64(rounded(*share)),
             Self::Text(text) => json.serialize_str(text),
             Self::Hosts { text, .. } => json.serialize_str(text),
             Self::States(_) => json.serialize_str(&text_of(self)),

@@ -47,6 +47,7 @@ pub fn write(out: &mut impl Write, page: &[Block], style: Style) -> io::Result<T
                 card::write_groups(out, groups, style)?
             }
             Block::Card { table, row, .. } => card::write_fields(out, table, *row, style)?,
+            Block::Facts(groups) => card::write_facts(out, groups, style)?,
             Block::Prose(paragraphs) => {
                 paragraphs.iter().try_for_each(|each| paragraph(out, each, style))?
             }

@@ -59,6 +59,7 @@ pub fn of_several<'a>(
     }
     let mut merged = Report {
         found_nothing: reports.iter().all(|(_, report)| report.found_nothing),
+        is_partial: reports.iter().any(|(_, report)| report.is_partial),
         advice_if_long: reports.iter().find_map(|(_, report)| report.advice_if_long),
         ..Report::default()
     };

@@ -24,6 +24,8 @@ pub enum Block<'a> {
         row: usize,
         groups: Vec<CardGroup<'a>>,
     },
+    /// Labelled lines, in groups with a blank line between them.
+    Facts(Vec<Vec<CardLine<'a>>>),
     Prose(Vec<Paragraph>),
     /// A mark for each node.
     Map(Vec<MapNode<'a>>),

@@ -31,6 +31,8 @@ pub struct Report<'a> {
     pub advice_if_long: Option<&'static str>,
     /// The answer is "nowhere", which has its own exit code.
     pub found_nothing: bool,
+    /// Some of what was asked for could not be read, so the run fails once it has printed the rest.
+    pub is_partial: bool,
 }
 
 pub enum Datum<'a> {

@@ -4,13 +4,16 @@ pub mod age;
 mod bounds;
 mod child;
 mod clusters;
+mod job_log;
 mod job_memory;
 #[cfg(libslurm)]
 mod libslurm;
 mod live;
 mod node_partitions;
 mod options;
+mod past_run;
 mod paste;
+mod sacct;
 mod saved;
 mod saved_text;
 pub mod sbatch_test;
@@ -27,7 +30,7 @@ pub use self::{
 };
 use crate::{
     error::Result,
-    model::{Cluster, Needs, natural},
+    model::{Cluster, Needs, Since, natural},
     process::diagnostics::trace,
 };
 
@@ -76,11 +79,12 @@ impl Source {
         self.read_all(needs, announce)?.only()
     }
 
-    pub fn snapshot(&mut self) -> Result<Snapshot> {
+    /// It holds past runs only with `since`.
+    pub fn snapshot(&mut self, since: Option<Since>) -> Result<Snapshot> {
         match self {
-            Self::Live(live) => live.snapshot(),
+            Self::Live(live) => live.snapshot(since),
             Self::Clusters(_) => Reading::of(Vec::new()).only(),
-            Self::Saved(options) => saved::snapshot(options),
+            Self::Saved(options) => saved::snapshot(options, since),
         }
     }
 }

@@ -6,17 +6,20 @@ use super::{
     age,
     bounds::MAX_INPUT_MIB,
     options::{Reading, SavedOptions},
-    paste, saved_text,
+    paste,
+    sacct::{self, Runs},
+    saved_text,
     scontrol::Parser,
     snapshot::{self, Snapshot},
 };
 use crate::{
     error::{Error, Result},
-    model::{Cluster, Needs, Origin, natural},
+    model::{Cluster, History, HistoryQuery, Job, Needs, Origin, Records, Since, natural},
     process::{diagnostics::timed, input, printable::excerpt},
 };
 
 const DEMO: &str = include_str!("demo.txt");
+const DEMO_HISTORY: &str = include_str!("demo_history.txt");
 /// 2026-03-10T09:00:00Z, when the demo cluster was as its text says.
 const DEMO_TIME: Timestamp = Timestamp::constant(1_773_133_200, 0);
 
@@ -49,8 +52,9 @@ pub fn read(options: &SavedOptions, needs: &Needs) -> Result<Reading> {
     }
 }
 
-pub fn snapshot(options: &SavedOptions) -> Result<Snapshot> {
-    match read_files(options, &Snapshot::needs())? {
+pub fn snapshot(options: &SavedOptions, since: Option<Since>) -> Result<Snapshot> {
+    let history = HistoryQuery::of_all(since);
+    match read_files(options, &Needs { history, ..Snapshot::needs() })? {
         Saved::Text(mut text) => {
             let gaps = gaps(&text.cluster, &Snapshot::needs());
             text.cluster.warnings.extend(gaps);
@@ -64,12 +68,19 @@ fn read_files(options: &SavedOptions, needs: &Needs) -> Result<Saved> {
     if options.files.is_empty() {
         let mut parser = Parser::new(TimeZone::UTC, needs).in_one_round();
         saved_text::add(&mut parser, "the demo", DEMO)?;
-        return Ok(of_text(parser.finish(Origin::Demo, options.now.unwrap_or(DEMO_TIME))));
+        let mut runs = Runs::new(TimeZone::UTC, |_| None);
+        if needs.history.is_some() {
+            sacct::take_tables("the demo", DEMO_HISTORY, &mut runs)?;
+        }
+        let cluster = parser.finish(Origin::Demo, options.now.unwrap_or(DEMO_TIME));
+        return Ok(of_text(cluster, Some(runs.finish()), needs));
     }
     // scontrol writes local time, with no zone.
     let mut parser = Parser::new(TimeZone::system(), needs).in_one_round();
     let (mut snapshots, mut text_file) = (Reading::of(Vec::new()), None);
     let (mut room, mut has_snapshot) = (MAX_INPUT_MIB << 20, false);
+    // The text may be from another machine, where user ids have other names.
+    let (mut runs, mut has_runs) = (Runs::new(TimeZone::system(), |_| None), false);
     for path in &options.files {
         let name = input::name(path);
         let fail = |why: String| Error::Read(format!("cannot read {name}: {why}"));
@@ -84,7 +95,11 @@ fn read_files(options: &SavedOptions, needs: &Needs) -> Result<Saved> {
             let text = input::text(&bytes);
             let text = paste::without_banner(&text);
             if !snapshot::is_snapshot(text) {
-                saved_text::add(&mut parser, &name, text)?;
+                let rest = sacct::take_tables(&name, text, &mut runs)?;
+                has_runs |= rest.is_some();
+                if rest.as_ref().is_none_or(|rest| !rest.trim().is_empty()) {
+                    saved_text::add(&mut parser, &name, rest.as_deref().unwrap_or(text))?;
+                }
                 text_file = Some(name.clone());
                 return Ok(());
             }
@@ -108,13 +123,20 @@ fn read_files(options: &SavedOptions, needs: &Needs) -> Result<Saved> {
              `cinfo snapshot --from FILE` makes a snapshot of it."
         ))),
         Some(_) => {
-            Ok(of_text(parser.finish(Origin::File, options.now.unwrap_or_else(Timestamp::now))))
+            let cluster = parser.finish(Origin::File, options.now.unwrap_or_else(Timestamp::now));
+            Ok(of_text(cluster, has_runs.then(|| runs.finish()), needs))
         }
         None => Ok(Saved::Snapshots(snapshots)),
     }
 }
 
-fn of_text(mut cluster: Cluster) -> Saved {
+/// Where the text has no jobs of the controller's, sacct's `runs` stand in for them.
+fn of_text(mut cluster: Cluster, runs: Option<Vec<Job>>, needs: &Needs) -> Saved {
+    if needs.history.is_some() || !cluster.jobs.is_loaded() {
+        let history = runs.map(|runs| History { runs, since: None });
+        cluster.history = Records::if_found(history, needs.history.is_some());
+        cluster.join_history();
+    }
     cluster.name = cluster.settings().cluster_name.clone();
     let hidden = cluster.partitions.iter().filter(|partition| partition.is_hidden);
     let unlisted_partitions = hidden.map(|partition| partition.name.clone()).collect();
@@ -140,7 +162,7 @@ fn add_snapshot(
 /// What the text lacks that a live read would have had.
 fn gaps(cluster: &Cluster, needs: &Needs) -> Vec<String> {
     let mut gaps = Vec::new();
-    if needs.nodes && !cluster.nodes.is_loaded() {
+    if needs.nodes && !cluster.nodes.is_loaded() && !needs.is_for_cards {
         let advice = "the input has no node records; add the output of `scontrol -d show node`";
         gaps.push(advice.to_owned());
     }

@@ -14,8 +14,10 @@ pub fn needs(needs: &Needs, first: &Cluster) -> Option<Needs> {
         Some(WhoseRules::User(name)) => users = vec![name.clone()],
         Some(WhoseRules::JobOwners(ids)) => {
             let mut jobs: Vec<&Job> = first.jobs_named(ids).collect();
+            let is_judged = |job: &&&Job| job.state.is_pending() || needs.is_for_cards;
+            users =
+                natural::distinct(jobs.iter().filter(is_judged).map(|job| job.user.to_string()));
             jobs.retain(|job| job.state.is_pending());
-            users = natural::distinct(jobs.iter().map(|job| job.user.to_string()));
             further.licenses = jobs.iter().any(|job| job.licenses.is_some());
             further.priority_factors = config.weighs_priority && !jobs.is_empty();
         }

@@ -1,6 +1,6 @@
 //! A number of jobs, with each pending array task counted.
 
-use std::{iter::Sum, ops::AddAssign};
+use std::{fmt, iter::Sum, ops::AddAssign};
 
 use crate::model::Job;
 
@@ -37,5 +37,14 @@ impl AddAssign for JobCount {
 impl Sum for JobCount {
     fn sum<I: Iterator<Item = Self>>(counts: I) -> Self {
         Self(counts.map(|count| count.0).sum())
+    }
+}
+
+impl fmt::Display for JobCount {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.0 {
+            Some(count) => write!(f, "{count}"),
+            None => f.write_str("?"),
+        }
     }
 }

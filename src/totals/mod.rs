@@ -10,5 +10,6 @@ pub mod overlaps;
 pub mod partitions;
 pub mod problems;
 pub mod queue;
+pub mod spread;
 pub mod states;
 pub mod subset;

@@ -8,9 +8,9 @@ use crate::{
         fields::{Subject, layout::Layout},
         filters::{HostSet, NodeFilter, PartitionFilter, jobs::JobFilter},
         views::{
-            gpus::Gpus, jobs::Jobs, limits::Limits, node_detail::NodeDetail, nodes::Nodes,
-            overview::Overview, partitions::Partitions, problems::Problems,
-            reservations::Reservations, who::Who, why::Why,
+            gpus::Gpus, job::JobCard, jobs::Jobs, limits::Limits, node_detail::NodeDetail,
+            nodes::Nodes, overview::Overview, partitions::Partitions, problems::Problems,
+            reservations::Reservations, who::Who,
         },
     },
     totals::{groups::Grouping, holders::HolderKind},
@@ -85,9 +85,9 @@ impl Destination {
                 let (title, gpu_types) = (format!("{name} nodes"), vec![name]);
                 Self::new(&title, nodes(NodeFilter { gpu_types, ..any }), all)
             }
-            Subject::PendingJob(id) => {
-                let title = format!("why {id}");
-                Self::new(&title, Why { ids: vec![id], layout: Layout::usual() }, all)
+            Subject::Job(id) => {
+                let title = format!("job {id}");
+                Self::new(&title, JobCard { ids: vec![id], layout: Layout::usual() }, all)
             }
         })
     }

@@ -9,6 +9,7 @@ mod common;
 mod confirm;
 mod faults;
 mod fit;
+mod history;
 mod patience;
 mod reading;
 mod sites;

@@ -27,8 +27,18 @@ pub const VIEWS: [&str; 11] = [
 pub const FIT: &str = "fit --gres gpu:1 -t 10";
 
 /// Keys whose values may differ between two reads of an unchanged cluster.
-const UNSTEADY: [&str; 8] =
-    ["source", "time", "load", "mem_os_free_mib", "time_left", "age", "empty_in", "starts_in"];
+const UNSTEADY: [&str; 10] = [
+    "source",
+    "time",
+    "load",
+    "mem_os_free_mib",
+    "time_left",
+    "age",
+    "empty_in",
+    "starts_in",
+    "elapsed",
+    "waited",
+];
 
 /// The schedulers revise reasons and plans every second, and may do so between two reads.
 const ATTEMPTS: usize = 10;

@@ -23,6 +23,9 @@ const VIEWS: [&str; 13] = [
     "why",
 ];
 
+/// A snapshot keeps none.
+pub const WITHOUT_PATHS: &str = "del(.jobs[]? | .stdout, .stderr, .workdir)";
+
 /// A second controller, on the spare host. Its nodes share names with the first's.
 const SECOND_CLUSTER: &str = r"
 mkdir /var/spool/second
@@ -56,7 +59,11 @@ fn snapshots_and_several_clusters_agree_with_slurm() {
     for backend in BACKENDS {
         for view in VIEWS {
             // `fit` exits with 3 when nothing can start now.
-            let run = |source: &str| format!("cinfo {view} --json {source} || (($? == 3))");
+            let run = |source: &str| {
+                format!(
+                    "{{ cinfo {view} --json {source} || (($? == 3)); }} | jq -c '{WITHOUT_PATHS}'"
+                )
+            };
             let snapshot = format!("--from <(cinfo snapshot --backend {backend})");
             cluster.agreed(&[run(&format!("--backend {backend}")), run(&snapshot)]);
         }

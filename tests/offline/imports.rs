@@ -16,7 +16,8 @@ type Module = Vec<String>;
 #[rustfmt::skip]
 const FLOWS: &[(&[&str], &[&str])] = &[
     (&[], &["process", "error", "model", "source", "scheduler", "totals", "report", "render", "cli", "watch", "command"]),
-    (&["source"], &["bounds", "wait", "child", "users", "job_memory", "node_partitions", "options", "age", "second_round", "scontrol",
+    (&["source"], &["bounds", "wait", "child", "users", "job_memory", "job_log", "past_run", "sacct",
+                    "node_partitions", "options", "age", "second_round", "scontrol",
                     "libslurm", "snapshot", "live", "clusters", "sbatch_test", "paste", "saved_text", "saved"]),
     (&["scheduler"], &["release_rules", "request", "obstacle", "verdict", "policy", "placement", "queue", "rules", "estimate", "judge", "advice"]),
     (&["report"], &["fields", "page", "view", "wording", "filters", "joined", "clusters", "views"]),

@@ -17,6 +17,7 @@ mod formats;
 mod gpus;
 mod guesses;
 mod harness;
+mod history;
 mod html;
 mod imports;
 mod input;
@@ -32,6 +33,7 @@ mod problems;
 mod properties;
 mod queue;
 mod readers;
+mod records;
 mod reservations;
 mod saved_accounting;
 #[cfg(all(feature = "scontrol", target_os = "linux"))]

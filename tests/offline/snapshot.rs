@@ -15,6 +15,10 @@ const EVERY_KEY: &str = include_str!("../snapshots/version-1-every-key.json");
 fn without_source(ran: Ran) -> (Option<i32>, Value) {
     let mut document: Value = serde_json::from_str(&ran.stdout).expect(&ran.stderr);
     document["source"].take();
+    // A snapshot keeps no paths.
+    for job in document.get_mut("jobs").and_then(Value::as_array_mut).into_iter().flatten() {
+        job["workdir"].take();
+    }
     (ran.code, document)
 }
 
@@ -64,7 +68,7 @@ fn the_docs_name_every_key_and_no_command_or_path_is_kept() {
     let saved = cinfo("snapshot --from tests/saved/university-26.05.txt").text();
     assert!(!saved.contains("sleep") && !saved.contains("/var/") && !saved.contains("/tmp"));
     let documents =
-        json!([serde_json::from_str::<Value>(&saved).unwrap(), demo("snapshot").json()]);
+        json!([serde_json::from_str::<Value>(&saved).unwrap(), demo("snapshot --since 9d").json()]);
     let (docs, mut found) =
         (fs::read_to_string(format!("{ROOT}/docs/snapshot.md")).unwrap(), Vec::new());
     keys(&documents, &mut found);

@@ -1,13 +1,42 @@
 //! The fields of a job.
 
-use super::{Field, Row, Scope, Subject, Unit, value::Value};
+use std::collections::BTreeMap;
+
+use super::{
+    Field, Row, Scope, Subject, Unit,
+    advice::Advice,
+    value::{Tone, Value},
+};
 use crate::{
-    model::{Job, JobState, Resources, time::Limit},
-    totals::holders::gpus_by_type,
+    model::{Bound, ExitStatus, Job, JobState, JobUse, Resources, sizing, time::Limit},
+    totals::{holders::gpus_by_type, job_count::JobCount},
 };
 
 const STATE: Unit =
     Unit::Word(&["running", "suspended", "completing", "queued", "blocked", "finished"]);
+
+const OUTCOME: Unit = Unit::Word(&[
+    "completed",
+    "failed",
+    "timeout",
+    "out_of_memory",
+    "cancelled",
+    "node_failure",
+    "preempted",
+]);
+
+/// The fields that need a run's steps, which are most of what slurmdbd sends.
+pub const FROM_STEPS: [&str; 9] = [
+    "status",
+    "outcome",
+    "cpu_time",
+    "cpu_efficiency",
+    "mem_peak_mib",
+    "mem_peak_bound",
+    "mem_efficiency",
+    "gpu_peak",
+    "advice",
+];
 
 type F = Field<Job>;
 
@@ -18,7 +47,7 @@ impl Row for Job {
         "id",
         "user",
         "partitions",
-        "state",
+        "status",
         "when",
         "node_count",
         "cpus",
@@ -68,12 +97,13 @@ impl Row for Job {
             .nullable(),
         F::new("start_time", Unit::Time, |job, _| job.start_time.into())
             .means("When it started, or Slurm expects it to")
+            .heading("START")
             .aliases(&["StartTime"])
             .nullable(),
         F::new("end_time", Unit::Time, |job, scope| {
             scope.cluster.end_of(job).or(job.deadline()).into()
         })
-        .means("When its limit or its reservation ends it, once it has started")
+        .means("When it ended, or when its limit or its reservation will end it")
         .aliases(&["EndTime"])
         .nullable(),
         F::new("time_limit", Unit::Seconds, |job, _| job.time_limit.into())
@@ -155,6 +185,108 @@ impl Row for Job {
         F::new("dependency", Unit::Prose, |job, _| job.dependency.as_ref().into())
             .means("The jobs that it still waits for, as Slurm writes them")
             .nullable(),
+        F::new("outcome", OUTCOME, |job, _| job.outcome().into())
+            .means("How it ended; null until then, and for a run that was requeued")
+            .nullable(),
+        F::new("status", Unit::Name, |job, _| {
+            let (word, tone) = status(job);
+            Value::Word(word, tone)
+        })
+        .means("Its outcome, or until it has one, its state")
+        .composite("STATE"),
+        F::new("exit_code", Unit::Count, |job, _| match job.exit {
+            Some(ExitStatus::Code(code)) => code.into(),
+            _ => Value::Empty,
+        })
+        .means("What its script returned; null if a signal ended it")
+        .heading("EXIT")
+        .aliases(&["ExitCode"])
+        .nullable(),
+        F::new("signal", Unit::Count, |job, _| match job.exit {
+            Some(ExitStatus::Signal(signal)) => signal.into(),
+            _ => Value::Empty,
+        })
+        .means("The signal that ended its script")
+        .nullable(),
+        F::new("cancelled_by", Unit::Text, |job, _| {
+            job.run.as_ref().and_then(|run| run.cancelled_by.as_ref()).into()
+        })
+        .means("Who cancelled it")
+        .nullable(),
+        F::new("failed_node", Unit::Name, |job, _| {
+            job.run.as_ref().and_then(|run| run.failed_node.as_ref()).into()
+        })
+        .means("The node whose failure ended it, from Slurm 23.02")
+        .nullable(),
+        F::new("waited", Unit::Seconds, |job, scope| {
+            scope.cluster.use_of(job).waited().map(Limit::Seconds).into()
+        })
+        .means("From when it was eligible until it started, or until now")
+        .nullable(),
+        F::new("elapsed", Unit::Seconds, |job, scope| {
+            used(job, scope, |used| used.elapsed().map(Limit::Seconds))
+        })
+        .means("How long it has run")
+        .nullable(),
+        F::new("cpu_time", Unit::Seconds, |job, scope| {
+            used(job, scope, |used| {
+                Some(Limit::Seconds(used.cpu_millis()?.value.saturating_add(500) / 1000))
+            })
+        })
+        .means("The time that it computed, over all its CPUs")
+        .heading("CPU\nTIME")
+        .aliases(&["TotalCPU"])
+        .nullable(),
+        F::new("cpu_efficiency", Unit::Share, |job, scope| {
+            used(job, scope, JobUse::cpu_efficiency)
+        })
+        .means("That, of the time for which it held its CPUs")
+        .heading("CPU\nUSE")
+        .nullable(),
+        F::new("mem_peak_mib", Unit::Mib, |job, scope| {
+            used(job, scope, |used| Some(used.memory_peak_mib()?.value))
+        })
+        .means("The most memory that it had at one time, over all nodes")
+        .nullable(),
+        F::new("mem_peak_bound", Unit::Word(&["exact", "at_most", "at_least"]), |job, scope| {
+            let word = |used: JobUse| {
+                Some(match used.memory_peak_mib()?.bound {
+                    Bound::Exact => "exact",
+                    Bound::AtMost => "at most",
+                    Bound::AtLeast => "at least",
+                })
+            };
+            used(job, scope, |used| Some(Value::Word(word(used)?, Tone::Plain)))
+        })
+        .means("Whether that is a sum of peaks, or misses some of the run")
+        .nullable(),
+        F::new("mem_efficiency", Unit::Share, |job, scope| {
+            used(job, scope, JobUse::memory_efficiency)
+        })
+        .means("The peak, of the memory that it held")
+        .heading("MEM\nUSE")
+        .nullable(),
+        F::new("gpu_peak", Unit::Share, |job, scope| {
+            match job.allocated.as_ref().and_then(Resources::gpu_count) {
+                Some(0) => Value::Empty,
+                _ => used(job, scope, JobUse::gpu_peak),
+            }
+        })
+        .means("How busy its GPUs were at their busiest")
+        .heading("GPU\nPEAK")
+        .nullable(),
+        F::new("stdout", Unit::Prose, |job, _| job.stdout().into()).means("Its log").nullable(),
+        F::new("stderr", Unit::Prose, |job, _| job.stderr().into())
+            .means("Where its errors go, which may be the same file")
+            .nullable(),
+        F::new("workdir", Unit::Prose, |job, _| job.files.workdir.as_ref().into())
+            .means("The folder that it runs in")
+            .nullable(),
+        F::new("advice", Unit::Rows(Advice::KEY), |job, scope| {
+            Advice::nested(sizing::next_time(&[scope.cluster.use_of(job)]).ok())
+        })
+        .means("What to ask for next time; `cinfo job` always has it")
+        .composite("NEXT TIME"),
     ];
 
     /// The id of a pending array changes as its tasks start.
@@ -163,15 +295,43 @@ impl Row for Job {
     }
 
     fn subject(&self) -> Subject {
-        match self.state.is_pending() {
-            true => Subject::PendingJob(self.to_string()),
-            false => Subject::Nodes(self.hosts()),
-        }
+        Subject::Job(self.own_id())
     }
 
     fn hosts(&self) -> Vec<String> {
         self.nodes.names()
     }
+}
+
+/// A run with no outcome was requeued or resized, or its end never reached slurmdbd.
+pub fn status(job: &Job) -> (&'static str, Tone) {
+    match (job.outcome(), job.state, &*job.slurm_state) {
+        (Some(outcome), ..) => (outcome.label(), Value::from(outcome).tone()),
+        (None, JobState::Finished, "REQUEUED") => ("Requeued", Tone::Faint),
+        (None, JobState::Finished, "RESIZING") => ("Resized", Tone::Faint),
+        (None, JobState::Finished, _) => ("Lost", Tone::Warning),
+        (None, state, _) => (state.label(), Value::from(state).tone()),
+    }
+}
+
+/// In the order of states, and then of outcomes.
+pub fn count_by_status(jobs: &[&Job]) -> Vec<(&'static str, JobCount)> {
+    let mut counts: BTreeMap<_, JobCount> = BTreeMap::new();
+    for job in jobs {
+        let outcome = job.outcome();
+        *counts.entry((job.state, outcome.is_none(), outcome, status(job).0)).or_default() +=
+            JobCount::of(job);
+    }
+    counts.into_iter().map(|((.., word), count)| (word, count)).collect()
+}
+
+/// Empty until the job has started, and then unknown if it was not measured.
+fn used<'a, T: Into<Value<'a>>>(
+    job: &'a Job,
+    scope: Scope,
+    figure: impl Fn(JobUse<'a>) -> Option<T>,
+) -> Value<'a> {
+    job.has_started().then(|| Value::or_unknown(figure(scope.cluster.use_of(job)))).into()
 }
 
 fn nodes(job: &Job) -> Value<'_> {

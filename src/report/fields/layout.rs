@@ -15,6 +15,7 @@ use crate::{
 pub struct Layout<R: Row> {
     has_chosen_fields: bool,
     fields: Vec<&'static Field<R>>,
+    dispensable: &'static [&'static str],
     sort: Vec<&'static Field<R>>,
     reverse: bool,
 }
@@ -28,7 +29,13 @@ impl<R: Row> Layout<R> {
     /// Every field but the composite ones, which is what programs get.
     pub fn complete() -> Self {
         let fields = all_fields().filter(|field| !field.about.is_composite).collect();
-        Self { has_chosen_fields: false, fields, sort: Vec::new(), reverse: false }
+        Self {
+            has_chosen_fields: false,
+            fields,
+            dispensable: R::DISPENSABLE,
+            sort: Vec::new(),
+            reverse: false,
+        }
     }
 
     /// For a view that shows people every field.
@@ -39,6 +46,16 @@ impl<R: Row> Layout<R> {
 
     pub fn of_fields(names: &[&str]) -> Self {
         Self { fields: fields_named(names).collect(), ..Self::complete() }
+    }
+
+    pub fn with(mut self, name: &str) -> Self {
+        self.fields.extend(fields_named(&[name]));
+        self
+    }
+
+    /// In place of [`Row::DISPENSABLE`].
+    pub fn dispensing(self, dispensable: &'static [&'static str]) -> Self {
+        Self { dispensable, ..self }
     }
 
     /// Replaces the fields with `names`, or adds those if the first starts with `+`.
@@ -89,7 +106,8 @@ impl<R: Row> Layout<R> {
     /// Rows that tie keep their order.
     pub fn table<'a>(&self, rows: Vec<impl Borrow<R> + 'a>, scope: Scope<'a>) -> Table<'a> {
         let column = |Field { about, .. }: &Field<R>| Column {
-            drop_rank: R::DISPENSABLE
+            drop_rank: self
+                .dispensable
                 .iter()
                 .position(|&name| name == about.name && !self.has_chosen_fields),
             ..about.into()

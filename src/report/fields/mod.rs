@@ -1,6 +1,7 @@
 //! A field: the one definition behind `-o`, `--sort`, JSON, CSV, the schema and the docs.
 
-mod job;
+pub mod advice;
+pub mod job;
 pub mod layout;
 pub mod node;
 pub mod table;
@@ -63,7 +64,7 @@ pub enum Subject {
     Nodes(Vec<String>),
     Partition(String),
     GpuType(String),
-    PendingJob(String),
+    Job(String),
 }
 
 /// The value of a field whose unit is `Unit::Rows(R::KEY)`.
@@ -100,7 +101,7 @@ pub struct About {
     pub heading: Option<&'static str>,
     pub aliases: &'static [&'static str],
     pub is_nullable: bool,
-    /// It puts other fields in one cell for people; programs get it only if they ask.
+    /// It puts other fields in one cell, or draws on them; programs get it only if they ask.
     pub is_composite: bool,
     /// The fields that order it, where its own text would not.
     pub sorts_as: &'static [&'static str],
@@ -132,6 +133,8 @@ pub enum Unit {
     Seconds,
     Time,
     Percent,
+    /// From 0 to 1.
+    Share,
     /// Numbers within text, such as `2 of 4`.
     Figures,
     GpuList,
@@ -162,6 +165,7 @@ impl Unit {
             Self::Seconds => "seconds",
             Self::Time => "time",
             Self::Percent => "percent",
+            Self::Share => "share",
         }
     }
 }

@@ -5,7 +5,10 @@ use std::{borrow::Cow, cmp::Ordering};
 use jiff::Timestamp;
 
 use crate::{
-    model::{JobState, NameList, NodeState, Text, gpu::Gpu, hostlist, natural, time::Limit},
+    model::{
+        Bound, JobState, Measured, NameList, NodeState, Outcome, Text, gpu::Gpu, hostlist, natural,
+        time::Limit,
+    },
     scheduler::GpuCounts,
     totals::{job_count::JobCount, nodes::StateCounts},
 };
@@ -21,6 +24,8 @@ pub enum Value<'a> {
     /// A free amount that no job can have.
     Withheld(u64),
     Hundredths(u32),
+    /// From 0 to 1, which people get as a percentage.
+    Share(Measured<f64>),
     Text(Cow<'a, str>),
     /// One of a fixed set. Programs get it in lower case, with `_` for a space.
     Word(&'static str, Tone),
@@ -154,6 +159,7 @@ impl<'a> Value<'a> {
             | (Self::Bar(a), Self::Bar(b)) => b.cmp(a),
             (Self::Flag(a), Self::Flag(b)) => b.cmp(a),
             (Self::Hundredths(a), Self::Hundredths(b)) => b.cmp(a),
+            (Self::Share(a), Self::Share(b)) => b.value.total_cmp(&a.value),
             (Self::Duration(a), Self::Duration(b)) => b.cmp(a),
             (Self::Time(a), Self::Time(b)) => a.cmp(b),
             (Self::Object(a), Self::Object(b)) => sum_of_counts(b).cmp(&sum_of_counts(a)),
@@ -198,6 +204,11 @@ fn sum_of_counts(entries: &[(Text, Value)]) -> u64 {
     })
 }
 
+/// How programs see a [`Value::Share`].
+pub fn rounded(share: Measured<f64>) -> f64 {
+    (share.value * 1e4).round() / 1e4
+}
+
 /// How programs see a [`Value::Word`].
 pub fn word_as_key(word: &str) -> String {
     word.to_ascii_lowercase().replace(' ', "_")
@@ -224,6 +235,8 @@ conversions! {
     &'a NameList => Self::Names,
     Timestamp => Self::Time,
     Limit => Self::Duration,
+    Measured<f64> => Self::Share,
+    f64 => |value| Self::Share(Measured { value, bound: Bound::Exact }),
     JobCount => |count: JobCount| Self::or_unknown(count.known()),
 }
 
@@ -257,5 +270,16 @@ impl From<JobState> for Value<'_> {
             JobState::Finished => Tone::Faint,
         };
         Self::Word(state.label(), tone)
+    }
+}
+
+impl From<Outcome> for Value<'_> {
+    fn from(outcome: Outcome) -> Self {
+        let tone = match outcome {
+            Outcome::Completed => Tone::Good,
+            _ if outcome.is_failure() => Tone::Bad,
+            _ => Tone::Warning,
+        };
+        Self::Word(outcome.label(), tone)
     }
 }

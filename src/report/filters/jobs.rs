@@ -2,8 +2,10 @@
 
 use super::{HostSet, PartitionFilter, typos};
 use crate::{
-    model::{Cluster, Job, JobScope, JobState, Needs, Text, gpu::UNTYPED},
-    report::wording::missing::why_jobs_are_unknown,
+    model::{
+        Cluster, HistoryQuery, Job, JobScope, JobState, Needs, Outcome, Since, Text, gpu::UNTYPED,
+    },
+    report::wording::missing::{history_warnings, why_jobs_are_unknown},
     totals::{holders::gpus_by_type, subset::is_among},
 };
 
@@ -18,6 +20,9 @@ pub struct JobFilter {
     pub partitions: PartitionFilter,
     pub hosts: Option<HostSet>,
     pub states: Vec<JobStateTest>,
+    pub names: Vec<String>,
+    /// Takes in the runs that ended after this.
+    pub since: Option<Since>,
 }
 
 pub struct User {
@@ -30,6 +35,7 @@ pub enum JobStateTest {
     Among(&'static [JobState]),
     /// One of Slurm's own states, which are finer.
     Slurm(&'static str),
+    Ended(Outcome),
 }
 
 impl JobFilter {
@@ -41,32 +47,63 @@ impl JobFilter {
             jobs: Some(self.only_uid().map_or(scope, JobScope::User)),
             only_job: self.only_number(),
             partitions: self.partitions.is_set(),
+            // slurmdbd hides no partition, so the controller must not either.
+            all: self.since.is_some(),
             ..Needs::default()
         }
+    }
+
+    /// What to ask of slurmdbd: the window, or the jobs that are named.
+    pub fn history(&self, with_steps: bool) -> Option<HistoryQuery> {
+        (self.since.is_some() || !self.ids.is_empty()).then(|| HistoryQuery {
+            since: self.since,
+            ids: self.ids.clone(),
+            uids: self.users.iter().filter_map(|user| user.uid).collect(),
+            accounts: self.accounts.clone(),
+            with_steps,
+        })
+    }
+
+    pub fn lacks_history(&self, cluster: &Cluster) -> bool {
+        self.since.is_some() && !cluster.history.is_loaded()
+    }
+
+    /// The jobs and runs that pass; `None` if the cluster has neither.
+    pub fn select<'a>(&self, cluster: &'a Cluster) -> Option<Vec<&'a Job>> {
+        let start = self.since.map(|since| since.start(cluster.now));
+        // Whoever gives sacct's text alone means the runs in it.
+        let shows_finished = start.is_some()
+            || !self.ids.is_empty()
+            || !self.states.is_empty()
+            || !cluster.jobs.is_loaded();
+        let is_current = |job: &&Job| {
+            let last_known = job.end_time.or(job.start_time).or(job.submit_time);
+            job.state != JobState::Finished
+                || (shows_finished && last_known.is_none_or(|time| Some(time) >= start))
+        };
+        let passing = cluster.runs().filter(is_current).filter(|job| self.admits(job));
+        (cluster.jobs.is_loaded() || cluster.history.is_loaded()).then(|| passing.collect())
     }
 
     /// The number in the one id, unless another part needs all the jobs to notice a mistyped name.
     fn only_number(&self) -> Option<u32> {
         let lists = [&self.accounts, &self.qos, &self.gpu_types, &self.partitions.0];
-        let [id] = self.ids.as_slice() else { return None };
         let is_alone = self.users.is_empty() && lists.iter().all(|list| list.is_empty());
-        id.split(['_', '+']).next().filter(|_| is_alone)?.parse().ok()
+        Job::only_number(&self.ids).filter(|_| is_alone)
     }
 
-    pub fn admits(&self, job: &Job) -> bool {
+    fn admits(&self, job: &Job) -> bool {
         let owns =
             |user: &User| *job.user == *user.name || (user.uid.is_some() && user.uid == job.uid);
         let passes = |test: &JobStateTest| match *test {
             JobStateTest::Among(states) => states.contains(&job.state),
             JobStateTest::Slurm(state) => *job.slurm_state == *state,
-        };
-        let has_state = match self.states.as_slice() {
-            [] => job.state != JobState::Finished || !self.ids.is_empty(),
-            tests => tests.iter().any(passes),
+            JobStateTest::Ended(outcome) => job.outcome() == Some(outcome),
         };
         let has_gpu_type =
             || gpus_by_type(job).iter().flatten().any(|(kind, _)| is_among(kind, &self.gpu_types));
-        has_state
+        (self.states.is_empty() || self.states.iter().any(passes))
+            && (self.names.is_empty() || self.names.iter().any(|name| matches(name, &job.name)))
             && (self.ids.is_empty() || self.ids.iter().any(|id| job.has_id(id)))
             && (self.users.is_empty() || self.users.iter().any(owns))
             && is_among(job.account.as_deref().unwrap_or_default(), &self.accounts)
@@ -78,17 +115,27 @@ impl JobFilter {
 
     /// Whether the cluster shows every job that could pass.
     pub fn sees_all(&self, cluster: &Cluster) -> bool {
-        cluster.all_jobs().is_some() || cluster.is_author(self.only_uid())
+        let has_only_history = cluster.history.is_loaded() && !cluster.jobs.is_loaded();
+        cluster.all_jobs().is_some() || has_only_history || cluster.is_author(self.only_uid())
     }
 
     /// Why jobs that the user expects may be missing.
     pub fn warnings(&self, cluster: &Cluster) -> Vec<String> {
+        let is_for_others = !cluster.is_author(self.only_uid()) && self.sees_all(cluster);
+        let mut warnings =
+            self.since.map_or(Vec::new(), |since| history_warnings(cluster, since, is_for_others));
         if !self.sees_all(cluster) {
-            return vec![why_jobs_are_unknown(cluster).to_owned()];
+            let own = if cluster.jobs.is_loaded() && self.since.is_some() {
+                ", so this holds only your own"
+            } else {
+                ""
+            };
+            warnings.push(format!("{}{own}", why_jobs_are_unknown(cluster)));
+            return warnings;
         }
-        let jobs = || cluster.jobs.iter();
+        let jobs = || cluster.runs();
         let gpu_types = || jobs().filter_map(gpus_by_type).flatten().map(|(kind, _)| kind);
-        let mut warnings = Vec::from_iter(self.ids.iter().filter_map(|id| typos::job(id, cluster)));
+        warnings.extend(self.ids.iter().filter_map(|id| typos::job(id, cluster)));
         warnings.extend(typos::among("no job has the GPU type", &self.gpu_types, gpu_types));
         warnings.extend(typos::among("no job has the account", &self.accounts, || {
             jobs().filter_map(|job| job.account.clone())
@@ -114,4 +161,14 @@ impl JobFilter {
             _ => None,
         }
     }
+}
+
+/// Whether `name` is like `pattern`, in which `*` stands for any text.
+fn matches(pattern: &str, name: &str) -> bool {
+    let Some((start, others)) = pattern.split_once('*') else { return pattern == name };
+    let (middle, end) = others.rsplit_once('*').unwrap_or(("", others));
+    let between = name.strip_prefix(start).and_then(|rest| rest.strip_suffix(end));
+    let in_order =
+        |rest| middle.split('*').try_fold(rest, |rest: &str, part| Some(rest.split_once(part)?.1));
+    between.and_then(in_order).is_some()
 }

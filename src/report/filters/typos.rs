@@ -31,7 +31,7 @@ pub fn unknown<'a>(complaint: &str, name: &str, known: impl Iterator<Item = &'a 
 /// A warning if no job has this id. It offers an id that is one slip of the finger away,
 /// preferring the viewer's jobs and then the latest.
 pub fn job(id: &str, cluster: &Cluster) -> Option<String> {
-    if cluster.jobs.iter().any(|job| job.has_id(id)) {
+    if cluster.runs().any(|job| job.has_id(id)) {
         return None;
     }
     let viewer = cluster.viewer.as_ref().map(|viewer| viewer.uid);

@@ -2,6 +2,7 @@
 
 use super::{
     fit::{answer::Answer, suggestion::Suggestion},
+    job::array::ArrayTotals,
     limits::{Access, LimitRow},
     partition_stats::ClassTotals,
     why::{explanation::Explanation, fix::Fix},
@@ -12,6 +13,7 @@ use crate::{
         Report,
         fields::{
             About, Row, Unit,
+            advice::Advice,
             layout::all_fields,
             table::{Column, Table},
             value::Value,
@@ -58,6 +60,8 @@ pub fn entries() -> Vec<Entry> {
         entry::<PartitionTotals>(),
         entry::<ClassTotals>(),
         entry::<Job>(),
+        entry::<ArrayTotals>(),
+        nested::<Advice>(),
         entry::<HolderTotals>(),
         entry::<Problem>(),
         entry::<Maintenance>(),

@@ -10,7 +10,7 @@ use crate::{
         fields::{Field, Row, Scope, Subject, Unit, layout::Layout, value::Value},
         filters::NodeFilter,
         page::Block,
-        wording::missing::jobs_warning,
+        wording::missing::{jobs_warning, require},
     },
     scheduler::GpuCounts,
     totals::{
@@ -181,6 +181,7 @@ impl View for Gpus {
     }
 
     fn report<'a>(&'a self, cluster: &'a Cluster) -> Result<Report<'a>> {
+        require(&cluster.nodes, "node")?;
         let mut report = self.filter.new_report(cluster);
         let subset = self.filter.select(cluster)?;
         report.warnings.extend(jobs_warning(cluster, "queued GPUs are"));
@@ -213,6 +214,7 @@ impl View for Strudel {
     }
 
     fn report<'a>(&'a self, cluster: &'a Cluster) -> Result<Report<'a>> {
+        require(&cluster.nodes, "node")?;
         let mut report = self.filter.new_report(cluster);
         let mut by_kind = Vec::new();
         for GpuTotals { kind, counts, .. } in gpus::by_type(&self.filter.select(cluster)?) {

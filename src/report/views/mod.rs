@@ -4,6 +4,7 @@ pub mod catalog;
 pub mod check;
 pub mod fit;
 pub mod gpus;
+pub mod job;
 pub mod jobs;
 pub mod limits;
 pub mod metrics;

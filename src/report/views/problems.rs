@@ -19,7 +19,7 @@ use crate::{
         },
         filters::NodeFilter,
         page::Block,
-        wording::missing::{jobs_warning, why_reservations_are_unknown},
+        wording::missing::{jobs_warning, require, why_reservations_are_unknown},
     },
     totals::{
         problems::{
@@ -249,6 +249,7 @@ impl View for Problems {
     }
 
     fn report<'a>(&'a self, cluster: &'a Cluster) -> Result<Report<'a>> {
+        require(&cluster.nodes, "node")?;
         let mut report = self.filter.new_report(cluster);
         let scope = self.filter.partitions.scope(cluster);
         let subset = self.filter.select(cluster)?;

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{catalog, gpus::QUEUED_UNTYPED};
+use super::{catalog, gpus::QUEUED_UNTYPED, job};
 use crate::report::fields::{About, Unit};
 
 pub const VERSION: u64 = 1;
@@ -45,6 +45,9 @@ pub fn schema() -> Value {
             properties[entry.key] = json!({"type": ["array", "null"], "items": row});
         }
     }
+    for key in [job::KEY, job::EARLIER_RUNS] {
+        properties[key] = json!({"$ref": "#/properties/jobs"});
+    }
     json!({
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "cinfo --json",
@@ -72,7 +75,7 @@ fn field(about: &About) -> Value {
         Unit::Word(words) => json!({"type": "string", "enum": words}),
         Unit::Flag => json!({"type": "boolean"}),
         Unit::Count | Unit::Mib | Unit::Gb | Unit::Mhz | Unit::Seconds | Unit::Percent => count,
-        Unit::Load => json!({"type": "number", "minimum": 0}),
+        Unit::Load | Unit::Share => json!({"type": "number", "minimum": 0}),
         Unit::Time => json!({"type": "string", "format": "date-time"}),
         Unit::CountByType => json!({"type": "object", "additionalProperties": count}),
         Unit::Rows(key) => json!({"type": "array", "items": {"$ref": format!("#/$defs/{key}")}}),

@@ -2,7 +2,7 @@
 
 use crate::{
     error::Result,
-    model::{Cluster, Job, JobScope, Needs},
+    model::{Cluster, JobScope, Needs},
     report::{
         Report, View,
         fields::{Field, Row, Unit, layout::Layout, value::Value},
@@ -113,11 +113,10 @@ impl View for Who {
         let mut report = Report { warnings: filter.warnings(cluster), ..Report::default() };
         // Where jobs are private, a user's own total is still whole, but no other is.
         let is_whole = *kind == HolderKind::User || filter.sees_all(cluster);
-        let Some(jobs) = cluster.jobs.loaded().filter(|_| is_whole) else {
+        let Some(jobs) = filter.select(cluster).filter(|_| is_whole) else {
             report.add_key(HolderTotals::KEY, Value::Unknown);
             return Ok(report);
         };
-        let jobs: Vec<&Job> = jobs.iter().filter(|job| filter.admits(job)).collect();
         let mut holders = by_holder(&jobs, *kind, |gpu_type| is_among(gpu_type, &filter.gpu_types));
         if *kind == HolderKind::Partition {
             holders

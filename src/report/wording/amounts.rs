@@ -1,11 +1,7 @@
 //! Amounts of what limits count, for people and for programs.
 
+pub use crate::model::tres::write_mib as size;
 use crate::model::{Measure, time::Limit};
-
-/// An amount in MiB, as `--mem` takes it.
-pub fn size(mib: u64) -> String {
-    if mib.is_multiple_of(1024) { format!("{}G", mib / 1024) } else { format!("{mib}M") }
-}
 
 /// Such as "1 job" or "2 jobs".
 pub fn counted(count: u64, noun: &str) -> String {

@@ -5,3 +5,4 @@ pub mod assumptions;
 pub mod changes;
 pub mod missing;
 pub mod obstacles;
+pub mod outcome;

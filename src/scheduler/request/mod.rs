@@ -1,5 +1,6 @@
 //! A job, as sbatch's options describe it.
 
+mod past;
 mod pending;
 pub mod reconcile;
 pub mod resolved;

@@ -14,8 +14,8 @@ use super::{
 use crate::{
     error::Result,
     model::{
-        Job, JobId, JobScope, JobState, Needs, ResourceRecord, Resources, Sharing, Submission,
-        Text, time::Limit,
+        ExitStatus, Job, JobFiles, JobId, JobScope, JobState, Needs, ResourceRecord, Resources,
+        Sharing, Submission, Text, time::Limit,
     },
     process::diagnostics::timed,
     source::job_memory,
@@ -26,6 +26,10 @@ type RawJob<'r> = Record<'r, slurm_job_info_t>;
 pub fn load(slurm: Slurm, scope: JobScope, needs: &Needs) -> Result<Vec<Job>> {
     let flags = show_flags(slurm, needs.all || scope == JobScope::Everywhere);
     let unknown_job = slurm.constants().ESLURM_INVALID_JOB_ID;
+    if let JobScope::Only(number) = scope {
+        let reply = send("jobs", || unless(unknown_job, slurm.load_job(number, flags)))?;
+        return reply.map_or(Ok(Vec::new()), |reply| copy(slurm, &reply, needs));
+    }
     let one = needs
         .only_job
         .map(|number| send("jobs", || unless(unknown_job, slurm.load_job(number, flags))));
@@ -127,9 +131,12 @@ impl Copier {
         let (strings, requested) = (&mut self.strings, resources.requested());
         let submission =
             needs_submission.then(|| Box::new(submission(raw, &requested, node_count, strings)));
+        let id = id(raw)?;
+        let default_log = (raw.batch_flag() != 0).then(|| id.default_log());
+        let stdout = strings.share(raw.std_out()).or_else(|| default_log.map(Text::from));
         Ok(Job {
             number: raw.job_id(),
-            id: id(raw)?,
+            id,
             name: strings.share(raw.name()).unwrap_or_default(),
             user: strings.user(raw.user_id()),
             uid: Some(raw.user_id()),
@@ -140,6 +147,7 @@ impl Copier {
             slurm_state,
             reason,
             submit_time: time(raw.submit_time()),
+            eligible_time: time(raw.eligible_time()),
             start_time: time(raw.start_time()),
             end_time: time(raw.end_time()).filter(|_| !is_endless),
             time_limit,
@@ -160,6 +168,14 @@ impl Copier {
             sharing,
             preemptable_time: time(raw.preemptable_time()),
             submission,
+            exit: ExitStatus::of_wait_status(raw.exit_code())
+                .filter(|_| has_started && state == JobState::Finished),
+            files: JobFiles {
+                workdir: strings.share(raw.work_dir()),
+                stdout,
+                stderr: strings.share(raw.std_err()),
+            },
+            run: None,
         })
     }
 

@@ -88,6 +88,7 @@ pub fn cluster(slurm: Slurm, needs: &Needs) -> Result<Cluster> {
                 Err(error) if is_denial(&error) => Records::Refused,
                 outcome => Records::if_asked(outcome?),
             },
+            history: Records::NotAsked,
             partitions,
             warnings,
             now,
@@ -103,7 +104,8 @@ pub fn cluster(slurm: Slurm, needs: &Needs) -> Result<Cluster> {
 /// Whether a read of everyone's jobs found only the viewer's. They may then be private, whatever
 /// this host's slurm.conf says.
 fn are_all_own(jobs: &[Job], needs: &Needs) -> bool {
-    let is_narrow = needs.only_job.is_some() || matches!(needs.jobs, Some(JobScope::User(_)));
+    let is_narrow = needs.only_job.is_some()
+        || matches!(needs.jobs, Some(JobScope::User(_) | JobScope::Only(_)));
     let own = Some(users::own_uid());
     !is_narrow && jobs.iter().all(|job| job.uid == own)
 }

@@ -12,10 +12,10 @@ use std::{
 
 use slurm_sys::{LAYOUTS, Library, MEASURED_RELEASE, OVERRIDE, OpenError, Slurm};
 
-use super::{config, hazards, init, load};
+use super::{config, hazards, history, init, load};
 use crate::{
     error::{Error, Result},
-    model::{Cluster, Needs},
+    model::{Cluster, HistoryQuery, Job, Needs},
     process::diagnostics::{timed, trace},
     source::wait::Wait,
 };
@@ -33,6 +33,7 @@ pub struct Libslurm {
     slurm: Slurm,
     /// A read that outlived its time.
     overdue: Option<Receiver<Result<Cluster>>>,
+    overdue_history: Option<Receiver<Result<Vec<Job>, slurm_sys::Error>>>,
 }
 
 impl Libslurm {
@@ -86,7 +87,7 @@ impl Libslurm {
                 return Err(unknown_cluster(name));
             }
         }
-        Ok(Ok(Self { slurm, overdue: None }))
+        Ok(Ok(Self { slurm, overdue: None, overdue_history: None }))
     }
 
     pub fn read(&mut self, needs: &Needs, wait: &Wait) -> Result<Cluster> {
@@ -96,6 +97,26 @@ impl Libslurm {
         }
         let (slurm, needs) = (self.slurm, needs.clone());
         self.collect(in_thread(move || load::cluster(slurm, &needs))?, wait)?
+    }
+
+    pub fn history(
+        &mut self,
+        query: &HistoryQuery,
+        cluster: &Cluster,
+        wait: &Wait,
+    ) -> Result<Vec<Job>> {
+        let what = || "slurmdbd to answer".to_owned();
+        // slurmdbd, too, gets one query at a time.
+        if let Some(overdue) = &self.overdue_history {
+            let _ = wait.receive(overdue, what)?;
+            self.overdue_history = None;
+        }
+        let (slurm, query, now) = (self.slurm, query.clone(), cluster.now);
+        let name = cluster.name.clone().unwrap_or_default();
+        let reply = in_thread(move || history::load(slurm, &query, &name, now))?;
+        let runs =
+            wait.receive(&reply, what).inspect_err(|_| self.overdue_history = Some(reply))?;
+        runs.map_err(|error| Error::Read(error.to_string()))
     }
 
     fn collect(

@@ -6,7 +6,7 @@ use std::{
     thread,
 };
 
-use slurm_sys::{Reply, Slurm};
+use slurm_sys::Slurm;
 
 use crate::{
     error::{Error, Result, SlurmError},
@@ -33,7 +33,7 @@ static SPENT_REPLIES: Mutex<Vec<Box<dyn Send>>> = Mutex::new(Vec::new());
 
 /// Freeing a large reply takes about as long as printing the view, so it is put off until the
 /// next read. Most runs exit first.
-pub fn free_later<T: 'static>(reply: Reply<T>) {
+pub fn free_later(reply: impl Send + 'static) {
     SPENT_REPLIES.lock().unwrap_or_else(PoisonError::into_inner).push(Box::new(reply));
 }
 

@@ -116,6 +116,10 @@ fn set(key: &str, value: &str, config: &mut Config) -> Parsed<()> {
             }
         }
         "FairShareDampeningFactor" => config.priority_weights.fair_share_damping = weight(),
+        "JobAcctGatherFrequency" => {
+            let of_tasks = |item: &str| item.trim_start_matches("task=").parse().ok();
+            config.sample_interval = value.split(',').find_map(of_tasks);
+        }
         "JobDefaults" => config.gpu_defaults = gpu_defaults(value),
         "MaxArraySize" => config.max_array_size = value.parse().ok(),
         "MaxJobCount" => config.max_job_count = value.parse().ok(),

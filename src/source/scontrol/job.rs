@@ -11,8 +11,8 @@ use super::fields::{
 };
 use crate::{
     model::{
-        Job, JobId, JobState, MemoryLimit, ResourceRecord, Resources, Sharing, Submission, gres,
-        hostlist::Hostlist, tres,
+        ExitStatus, Job, JobFiles, JobId, JobState, MemoryLimit, ResourceRecord, Resources,
+        Sharing, Submission, gres, hostlist::Hostlist, tres,
     },
     source::job_memory,
 };
@@ -28,6 +28,7 @@ fields! {
     qos: "QOS",
     state: "JobState",
     reason: "Reason",
+    exit: "ExitCode",
     time_limit: "TimeLimit",
     submit_time: "SubmitTime",
     start_time: "StartTime",
@@ -71,6 +72,9 @@ fields! {
     cpus_per_gres: "CpusPerTres",
     memory_per_gres: "MemPerTres",
     tasks_per_gres: "NtasksPerTRES",
+    workdir: "WorkDir",
+    stdout: "StdOut",
+    stderr: "StdErr",
 }
 
 /// The first of these keys starts the part of a record that holds what its user wrote.
@@ -135,6 +139,8 @@ pub fn parse(text: &str, with_submission: bool, context: &mut Context) -> Parsed
     let submission = (with_submission && state.is_pending())
         .then(|| submission(&fields, &requested, node_count, context).map(Box::new));
     let tres = if has_started { resources.allocated_tres } else { resources.requested_tres };
+    // scontrol has filled in the patterns, so few jobs share a log's name.
+    let log = |field: RawValue| field.get().map(Into::into);
     Ok(Job {
         number: fields.number.require()?,
         id: id(&fields)?,
@@ -148,6 +154,7 @@ pub fn parse(text: &str, with_submission: bool, context: &mut Context) -> Parsed
         slurm_state: context.strings.share(slurm_state),
         reason: reason.map(|reason| context.strings.share(reason)),
         submit_time: context.time(fields.submit_time.get()),
+        eligible_time: context.time(fields.eligible_time.get()),
         start_time: context.time(fields.start_time.get()),
         end_time: context.time(fields.end_time.get()),
         time_limit: fields.time_limit.limit()?,
@@ -164,6 +171,17 @@ pub fn parse(text: &str, with_submission: bool, context: &mut Context) -> Parsed
         submission: submission.transpose()?,
         requested,
         allocated: resources.allocated(),
+        exit: fields
+            .exit
+            .get()
+            .filter(|_| has_started && state == JobState::Finished)
+            .and_then(ExitStatus::parse),
+        files: JobFiles {
+            workdir: context.text(fields.workdir),
+            stdout: log(fields.stdout),
+            stderr: log(fields.stderr),
+        },
+        run: None,
     })
 }
 
@@ -293,7 +311,15 @@ fn read_requests<'a>(tail: &'a str, starts_line: bool, fields: &mut Fields<'a>) 
             && !line.contains(" StdOut=");
         for word in line.split_ascii_whitespace().take(if is_text { 1 } else { usize::MAX }) {
             match leading_key(word) {
-                Some("WorkDir" | "StdOut") => (requests, is_imitated) = (Vec::new(), false),
+                Some(key @ ("WorkDir" | "StdErr" | "StdOut")) => {
+                    // In the long form, a path may hold spaces.
+                    let pair = if is_text { line.trim_end() } else { word };
+                    fields
+                        .slot(key)
+                        .into_iter()
+                        .for_each(|path| path.raw = Some(&pair[key.len() + 1..]));
+                    (requests, is_imitated) = (Vec::new(), false);
+                }
                 Some("JobId") => is_imitated |= line.starts_with(word),
                 Some(key) if key.contains("Tres") || key == "NtasksPerTRES" => {
                     requests.push((key, &word[key.len() + 1..]));

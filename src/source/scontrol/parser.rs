@@ -228,6 +228,7 @@ impl Parser {
             licenses: Records::if_found(self.licenses.items, needs.licenses),
             accounting: Records::if_found(accounting, self.wants_accounting),
             priority_factors: Records::NotAsked,
+            history: Records::NotAsked,
             warnings: self.warnings,
             name: None,
             is_remote: false,

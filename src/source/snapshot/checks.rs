@@ -61,7 +61,7 @@ fn names_in_jobs(cluster: &Cluster) -> u64 {
     let excluded =
         submissions().map(|job| (job.excluded_nodes.to_string(), job.excluded_nodes.len()));
     let excluded: HashMap<String, u64> = excluded.collect();
-    let lists = cluster.jobs.iter().flat_map(|job| [&job.nodes, &job.planned_nodes]);
+    let lists = cluster.runs().flat_map(|job| [&job.nodes, &job.planned_nodes]);
     let lists = lists.chain(submissions().map(|job| &job.required_nodes));
     lists.map(Hostlist::len).chain(excluded.into_values()).sum()
 }

@@ -9,8 +9,8 @@ use serde_json::{Deserializer, error::Category};
 use super::{
     checks,
     records::{
-        Accounting, Config, Job, License, Node, Origin, Partition, PriorityFactors, Reservation,
-        Viewer,
+        Accounting, Config, History, Job, License, Node, Origin, Partition, PriorityFactors,
+        Reservation, Viewer,
     },
     stored::{Stores, Str, is_default},
     whole::Snapshot,
@@ -48,6 +48,8 @@ pub struct Document {
     // Jobs come last, so that a view without them can stop here.
     jobs: Option<Vec<Job>>,
     priority_factors: Option<Vec<PriorityFactors>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    history: Option<History>,
     #[serde(default)]
     complete: bool,
 }
@@ -66,7 +68,7 @@ impl Document {
         #[rustfmt::skip]
         let Cluster {
             nodes, partitions, jobs, reservations, config, accounting, licenses, priority_factors,
-            name, origin, now, viewer, warnings, is_remote: _, index: _,
+            history, name, origin, now, viewer, warnings, is_remote: _, index: _,
         } = cluster;
         let mut withheld = Vec::new();
         Self {
@@ -86,6 +88,7 @@ impl Document {
             accounting: part("accounting", accounting, &mut withheld),
             jobs: part("jobs", jobs, &mut withheld),
             priority_factors: part("priority_factors", priority_factors, &mut withheld),
+            history: part("history", history, &mut withheld),
             withheld,
             complete: true,
         }
@@ -114,6 +117,7 @@ impl Document {
             accounting: part("accounting", self.accounting, withheld),
             jobs: part("jobs", self.jobs, withheld),
             priority_factors: part("priority_factors", self.priority_factors, withheld),
+            history: part("history", self.history, withheld),
             is_remote: false,
             index: Index::default(),
         };

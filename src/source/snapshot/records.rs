@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::stored::{Count, FlagNames, Hosts, Stores, Str, choice, object};
+use super::stored::{Count, FlagNames, Hosts, NotKept, Stores, Str, choice, object};
 use crate::model::{self, coverage, gpu, time};
 
 object! {
@@ -69,6 +69,26 @@ object! {
         allocated: Option<Resources>, tres: Option<Str>, priority: Option<u32>,
         dependency: Option<Str>, licenses: Option<Str>, reservation: Option<Str>,
         preemptable_time: Option<i64>, submission: Option<Box<Submission>>,
+        eligible_time: Option<i64>, exit: Option<ExitStatus>, files: NotKept,
+        run: Option<Box<Run>>,
+    }
+}
+choice! { ExitStatus for model::ExitStatus { Code(code: u32), Signal(signal: u32), } }
+object! { History for model::History { runs: Vec<Job>, } optional { since: Option<i64>, } }
+object! {
+    Run for model::Run {}
+    optional {
+        elapsed: Option<u64>, cancelled_by: Option<Str>, failed_node: Option<Str>,
+        features: Option<Str>, cpu_millis: Option<u64>, steps: Vec<Step>, is_rerun: bool,
+        log: NotKept,
+    }
+}
+object! {
+    Step for model::Step { id: Str, }
+    optional {
+        name: NotKept, start: Option<i64>, end: Option<i64>, is_running: bool, ran_out_of_memory: bool,
+        exit: Option<ExitStatus>, tasks: Option<u32>, nodes: Option<u32>, cpu_millis: Option<u64>,
+        memory_kib: Option<u64>, task_memory_kib: Option<u64>, gpu_percent: Option<u32>,
     }
 }
 object! {
@@ -163,6 +183,7 @@ object! {
         max_memory: Option<Memory>, lacks_database: bool, enforces_accounts: bool,
         enforces_limits: bool, enforces_qos: bool, enforces_safe_limits: bool,
         max_array_size: Option<u64>, max_job_count: Option<u64>, weighs_priority: bool,
+        sample_interval: Option<u64>,
         priority_flags: Str, private_jobs: bool, private_reservations: bool, private_usage: bool,
         slurm_user: Option<u32>, unmodelled: Vec<Unmodelled>, reservation_overrun_minutes: u64,
         private_users: bool, private_nodes: bool, private_partitions: bool,
@@ -268,11 +289,19 @@ object! {
         nodes: bool, partitions: bool, jobs: Option<JobScope>, reservations: bool, policy: bool,
         accounting: Option<Users>, licenses: bool, priority_factors: bool, cluster_name: bool,
         all: bool, rules: Option<WhoseRules>, preemption: bool, overlaps: bool, only_job: Option<u32>,
-        only_node: Option<String>,
+        only_node: Option<String>, history: Option<HistoryQuery>, is_for_cards: bool,
     }
 }
 choice! { Users for model::Users { Named(names: Vec<String>), All, } }
-choice! { JobScope for model::JobScope { Listed, Everywhere, User(uid: u32), } }
+choice! { JobScope for model::JobScope { Listed, Everywhere, User(uid: u32), Only(number: u32), } }
+object! {
+    HistoryQuery for model::HistoryQuery {}
+    optional {
+        since: Option<Since>, ids: Vec<String>, uids: Vec<u32>, accounts: Vec<String>,
+        with_steps: bool,
+    }
+}
+choice! { Since for model::Since { SecondsAgo(seconds: u64), Today, Time(time: i64), } }
 choice! {
     WhoseRules for model::WhoseRules { Viewer, User(name: String), JobOwners(ids: Vec<String>), }
 }

@@ -165,6 +165,20 @@ impl Stores<Option<u32>> for Count {
     }
 }
 
+/// For commands, paths and logs, which a file that is passed around should not hold.
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct NotKept;
+
+impl<M: Default> Stores<M> for NotKept {
+    fn store(_: &M) -> Self {
+        Self
+    }
+
+    fn load(self) -> M {
+        M::default()
+    }
+}
+
 /// A string, which may be a list with commas, as in Slurm.
 #[derive(Debug, Default, PartialEq)]
 pub struct Str(pub Text);

@@ -69,6 +69,7 @@ impl Snapshot {
             if is_asked { take(records) } else { Records::NotAsked }
         }
         let whole = &mut self.cluster;
+        let has_only_history = needs.jobs.is_some() && !whole.jobs.is_loaded();
         let mut cluster = Cluster {
             name: whole.name.take(),
             viewer: whole.viewer.take(),
@@ -81,6 +82,7 @@ impl Snapshot {
             licenses: part(&mut whole.licenses, needs.licenses),
             priority_factors: part(&mut whole.priority_factors, needs.priority_factors),
             accounting: part(&mut whole.accounting, needs.accounting.is_some()),
+            history: part(&mut whole.history, needs.history.is_some() || has_only_history),
             index: Index::default(),
             is_remote: false,
             origin: whole.origin,

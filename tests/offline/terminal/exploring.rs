@@ -67,8 +67,8 @@ fn enter_goes_down_and_escape_comes_back() {
         for (tab, word, opened) in [
             ("3", "h100", "--gpu-type h100"),
             ("4", "desktop", "-p desktop"),
-            ("5", "4148", "why 4148"),
-            ("5", "4101", "-w c[01-03]"),
+            ("5", "4148", "job 4148"),
+            ("5", "4101", "job 4101"),
             ("9", "firmware", "-w c[07,11-12],g[04-05]"),
             ("7", "kernel", "-w c[09-10]"),
         ] {

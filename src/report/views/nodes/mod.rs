@@ -9,6 +9,7 @@ use crate::{
         Report, View,
         fields::{CLUSTER, layout::Layout},
         filters::NodeFilter,
+        wording::missing::require,
     },
     totals::states,
 };
@@ -32,6 +33,7 @@ impl View for Nodes {
     }
 
     fn report<'a>(&'a self, cluster: &'a Cluster) -> Result<Report<'a>> {
+        require(&cluster.nodes, "node")?;
         let nodes = self.filter.select(cluster)?.nodes;
         let scope = self.filter.partitions.scope(cluster);
         let totals = self.shows_summary.then(|| states::by_state(&nodes));

@@ -5,20 +5,20 @@ pub mod fix;
 mod prose;
 mod reasons;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
-use self::explanation::Explanation;
+use self::explanation::{Explanation, Outlook};
 use crate::{
     error::{Error, Result},
     model::JobIndex,
-    model::{Cluster, Job, JobScope, Needs, Submission, WhoseRules, natural},
+    model::{Cluster, HistoryQuery, Job, JobScope, Needs, Submission, WhoseRules, natural},
     report::{
         Report, View,
         fields::{Scope, layout::Layout},
         page::{Block, Paragraph},
         wording::{
             assumptions,
-            missing::{require, require_nodes_and_partitions},
+            missing::{require, require_nodes_and_partitions, unknown_jobs},
         },
     },
     scheduler::{Request, Scheduler, Submitter, advice::diagnosis},
@@ -41,6 +41,11 @@ impl View for Why {
             // The job may be in a hidden partition, or behind one that is.
             all: true,
             rules: Some(WhoseRules::JobOwners(self.ids.clone())),
+            history: (!self.ids.is_empty()).then(|| HistoryQuery {
+                ids: self.ids.clone(),
+                with_steps: true,
+                ..HistoryQuery::default()
+            }),
             ..Needs::default()
         }
     }
@@ -122,20 +127,20 @@ impl Why {
         }
 
         jobs.retain(|(_, job)| self.ids.iter().any(|id| job.has_id(id)));
-        let unknown = self.ids.iter().filter(|id| !jobs.iter().any(|(_, job)| job.has_id(id)));
-        let unknown: Vec<&str> = unknown.map(String::as_str).collect();
+        let mut unknown = self.ids.clone();
+        unknown.retain(|id| !jobs.iter().any(|(_, job)| job.has_id(id)));
+        let past = unknown.iter().flat_map(|id| cluster.named(id)).flat_map(|named| named.tasks);
+        let past: HashSet<*const Job> = past.map(std::ptr::from_ref).collect();
+        jobs.extend(
+            cluster.indexed_past_runs().filter(|&(_, run)| past.contains(&std::ptr::from_ref(run))),
+        );
+        unknown.retain(|id| !jobs.iter().any(|(_, job)| job.has_id(id)));
         if !unknown.is_empty() {
-            let cause = match cluster.jobs_are_private() {
-                true => {
-                    "It may be another user's, which are private here, or have ended a while ago."
-                }
-                false => "Slurm forgets a job soon after it ends; `sacct -j` may still know it.",
-            };
-            let message = format!("no job {}\n  {cause}", unknown.join(", "));
+            let error = unknown_jobs(cluster, &unknown);
             if jobs.is_empty() {
-                return Err(Error::NoMatch(message));
+                return Err(error);
             }
-            report.warnings.push(message);
+            report.warnings.push(error.to_string());
             report.found_nothing = true;
         }
         // The tasks of a large array would otherwise take a block each.
@@ -146,6 +151,19 @@ impl Why {
         groups.extend(gather_alike(of_arrays));
         Ok(groups)
     }
+}
+
+/// Whether the job will not start until someone acts; never, if the records do not tell.
+pub fn is_stuck(cluster: &Cluster, job: &Job) -> bool {
+    let found = cluster
+        .indexed_jobs()
+        .find(|(_, other)| other.number == job.number && other.state.is_pending());
+    found.filter(|_| require_nodes_and_partitions(cluster).is_ok()).is_some_and(|(position, _)| {
+        let scheduler = Scheduler::new(cluster);
+        let diagnosis = diagnosis::diagnose(&scheduler, position);
+        Explanation::pending(cluster, vec![position], &job.user, diagnosis).outlook
+            == Outlook::Stuck
+    })
 }
 
 /// Jobs are alike if they ask for the same and wait for the same reason.

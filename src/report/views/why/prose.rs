@@ -9,6 +9,7 @@ use crate::{
         wording::{
             amounts::{counted, figure},
             obstacles::ObstacleRow,
+            outcome::what_happened,
         },
     },
     scheduler::{
@@ -61,7 +62,7 @@ fn outlook(cluster: &Cluster, explanation: &Explanation, owner: &str) -> String 
     let job = explanation.job(cluster);
     match (explanation.outlook, explanation.actor, explanation.estimated_start) {
         (Outlook::NotPending, ..) if job.state == JobState::Finished => {
-            format!("has finished: {}", job.slurm_state)
+            what_happened(cluster, cluster.use_of(job))
         }
         (Outlook::NotPending, ..) => {
             format!("is {} on {}", job.state.label().to_lowercase(), job.nodes)

@@ -85,6 +85,12 @@ impl Answers {
                 self.accounting_is_refused = true;
                 self.faults.retain(|&(kind, _)| kind != Kind::AssocMgr);
             }
+            (Query::Show(Kind::Job), Err(error))
+                if error.to_string().contains("Invalid job id") =>
+            {
+                self.faults.retain(|&(kind, _)| kind != Kind::Job);
+                self.parser.add(Kind::Job, "", 1).map_err(Error::Read)?;
+            }
             (Query::Show(_), Err(error)) => return Err(error),
             (_, Err(error)) => trace(error),
         }

@@ -39,7 +39,7 @@ const OPTIONAL_PATIENCE: Duration = Duration::from_secs(5);
 
 pub struct Scontrol {
     program: PathBuf,
-    seal: String,
+    pub seal: String,
     /// The name given to `-M`.
     cluster: Option<String>,
 }

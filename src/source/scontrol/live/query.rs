@@ -37,6 +37,12 @@ impl Query {
             Some(Users::Named(names)) => Some(format!("users={}", names.join(","))),
             _ => None,
         };
+        let number = match needs.jobs {
+            Some(JobScope::Only(number)) if self == Self::Show(Kind::Job) => {
+                Some(number.to_string())
+            }
+            _ => None,
+        };
         let words = match self {
             Self::Show(kind) | Self::IfAllowed(kind) => {
                 let all =
@@ -46,6 +52,7 @@ impl Query {
                     matches!(kind, Kind::Node | Kind::Job).then_some("-d"),
                     Some("show"),
                     Some(kind.noun()),
+                    number.as_deref(),
                     users.as_deref().filter(|_| kind == Kind::AssocMgr),
                 ];
                 words.into_iter().flatten().collect()

@@ -1,5 +1,7 @@
 //! Chooses the back end that reads one live cluster.
 
+mod history;
+
 use std::{env, path::Path, time::Duration};
 
 #[cfg(libslurm)]
@@ -14,8 +16,8 @@ use super::{
     wait::Wait,
 };
 use crate::{
-    error::{Error, Result, WITHOUT_SLURM},
-    model::{Cluster, Needs, Text},
+    error::{Error, NO_ACCOUNTING, Result, WITHOUT_SLURM},
+    model::{Cluster, HistoryQuery, Job, Needs, Since, Text},
     process::diagnostics::{trace, warn},
 };
 
@@ -46,6 +48,22 @@ impl Reader {
             Self::Scontrol(ref reader) => reader.read(needs, wait),
         }
     }
+
+    fn history(
+        &mut self,
+        query: &HistoryQuery,
+        cluster: &Cluster,
+        wait: &Wait,
+    ) -> Result<Vec<Job>> {
+        match *self {
+            #[cfg(libslurm)]
+            Self::Libslurm(ref mut reader) => reader.history(query, cluster, wait),
+            #[cfg(feature = "scontrol")]
+            Self::Scontrol(ref reader) => {
+                super::sacct::live::read(query, cluster, &reader.seal, wait)
+            }
+        }
+    }
 }
 
 /// A back end, or why it cannot be had.
@@ -67,9 +85,21 @@ impl Live {
 
     pub fn read(&mut self, needs: &Needs, announce: bool) -> Result<Cluster> {
         let wait = Wait::new(self.timeout, announce);
-        let mut cluster = self.read_first(needs, &wait)?;
+        if let Some(query) = needs.history.as_ref().filter(|_| needs.is_for_cards) {
+            return self.read_for_cards(needs, query, &wait);
+        }
+        let first = self.read_first(needs, &wait)?;
+        let mut cluster = self.read_second(first, needs, &wait)?;
+        // It comes last, as a slow slurmdbd may use up the time.
+        if let Some(query) = &needs.history {
+            self.add_history(&mut cluster, query, &wait);
+        }
+        Ok(cluster)
+    }
+
+    fn read_second(&mut self, mut cluster: Cluster, needs: &Needs, wait: &Wait) -> Result<Cluster> {
         if let Some(further) = second_round::needs(needs, &cluster) {
-            cluster.absorb(self.reader.read(&further, &wait)?);
+            cluster.absorb(self.reader.read(&further, wait)?);
             note_operator(&mut cluster);
         }
         Ok(cluster)
@@ -87,7 +117,7 @@ impl Live {
         Ok(cluster)
     }
 
-    pub fn snapshot(&mut self) -> Result<Snapshot> {
+    pub fn snapshot(&mut self, since: Option<Since>) -> Result<Snapshot> {
         let wait = Wait::new(self.timeout, true);
         let mut cluster = self.read_first(&Snapshot::needs(), &wait)?;
         let further = Snapshot::further_needs(&cluster);
@@ -96,6 +126,14 @@ impl Live {
         let unlisted_partitions = names.filter(|name| listed.partition(name).is_none()).collect();
         cluster.absorb(listed);
         note_operator(&mut cluster);
+        if let Some(query) = HistoryQuery::of_all(since) {
+            self.add_history(&mut cluster, &query, &wait);
+            if !cluster.history.is_loaded() {
+                return Err(Error::Read(
+                    cluster.warnings.pop().unwrap_or_else(|| NO_ACCOUNTING.to_owned()),
+                ));
+            }
+        }
         Ok(Snapshot { unlisted_partitions, ..Snapshot::of(cluster) })
     }
 }
