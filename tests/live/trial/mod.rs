@@ -171,7 +171,7 @@ impl Trial {
 }
 
 /// The JSON of `cinfo fit`; null for a usage error.
-fn ask_cinfo(judge: &mut Judge, request: &Request, backend: &str) -> Value {
+pub fn ask_cinfo(judge: &mut Judge, request: &Request, backend: &str) -> Value {
     let Request { user, variables, options } = request;
     let json = judge.shell.run(&format!(
         "{} {variables} cinfo fit --json --backend {backend} {options} 2>errors ||

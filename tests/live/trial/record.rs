@@ -42,7 +42,9 @@ impl<'a> Record<'a> {
         let (time, text) = printed.split_once('\n').expect("the time comes first");
         self.states += 1;
         let file = format!("{}.txt", self.states);
-        fs::write(self.folder.join(&file), text).unwrap();
+        // The trial's own jobs, long cancelled, would be most of the text.
+        let records = text.split_inclusive("\n\n").filter(|it| !it.contains(" JobName=trial\n"));
+        fs::write(self.folder.join(&file), String::from_iter(records)).unwrap();
         State { file: format!("{}/{file}", self.name), time: time.to_owned() }
     }
 

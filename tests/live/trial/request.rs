@@ -17,7 +17,7 @@ impl Request {
     /// Reads `USER [VARIABLE=VALUE...] OPTION...`.
     pub fn parse(line: &str) -> Self {
         let (user, rest) = line.split_once(' ').unwrap_or((line, ""));
-        let first_option = format!(" {rest}").find(" -").unwrap_or(rest.len());
+        let first_option = format!(" {rest}").replace(" '-", " -").find(" -").unwrap_or(rest.len());
         let (variables, options) = rest.split_at(first_option);
         Self { user: user.into(), variables: variables.trim().into(), options: options.into() }
     }

@@ -20,7 +20,7 @@ const REACH: &[NamedSite] = &[
     },
     NamedSite {
         name: "queue-of-arrays-fills-backfill",
-        then: "many 30 user3 array -p gpu -w g1 --gres=gpu:4 -t 60 --array=1-50",
+        then: "many 30 user3 array -p gpu -w g1 --gres=gpu:4 -t 10 --array=1-50",
         cases: &[("later", "user1 -t 30")],
         ..BEHIND_A_WIDE_JOB
     },
