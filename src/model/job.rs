@@ -199,6 +199,11 @@ impl Job {
             .sum()
     }
 
+    /// Whether backfill shows a plan for all of it, which for an array it never does.
+    pub fn is_wholly_planned(&self) -> bool {
+        self.planned_nodes.len() > 0 && self.count() == Some(1)
+    }
+
     /// Whether `wanted` names this record: `7`, a task `7_3` or a component `7+1`.
     pub fn has_id(&self, wanted: &str) -> bool {
         let (number, part) = wanted.split_once(['_', '+']).unwrap_or((wanted, ""));

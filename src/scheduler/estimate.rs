@@ -26,20 +26,35 @@ pub fn estimate(case: &Case, obstacles: &[Obstacle]) -> Option<Estimate> {
         return Some(Estimate { start: earliest, is_bound: is_out_of_reach });
     }
 
+    let rivals = Vec::from_iter(queue.rivals_of(candidate).iter().map(|rival| rival.job));
+    if let Some(start) = lasting_plan(case, &rivals).filter(|&start| start > earliest) {
+        return Some(Estimate { start, is_bound: false });
+    }
+
     let schedule = queue.schedule();
     let mut start = placement.first_start(&schedule.bookings, earliest)?;
     if start == now {
         // Backfill keeps more than the jobs ahead will use, and that is what holds this one.
         start = placement.first_start_by_plan()?;
     }
-    let rivals = queue.rivals_of(candidate).into_iter().map(|rival| rival.job);
-    let unscheduled = Vec::from_iter(rivals.filter(|&job| !schedule.covers(job)));
+    let unscheduled = Vec::from_iter(rivals.into_iter().filter(|&job| !schedule.covers(job)));
     if !unscheduled.is_empty() && (is_out_of_reach || !fits_gaps_between(case, &unscheduled)) {
         let wait = queue.backlog().wait(candidate, placement.when_empty().nodes());
         start = start.max(wait.after(now));
     }
     let is_bound = is_out_of_reach || !unscheduled.is_empty();
     (now < start && start < Timestamp::MAX).then_some(Estimate { start, is_bound })
+}
+
+/// The start that backfill has planned for the job, unless a job ahead that has no plan yet could
+/// take its place.
+fn lasting_plan(case: &Case, rivals: &[JobIndex]) -> Option<Timestamp> {
+    let cluster = case.candidate.cluster;
+    let own = cluster.job(case.candidate.request.pending_job?);
+    let unplanned = rivals.iter().copied().filter(|&job| !cluster.job(job).is_wholly_planned());
+    let is_safe =
+        own.planned_nodes.len() > 0 && fits_gaps_between(case, &Vec::from_iter(unplanned));
+    own.start_time.filter(|_| is_safe)
 }
 
 /// The obstacles of the queue clear as the jobs ahead start, which no rule works out.

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::obstacle::{Cause, Effect, Obstacle, TestObjection};
-use crate::model::{Cluster, Job, JobIndex, NodeIndex, PreemptMode, Text, time::Limit};
+use crate::model::{Cluster, JobIndex, NodeIndex, PreemptMode, Text, time::Limit};
 
 /// The best comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -99,9 +99,8 @@ impl Judgement {
 
     /// Whether this estimate is better than Slurm's, which ignores the jobs that it has no plan for.
     pub fn corrects(&self, cluster: &Cluster, slurms_estimate: Timestamp) -> bool {
-        let lacks_plan = |job: &Job| job.planned_nodes.len() == 0 || job.count() != Some(1);
         self.estimated_start > Some(slurms_estimate)
-            && self.jobs_ahead.iter().any(|&job| lacks_plan(cluster.job(job)))
+            && self.jobs_ahead.iter().any(|&job| !cluster.job(job).is_wholly_planned())
     }
 
     /// Lower is better.

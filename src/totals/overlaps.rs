@@ -27,7 +27,7 @@ pub fn overlaps(cluster: &Cluster, is_chosen: impl Fn(&str) -> bool) -> Option<V
     coming.sort_by_key(|reservation| (reservation.start, &reservation.name));
     let mut coming_to: HashMap<Text, Vec<usize>> = HashMap::default();
     for (position, reservation) in coming.iter().enumerate() {
-        // Slurm does not tell which cores a job has, so one on a partly reserved node may be clear.
+        // libslurm hides which cores a job has, so one on a partly reserved node may be clear.
         let partly_taken: HashSet<&str> =
             reservation.cores.iter().map(|(name, _)| &**name).collect();
         reservation.nodes.for_each(|name| {

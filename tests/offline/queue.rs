@@ -187,3 +187,23 @@ fn a_job_gives_back_its_real_share_of_each_node() {
         assert_eq!(["-w g1 -c 48", "-w g2 -c 8", "-w g2 -c 16"].map(hours), [1, 1, 11]);
     }
 }
+
+/// Backfill has planned job 2 and the last job. The jobs between them are passed over for now.
+#[test]
+fn slurms_own_estimate_stands_unless_jobs_that_it_ignores_could_take_the_place() {
+    let hours = |time_limit: &str| {
+        let planned = |hour| format!("StartTime=2026-03-10T{hour}:00:00 SchedNodeList=a");
+        let whole = "TimeLimit=05:00:00 ReqTRES=cpu=8,mem=1G";
+        let running =
+            "JobState=RUNNING EndTime=2026-03-10T10:00:00 NodeList=a AllocTRES=cpu=8,mem=1G";
+        let mut text =
+            node("a", "CPUAlloc=8 AllocMem=1024 State=ALLOCATED") + &partition("main", "");
+        text += &(job("1", running) + &job("2", &format!("{whole} {}", planned(10))));
+        text.extend((3..=6).map(|id| job(&id.to_string(), whole)));
+        text += &job("7", &format!("TimeLimit={time_limit} {}", planned(15)))
+            .replace("1(2001)", "2(2002)");
+        text += "SchedulerParameters = bf_max_job_user=1\n";
+        hours_until(&from(text, &format!("why 7 --now {NOW} --json")).json()["why"][0])
+    };
+    assert_eq!(["04:00:00", "05:00:00"].map(hours), [6, 26]);
+}

@@ -75,7 +75,7 @@ impl CpuCaps<'_> {
         cap.map_or(u64::MAX, |cap| u64::from(cap).saturating_sub(counted))
     }
 
-    /// Slurm closes a socket once the `counted` CPUs on it reach the cap. It does not show which
+    /// Slurm closes a socket once the `counted` CPUs on it reach the cap. libslurm hides which
     /// cores are in use, so they are taken to lie where they leave the least.
     fn left_on_sockets(&self, counted: u64) -> u64 {
         let node = self.load.node;

@@ -203,7 +203,7 @@ impl FreeResources<'_> {
         let (threads, all_threads) = (self.usable_threads(), self.load.node.cpus_on_core());
         let mut cpus = if threads < all_threads { free / all_threads * threads } else { free };
         if let Some(tasks) = self.tasks_per_socket() {
-            // Slurm does not show which cores are free, so they are taken to fill the fewest sockets.
+            // libslurm hides which cores are free, so they are taken to fill the fewest sockets.
             let (socket, most) = (
                 self.load.node.cores_on_socket() * threads,
                 tasks.saturating_mul(self.cpus_per_task()),

@@ -113,7 +113,7 @@ impl<'a> NodeLoad<'a> {
     }
 }
 
-/// A job's record gives only totals, so it is taken to be spread evenly over its nodes.
+/// The mean of what a job holds on each of its nodes.
 pub fn share(job: &Job, amount: impl Fn(&Resources) -> Option<u64>) -> u64 {
     let total = job.allocated.as_ref().and_then(amount);
     total.and_then(|total| total.checked_div(job.nodes.len())).unwrap_or(0)

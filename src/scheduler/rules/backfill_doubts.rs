@@ -13,49 +13,74 @@ use crate::{
             survey::{Survey, Surveyor},
         },
         policy::{preemption::any_has_victims, quotas::AppliedQuota},
+        queue::is_fresh,
         request::resolved::ResolvedRequest,
     },
 };
 
 pub fn check(case: &Case) -> Vec<Obstacle> {
-    let Some(available) = case.placement.available() else { return Vec::new() };
-    let doubts = [
-        shares_cpus_behind_others(case, available).then_some(Doubt::SharesCpusBehindOthers),
-        exceeds_memory_behind_others(case, available).then_some(Doubt::MemoryBehindOthers),
-        exceeds_memory_limit_behind_others(case, available)
-            .then_some(Doubt::MemoryLimitBehindOthers),
-        may_meet_array(case, available).then_some(Doubt::PlannedForArray),
-    ];
-    Vec::from_iter(doubts.into_iter().flatten().next().map(Obstacle::doubt))
+    let Case { candidate, placement, queue } = case;
+    let Some(available) = placement.available() else { return Vec::new() };
+    let (backfill, reach) = (candidate.config.backfill, queue.reach(candidate));
+    let needs_backfill = reach.needs_backfill(placement);
+    let is_tried_again = needs_backfill || !placement.victims().is_empty();
+    let doubt = if is_tried_again && exceeds_memory_limit(case, available) {
+        Doubt::MemoryLimitBehindOthers
+    } else if !needs_backfill || !backfill.is_on {
+        return Vec::new();
+    } else if backfill.tuning.is_none() {
+        Doubt::UnknownBackfill
+    } else if reach.is_behind_limit_of_its_qos() {
+        Doubt::NotModelled(vec!["assoc_limit_stop".into()])
+    } else if may_meet_unexamined_job(case, available) {
+        Doubt::UnplannedJobsAhead
+    } else if must_share_cpus(case, available) {
+        Doubt::SharesCpusBehindOthers
+    } else if exceeds_uncounted_memory(case, available) {
+        Doubt::MemoryBehindOthers
+    } else if may_meet_array(case, available) {
+        Doubt::PlannedForArray
+    } else {
+        return Vec::new();
+    };
+    vec![Obstacle::doubt(doubt)]
 }
 
-fn shares_cpus_behind_others(
-    Case { candidate, placement, queue }: &Case,
-    available: &Survey,
-) -> bool {
-    if candidate.job.jobs_per_cpu < Some(2) || queue.rivals_of(candidate).is_empty() {
+/// Whether a job ahead, which there was no time to plan for, may have or get the job's room.
+fn may_meet_unexamined_job(case: &Case, available: &Survey) -> bool {
+    let Case { candidate, placement, queue } = case;
+    let mut unexamined = queue.rivals_of(candidate);
+    unexamined.retain(|rival| queue.is_unexamined(rival.job));
+    let may_get_plan = unexamined.iter().any(|rival| {
+        rival.rank.tier > candidate.rank.tier
+            || is_fresh(candidate.cluster, candidate.cluster.job(rival.job))
+    });
+    let may_have_plan =
+        || !placement.surveyor.fits_on(available, |node| !has_unknown_plan(case, node));
+    may_get_plan || (!unexamined.is_empty() && may_have_plan())
+}
+
+fn has_unknown_plan(Case { candidate, queue, .. }: &Case, node: NodeIndex) -> bool {
+    candidate.cluster.node(node).status.flags.contains(Flags::PLANNED)
+        && queue.bookings.on(node).is_empty()
+}
+
+fn must_share_cpus(Case { candidate, placement, .. }: &Case, available: &Survey) -> bool {
+    if candidate.job.jobs_per_cpu < Some(2) {
         return false;
     }
     let alone = ResolvedRequest { jobs_per_cpu: Some(1), ..candidate.job.clone() };
     !Surveyor { job: &alone, ..placement.surveyor }.fits_now(available, alone.time, Departed::None)
 }
 
-fn exceeds_memory_behind_others(
-    Case { candidate, placement, queue }: &Case,
-    available: &Survey,
-) -> bool {
+fn exceeds_uncounted_memory(Case { candidate, placement, .. }: &Case, available: &Survey) -> bool {
     let Some(Memory::PerCpu(mib)) = candidate.job.memory else { return false };
     let least = mib.saturating_mul(candidate.job.cpus_per_node());
     let has_enough = |node| candidate.cluster.node(node).mem_total_mib >= least;
-    !candidate.job.selection.tracks_memory
-        && !placement.surveyor.fits_on(available, has_enough)
-        && !queue.rivals_of(candidate).is_empty()
+    !candidate.job.selection.tracks_memory && !placement.surveyor.fits_on(available, has_enough)
 }
 
-fn exceeds_memory_limit_behind_others(
-    Case { candidate, placement, queue }: &Case,
-    available: &Survey,
-) -> bool {
+fn exceeds_memory_limit(Case { candidate, placement, .. }: &Case, available: &Survey) -> bool {
     let is_exceeded = |quota: &AppliedQuota| {
         quota.is_on("mem") && {
             let allocation = placement.allocation(available);
@@ -64,14 +89,13 @@ fn exceeds_memory_limit_behind_others(
             asked.saturating_add(quota.used().unwrap_or(0)) > quota.limit
         }
     };
-    !candidate.job.selection.tracks_memory
-        && candidate.quotas.iter().any(is_exceeded)
-        && !(placement.victims().is_empty() && queue.rivals_of(candidate).is_empty())
+    !candidate.job.selection.tracks_memory && candidate.quotas.iter().any(is_exceeded)
 }
 
 /// Slurm shows the nodes of only one task of an array. An earlier task may have the same ones, or
 /// others that are only marked as planned.
-fn may_meet_array(Case { candidate, placement, queue }: &Case, available: &Survey) -> bool {
+fn may_meet_array(case: &Case, available: &Survey) -> bool {
+    let Case { candidate, placement, queue } = case;
     let (cluster, surveyor) = (candidate.cluster, placement.surveyor);
     let run = surveyor.run(cluster.now, candidate.job.time);
     let rivals = queue.rivals_of(candidate).into_iter().map(|rival| cluster.job(rival.job));
@@ -96,12 +120,7 @@ fn may_meet_array(Case { candidate, placement, queue }: &Case, available: &Surve
     }
     let shown: HashSet<NodeIndex> =
         arrays.iter().flat_map(|array| cluster.node_positions(&array.planned_nodes)).collect();
-    let is_explained = |node| {
-        !shown.contains(&node)
-            && (!cluster.node(node).status.flags.contains(Flags::PLANNED)
-                || !surveyor.bookings.on(node).is_empty())
-    };
-    !surveyor.fits_on(available, is_explained)
+    !surveyor.fits_on(available, |node| !shown.contains(&node) && !has_unknown_plan(case, node))
 }
 
 #[cfg(test)]
@@ -113,6 +132,10 @@ mod tests {
     #[rustfmt::skip]
     fn a_job_that_must_pass_others_is_held_to_more() {
         assert_rule(check, &[
+            ("accounts; node b; pending 2 Reason=QOSGrpCpuLimit QOS=normal; SchedulerParameters = assoc_limit_stop",
+             NOTHING, "maybe NotModelled"),
+            ("accounts; node b; pending 2 Reason=QOSGrpCpuLimit QOS=long; SchedulerParameters = assoc_limit_stop",
+             NOTHING, ""),
             ("SelectTypeParameters = CR_CPU",
              |job| (job.cpus_per_task, job.memory) = (Some(8), Some(Memory::PerCpu(6144))), ""),
             ("SelectTypeParameters = CR_CPU; pending 2 StartTime=@11:00 SchedNodeList=a",

@@ -24,7 +24,7 @@ fn fits_evenly(case: &Case, available: &Survey) -> bool {
     let candidate @ Candidate { cluster, job, .. } = case.candidate;
     let (tasks, gpus) = (job.tasks.div_ceil(job.min_nodes), job.total_gpus());
     // While it may add nodes, Slurm counts only the GPUs whose own socket has their CPUs free
-    // (`gres_select_filter_sock_core`). It does not show which cores are in use.
+    // (`gres_select_filter_sock_core`). libslurm hides which cores are in use.
     let minds_sockets = gpus > 1 && job.max_nodes > 1 && (tasks > 1 || job.cpus_per_gpu > 0);
     let takes_share = |node| {
         let record = cluster.node(node);

@@ -1,12 +1,9 @@
 //! A job with room still needs its turn. Only backfill lets it pass those that wait ahead of it.
 
 use super::Case;
-use crate::{
-    model::Flags,
-    scheduler::{
-        obstacle::{Cause, Doubt, Obstacle},
-        queue::{awaits_repair, is_fresh},
-    },
+use crate::scheduler::{
+    obstacle::{Cause, Obstacle},
+    queue::awaits_repair,
 };
 
 pub fn check(case: &Case) -> Vec<Obstacle> {
@@ -21,32 +18,7 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
         let jobs = rivals.filter(|&job| !awaits_repair(cluster.job(job))).collect();
         return vec![Obstacle::temporary(Cause::Priority, jobs, None)];
     }
-    let doubt = || {
-        if backfill.tuning.is_none() {
-            Some(Doubt::UnknownBackfill)
-        } else if reach.is_behind_limit_of_its_qos() {
-            Some(Doubt::NotModelled(vec!["assoc_limit_stop".into()]))
-        } else {
-            may_meet_unknown_plan(case).then_some(Doubt::UnplannedJobsAhead)
-        }
-    };
-    Vec::from_iter(reach.backfill_cutoff().or_else(|| doubt().map(Obstacle::doubt)))
-}
-
-/// Whether a job ahead, which there was no time to plan for, may have or get the job's room.
-fn may_meet_unknown_plan(Case { candidate, placement, queue, .. }: &Case) -> bool {
-    let cluster = candidate.cluster;
-    let Some(available) = placement.available() else { return false };
-    let mut unexamined = queue.rivals_of(candidate);
-    unexamined.retain(|rival| queue.is_unexamined(rival.job));
-    let is_explained = |node| {
-        !cluster.node(node).status.flags.contains(Flags::PLANNED)
-            || !queue.bookings.on(node).is_empty()
-    };
-    unexamined
-        .iter()
-        .any(|it| it.rank.tier > candidate.rank.tier || is_fresh(cluster, cluster.job(it.job)))
-        || (!unexamined.is_empty() && !placement.surveyor.fits_on(available, is_explained))
+    Vec::from_iter(reach.backfill_cutoff())
 }
 
 #[cfg(test)]
