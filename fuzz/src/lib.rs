@@ -74,7 +74,10 @@ pub fn scontrol(bytes: &[u8]) {
 }
 
 pub fn snapshot(bytes: &[u8]) {
-    match snapshot::parse(&input::text(bytes), bytes.len().is_multiple_of(2)) {
+    match snapshot::parse(
+        &input::text(bytes),
+        bytes.len().is_multiple_of(2).then(Default::default).as_ref(),
+    ) {
         Ok(snapshots) => {
             snapshots.into_iter().for_each(|whole| _ = whole.select(&Snapshot::needs()))
         }

@@ -1,6 +1,6 @@
 //! The options that every view takes: where to read, and how to print.
 
-use std::{path::PathBuf, time::Duration};
+use std::{env, path::PathBuf, time::Duration};
 
 use clap::{
     ColorChoice,
@@ -123,7 +123,7 @@ pub struct SourceArgs {
     #[arg(long, value_name = "TIME", requires = "saved", value_parser = moment)]
     now: Option<Timestamp>,
 
-    /// How old a snapshot may be, such as 90s, 5m or 2h
+    /// How old a snapshot, or that of CINFO_SNAPSHOT, may be
     #[arg(long, value_name = "AGE", default_value = "5m", value_parser = age)]
     max_age: Duration,
 
@@ -162,6 +162,20 @@ impl SourceArgs {
             Input::Live(LiveOptions { backend, timeout, full_config, clusters })
         } else {
             Input::Saved(SavedOptions { files: self.from, now: self.now, max_age: self.max_age })
+        }
+    }
+
+    /// Only a view reads `CINFO_SNAPSHOT`, and only if no option names a source.
+    fn input_for_view(self) -> Input {
+        let (file, max_age) =
+            (env::var_os("CINFO_SNAPSHOT").filter(|it| !it.is_empty()), self.max_age);
+        match (self.input(), file) {
+            (Input::Live(live), Some(file))
+                if live.clusters.is_empty() && live.backend == Backend::Auto =>
+            {
+                Input::Shared(live, SavedOptions { files: vec![file.into()], now: None, max_age })
+            }
+            (input, _) => input,
         }
     }
 }
@@ -241,7 +255,7 @@ impl CommonArgs {
             style: output.format.style(),
             watch: output.watch,
             verbose: source.verbose,
-            input: source.input(),
+            input: source.input_for_view(),
         })
     }
 }

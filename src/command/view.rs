@@ -5,6 +5,7 @@ use std::io::Write;
 use crate::{
     cli::Show,
     error::{Error, Exit, Result},
+    model::Origin,
     process::{
         self,
         diagnostics::{self, say, timed, warn},
@@ -12,7 +13,7 @@ use crate::{
     },
     render::{self, Format},
     report::{View, clusters},
-    source::{Reading, Source},
+    source::{Input, Reading, Source},
     watch,
 };
 
@@ -52,6 +53,11 @@ pub fn print(view: &dyn View, show: &Show, reading: Reading, out: &mut impl Writ
         report
     };
     show.format.warnings(&report).for_each(warn);
+    // A page and JSON tell the age themselves.
+    let is_unasked = matches!(show.input, Input::Shared(..)) && first.origin == Origin::Snapshot;
+    if is_unasked && !matches!(show.format, Format::Table | Format::Json) {
+        say(format_args!("from a snapshot taken {} ago (CINFO_SNAPSHOT)", clusters::age(first)));
+    }
     let style = stdout::style(show.style);
     timed("write", || render::write(out, &report, show.format, style, Some(first.origin)))?;
     let rows = report.main_table.as_ref().map_or(0, |table| table.rows.count());

@@ -22,6 +22,8 @@ pub struct Needs {
     /// The view is about the jobs that `history` names, or else the viewer's latest. A live source
     /// reads those first, and the other records only if the scheduler has something to say of them.
     pub is_for_cards: bool,
+    /// The view is of certain jobs or users, and is expected to show a job just submitted.
+    pub names_jobs: bool,
     pub cluster_name: bool,
     /// Hidden and group-restricted partitions too, with their nodes and jobs.
     pub all: bool,
@@ -81,12 +83,18 @@ impl Needs {
     /// The least that shows these jobs, if the controller has them.
     pub fn of_jobs(ids: &[String]) -> Self {
         let jobs = Some(Job::only_number(ids).map_or(JobScope::Everywhere, JobScope::Only));
-        Self { jobs, all: true, ..Self::default() }
+        Self { jobs, all: true, names_jobs: true, ..Self::default() }
     }
 
     /// With what is hidden too, if `--all` asks for it.
     pub fn or_all(self, all: bool) -> Self {
         Self { all: self.all || all, ..self }
+    }
+
+    /// Whether records that are a few minutes old will do, as they would not for a user's own jobs
+    /// or for a verdict.
+    pub fn is_of_whole_cluster(&self) -> bool {
+        !(self.names_jobs || self.policy || self.rules.is_some() || self.history.is_some())
     }
 
     /// Whether the cluster's settings bear on the view. A plain table of nodes does without them.

@@ -88,7 +88,7 @@ fn cluster_from(outcome: io::Result<Ended<Vec<u8>>>, needs: &Needs) -> Result<Cl
     }
     said.lines().for_each(|line| trace(line.trim_start_matches("cinfo: ")));
     let mut snapshots =
-        snapshot::parse(&String::from_utf8_lossy(&ended.stdout), true).map_err(Error::Read)?;
+        snapshot::parse(&String::from_utf8_lossy(&ended.stdout), None).map_err(Error::Read)?;
     let snapshot =
         snapshots.pop().ok_or_else(|| Error::Read("its reader printed nothing".to_owned()))?;
     let mut cluster = snapshot.select(needs);

@@ -19,6 +19,7 @@ mod saved_text;
 pub mod sbatch_test;
 mod scontrol;
 mod second_round;
+mod shared;
 pub mod snapshot;
 pub mod users;
 mod wait;
@@ -36,6 +37,7 @@ use crate::{
 
 pub enum Source {
     Live(live::Live),
+    Shared(shared::Shared),
     /// Several live clusters.
     Clusters(LiveOptions),
     Saved(SavedOptions),
@@ -49,6 +51,7 @@ impl Source {
                 Ok(Self::Clusters(options))
             }
             Input::Live(options) => live::Live::open(&options).map(Self::Live),
+            Input::Shared(options, file) => shared::Shared::open(&options, file).map(Self::Shared),
             Input::Saved(options) => {
                 let demo = options.files.is_empty();
                 trace(if demo {
@@ -65,6 +68,7 @@ impl Source {
     pub fn read_all(&mut self, needs: &Needs, announce: bool) -> Result<Reading> {
         let mut reading = match self {
             Self::Live(live) => Reading::of(vec![live.read(needs, announce)?]),
+            Self::Shared(shared) => Reading::of(vec![shared.read(needs, announce)?]),
             Self::Clusters(options) => clusters::read(options, needs, announce)?,
             Self::Saved(options) => saved::read(options, needs)?,
         };
@@ -82,7 +86,7 @@ impl Source {
     /// It holds past runs only with `since`.
     pub fn snapshot(&mut self, since: Option<Since>) -> Result<Snapshot> {
         match self {
-            Self::Live(live) => live.snapshot(since),
+            Self::Live(live) | Self::Shared(shared::Shared { live, .. }) => live.snapshot(since),
             Self::Clusters(_) => Reading::of(Vec::new()).only(),
             Self::Saved(options) => saved::snapshot(options, since),
         }

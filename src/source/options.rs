@@ -10,6 +10,8 @@ use crate::{error::Error, model::Cluster};
 #[derive(Clone, Debug)]
 pub enum Input {
     Live(LiveOptions),
+    /// The local cluster, or where it will do, a snapshot of it.
+    Shared(LiveOptions, SavedOptions),
     Saved(SavedOptions),
 }
 

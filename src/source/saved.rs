@@ -30,7 +30,7 @@ enum Saved {
 }
 
 pub fn read(options: &SavedOptions, needs: &Needs) -> Result<Reading> {
-    match read_files(options, needs)? {
+    match read_files(options, needs, true)? {
         Saved::Text(text) => {
             let Snapshot { mut cluster, unlisted_partitions, .. } = *text;
             cluster.warnings.extend(gaps(&cluster, needs));
@@ -54,7 +54,7 @@ pub fn read(options: &SavedOptions, needs: &Needs) -> Result<Reading> {
 
 pub fn snapshot(options: &SavedOptions, since: Option<Since>) -> Result<Snapshot> {
     let history = HistoryQuery::of_all(since);
-    match read_files(options, &Needs { history, ..Snapshot::needs() })? {
+    match read_files(options, &Needs { history, ..Snapshot::needs() }, false)? {
         Saved::Text(mut text) => {
             let gaps = gaps(&text.cluster, &Snapshot::needs());
             text.cluster.warnings.extend(gaps);
@@ -64,7 +64,8 @@ pub fn snapshot(options: &SavedOptions, since: Option<Since>) -> Result<Snapshot
     }
 }
 
-fn read_files(options: &SavedOptions, needs: &Needs) -> Result<Saved> {
+/// Unless it `is_for_view`, a snapshot is read whole.
+fn read_files(options: &SavedOptions, needs: &Needs, is_for_view: bool) -> Result<Saved> {
     if options.files.is_empty() {
         let mut parser = Parser::new(TimeZone::UTC, needs).in_one_round();
         saved_text::add(&mut parser, "the demo", DEMO)?;
@@ -104,8 +105,7 @@ fn read_files(options: &SavedOptions, needs: &Needs) -> Result<Saved> {
                 return Ok(());
             }
             has_snapshot = true;
-            let with_jobs = needs.jobs.is_some() || needs.counts_free_gpus() || needs.overlaps;
-            for mut snapshot in snapshot::parse(text, with_jobs).map_err(fail)? {
+            for mut snapshot in snapshot::parse(text, is_for_view.then_some(needs)).map_err(fail)? {
                 snapshot.cluster.now = options.now.unwrap_or(snapshot.cluster.now);
                 add_snapshot(&mut snapshots.clusters, snapshot, &name).map_err(fail)?;
             }

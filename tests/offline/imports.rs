@@ -18,7 +18,7 @@ const FLOWS: &[(&[&str], &[&str])] = &[
     (&[], &["process", "error", "model", "source", "scheduler", "totals", "report", "render", "cli", "watch", "command"]),
     (&["source"], &["bounds", "wait", "child", "users", "job_memory", "job_log", "past_run", "sacct",
                     "node_partitions", "options", "age", "second_round", "scontrol",
-                    "libslurm", "snapshot", "live", "clusters", "sbatch_test", "paste", "saved_text", "saved"]),
+                    "libslurm", "snapshot", "live", "clusters", "sbatch_test", "paste", "saved_text", "saved", "shared"]),
     (&["scheduler"], &["release_rules", "request", "obstacle", "verdict", "policy", "placement", "queue", "rules", "estimate", "judge", "advice"]),
     (&["report"], &["fields", "page", "view", "wording", "filters", "joined", "clusters", "views"]),
 ];

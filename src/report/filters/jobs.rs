@@ -46,6 +46,7 @@ impl JobFilter {
         Needs {
             jobs: Some(self.only_uid().map_or(scope, JobScope::User)),
             only_job: self.only_number(),
+            names_jobs: !self.ids.is_empty() || !self.users.is_empty(),
             partitions: self.partitions.is_set(),
             // slurmdbd hides no partition, so the controller must not either.
             all: self.since.is_some(),

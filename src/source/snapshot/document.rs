@@ -15,13 +15,12 @@ use super::{
     stored::{Stores, Str, is_default},
     whole::Snapshot,
 };
-use crate::model::{Cluster, Index, Records};
+use crate::model::{Cluster, Index, Needs, Records};
 
 /// It rises only when an older cinfo would misread a newer snapshot.
 const VERSION: u64 = 1;
 
 const FIRST_KEY: &str = "\"cinfo_snapshot\"";
-const JOBS_KEY: &str = ",\"jobs\":";
 const END: &str = ",\"complete\":true}";
 
 /// A kind of record is `null` if the source lacked it, or if it is `withheld`.
@@ -44,8 +43,8 @@ pub struct Document {
     nodes: Option<Vec<Node>>,
     reservations: Option<Vec<Reservation>>,
     licenses: Option<Vec<License>>,
+    // The large parts come last, in the order of `only_needed`.
     accounting: Option<Accounting>,
-    // Jobs come last, so that a view without them can stop here.
     jobs: Option<Vec<Job>>,
     priority_factors: Option<Vec<PriorityFactors>>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -138,8 +137,9 @@ pub fn is_snapshot(text: &str) -> bool {
     FIRST_KEY.starts_with(keys) || memmem::find(keys.as_bytes(), FIRST_KEY.as_bytes()).is_some()
 }
 
-/// The one or more snapshots in `text`. The error says why they cannot be used.
-pub fn parse(text: &str, with_jobs: bool) -> Result<Vec<Snapshot>, String> {
+/// The one or more snapshots in `text`. With `needs`, they may lack other records.
+/// The error says why they cannot be used.
+pub fn parse(text: &str, needs: Option<&Needs>) -> Result<Vec<Snapshot>, String> {
     #[derive(Deserialize)]
     struct Version {
         cinfo_snapshot: u64,
@@ -150,7 +150,7 @@ pub fn parse(text: &str, with_jobs: bool) -> Result<Vec<Snapshot>, String> {
             "the snapshot is of version {version}, and this cinfo reads up to {VERSION}; upgrade cinfo"
         )),
     };
-    let shortened = if with_jobs { text.into() } else { without_jobs(text) };
+    let shortened = needs.map_or(text.into(), |needs| only_needed(text, needs));
     let documents = Deserializer::from_str(&shortened).into_iter().map(|document| {
         let document: Document = document.or_else(|error| {
             // A newer version may have changed any type.
@@ -169,13 +169,28 @@ pub fn parse(text: &str, with_jobs: bool) -> Result<Vec<Snapshot>, String> {
     documents.collect()
 }
 
-/// Jobs are most of a snapshot, and even skipping them as JSON would double the time of a view
-/// that needs none. So they are cut from the text, if that is still just as cinfo wrote it.
-fn without_jobs(text: &str) -> Cow<'_, str> {
+/// Merely to pass over a large part would take the parser half as long as to decode it. So those that
+/// the view cannot need are cut out, if the snapshot is just as it was written.
+fn only_needed<'t>(text: &'t str, needs: &Needs) -> Cow<'t, str> {
     let line = text.trim_end();
-    let is_as_written = line.ends_with(END) && memchr(b'\n', line.as_bytes()).is_none();
-    match memmem::find(line.as_bytes(), JOBS_KEY.as_bytes()).filter(|_| is_as_written) {
-        Some(jobs) => [&line[..jobs], END].concat().into(),
-        None => text.into(),
+    let Some(mut rest) =
+        line.strip_suffix(END).filter(|_| memchr(b'\n', line.as_bytes()).is_none())
+    else {
+        return text.into();
+    };
+    let has_jobs = needs.jobs.is_some() || needs.overlaps;
+    let parts = [
+        (",\"accounting\":", needs.rules.is_some() || needs.preemption),
+        (",\"jobs\":", has_jobs || needs.counts_free_gpus()),
+        (",\"priority_factors\":", needs.rules.is_some()),
+        (",\"history\":", has_jobs || needs.history.is_some()),
+    ];
+    let (mut kept, mut is_kept) = (String::new(), true);
+    for (key, is_needed) in parts {
+        // No record before a part has its key, and in a string the quotes would be escaped.
+        let Some(start) = memmem::find(rest.as_bytes(), key.as_bytes()) else { continue };
+        kept += if is_kept { &rest[..start] } else { "" };
+        (rest, is_kept) = (&rest[start..], is_needed);
     }
+    (kept + if is_kept { rest } else { "" } + END).into()
 }

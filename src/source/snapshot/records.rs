@@ -288,7 +288,7 @@ object! {
     optional {
         nodes: bool, partitions: bool, jobs: Option<JobScope>, reservations: bool, policy: bool,
         accounting: Option<Users>, licenses: bool, priority_factors: bool, cluster_name: bool,
-        all: bool, rules: Option<WhoseRules>, preemption: bool, overlaps: bool, only_job: Option<u32>,
+        all: bool, rules: Option<WhoseRules>, preemption: bool, overlaps: bool, names_jobs: bool, only_job: Option<u32>,
         only_node: Option<String>, history: Option<HistoryQuery>, is_for_cards: bool,
     }
 }

@@ -144,3 +144,41 @@ fn a_watch_keeps_unchanged_jobs_and_sees_a_change() {
     let seen: Vec<_> = seen.lines().map(|line| (has(line, "before"), has(line, "after"))).collect();
     assert_eq!(seen, [(true, false), (true, false), (true, false), (false, true)]);
 }
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_fresh_shared_snapshot_spares_the_controller_and_no_other_is_used() {
+    let cluster = Cluster::loaded();
+    cluster.admin(
+        r#"runuser -u user2 -- cinfo snapshot --output /tmp/fresh
+           jq -c '.time = "2020-01-01T00:00:00Z"' /tmp/fresh >/tmp/old
+           jq -c '.cluster = "other"' /tmp/fresh >/tmp/other
+           jq -c '.config.private_jobs = true' /tmp/fresh >/tmp/private
+           head -c 9000 /tmp/fresh >/tmp/cut
+           install -m 600 /tmp/fresh /tmp/closed"#,
+    );
+    let views = ["", "overview", "node c1", "gpus", "partitions", "jobs", "who", "problems"];
+    let run = |file: &str, view: &str| format!("CINFO_SNAPSHOT=/tmp/{file} cinfo {view} --json");
+    for view in views {
+        cluster.agreed(&[format!("cinfo {view} --json"), run("fresh", view)]);
+    }
+    // scontrol's one call shows that the count works.
+    let all = views.map(|view| run("fresh", view)).join("; ");
+    eventually(|| {
+        let script = format!("{all}; scontrol show reservation");
+        let sdiag = cluster.admin(&format!(
+            "sdiag --reset; runuser -u user1 -- bash -ec '{script}' >/dev/null; sdiag"
+        ));
+        let sent = counts(&sdiag, "by user").find(|&(user, _)| user == "user1");
+        (sent == Some(("user1", 1))).then_some(()).ok_or(format!("sent {sent:?}"))
+    });
+    let table = cluster
+        .user("CINFO_SNAPSHOT=/tmp/fresh cinfo gpus; CINFO_SNAPSHOT=/tmp/fresh cinfo --names");
+    assert!(table.stdout.contains("From a snapshot") && table.stderr.contains("from a snapshot"));
+
+    let own = ["jobs --me", "jobs 1,2", "why", "limits", FIT].map(|view| ("fresh", view));
+    let unfit = ["old", "other", "private", "cut", "closed", "missing"].map(|file| (file, "gpus"));
+    for (file, view) in own.into_iter().chain(unfit) {
+        assert_eq!(cluster.user(&run(file, view)).json()["source"], "libslurm", "{file} {view}");
+    }
+}
