@@ -3,7 +3,10 @@
 use bitflags::bitflags;
 use foldhash::{HashMap, HashSet};
 
-use super::{NameList, PreemptMode, Quota, Text, Usage};
+use super::{
+    NameList, PreemptMode, Quota, Text, Usage,
+    association_index::{AssociationIndex, Positions},
+};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Accounting {
@@ -14,6 +17,7 @@ pub struct Accounting {
     pub qos: Vec<Qos>,
     /// Some are from sacctmgr's tables alone, which tell neither use nor the tree of accounts.
     pub lacks_usage: bool,
+    pub index: AssociationIndex,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -129,8 +133,31 @@ impl Accounting {
     }
 
     pub fn associations_of<'a>(&'a self, user: &str) -> impl Iterator<Item = &'a Association> {
-        let is_user = move |name: &Text| name.eq_ignore_ascii_case(user);
-        self.associations.iter().filter(move |entry| entry.user.as_ref().is_some_and(is_user))
+        let positions = self.positions().by_user.get(&user.to_ascii_lowercase());
+        let all = positions.into_iter().flatten().map(|&position| &self.associations[position]);
+        all.filter(|entry| entry.user.is_some())
+    }
+
+    /// A user's with one account, each for another partition.
+    pub fn associations_in<'a>(
+        &'a self,
+        account: &str,
+        user: &str,
+    ) -> impl Iterator<Item = &'a Association> + use<'a> {
+        let names = (user.to_ascii_lowercase(), account.to_ascii_lowercase());
+        let positions = self.positions().by_names.get(&names);
+        positions.into_iter().flatten().map(|&position| &self.associations[position])
+    }
+
+    /// The account's own association.
+    pub fn account(&self, name: &str) -> Option<&Association> {
+        self.associations_in(name, "").next()
+    }
+
+    fn positions(&self) -> &Positions {
+        let all = self.associations.iter();
+        let names = all.map(|it| (it.id, it.user.as_deref().unwrap_or_default(), &*it.account));
+        self.index.0.get_or_init(|| Positions::of(names))
     }
 
     /// Keeps these users, their associations and those above them.
@@ -144,12 +171,13 @@ impl Accounting {
             all.iter().filter(|entry| entry.user.as_ref().is_some_and(is_named)).map(|it| it.id),
         );
         self.associations.retain(|entry| kept.contains(&entry.id));
+        self.index = AssociationIndex::default();
     }
 
     /// `association`, then each one above it as far as they are known.
     pub fn ancestry<'a>(&'a self, association: &'a Association) -> Vec<&'a Association> {
         let parent = |child: &&Association| {
-            self.associations.iter().find(|entry| Some(entry.id) == child.parent)
+            Some(&self.associations[*self.positions().by_id.get(&child.parent?)?])
         };
         // The bound keeps a loop in edited text from running for ever.
         std::iter::successors(Some(association), parent).take(self.associations.len()).collect()

@@ -1,6 +1,7 @@
 //! What a cluster is, whatever it was read from, and the rules that give its numbers meaning.
 
 mod accounting;
+mod association_index;
 mod cluster;
 mod config;
 pub mod constraint;
@@ -40,6 +41,7 @@ pub mod tres;
 pub use accounting::{
     Accounting, AccountingUser, Association, Qos, QosFlags, Shares, with_ancestors,
 };
+pub use association_index::AssociationIndex;
 pub use cluster::{Cluster, Origin, Viewer};
 pub use config::{
     AllocationUnit, Config, EnforcePartLimits, GpuDefaults, Mcs, MemoryLimit, Selection,

@@ -3,7 +3,7 @@
 use super::{
     fit::{answer::Answer, suggestion::Suggestion},
     job::array::ArrayTotals,
-    limits::{Access, LimitRow},
+    limits::{access::Access, limit::LimitRow},
     partition_stats::ClassTotals,
     why::{explanation::Explanation, fix::Fix},
 };

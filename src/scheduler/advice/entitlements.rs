@@ -1,5 +1,7 @@
 //! What a user may use: each account and QOS, the partitions that take them, and their limits.
 
+use foldhash::HashMap;
+
 use crate::{
     model::{Cluster, Partition, Text},
     scheduler::{
@@ -28,6 +30,7 @@ pub struct Entitlement<'a> {
 pub fn of<'a>(cluster: &'a Cluster, submitter: &Submitter) -> Vec<Entitlement<'a>> {
     let queue = Queue::new(cluster);
     let mut entitlements: Vec<Entitlement> = Vec::new();
+    let mut positions = HashMap::default();
     for partition in cluster.partitions.iter() {
         let usual = |account| Membership::new(cluster, submitter, Some(partition), account, None);
         for membership in Membership::all_of(cluster, submitter, Some(partition)) {
@@ -35,9 +38,8 @@ pub fn of<'a>(cluster: &'a Cluster, submitter: &Submitter) -> Vec<Entitlement<'a
             else {
                 continue;
             };
-            let is_it =
-                |known: &Entitlement| known.account == *account && known.qos == membership.qos_name;
-            let position = entitlements.iter().position(is_it).unwrap_or_else(|| {
+            let key = (account.clone(), membership.qos_name.clone());
+            let position = *positions.entry(key).or_insert_with(|| {
                 entitlements.push(Entitlement {
                     account: account.clone(),
                     qos: membership.qos_name.clone(),

@@ -98,10 +98,7 @@ impl<'a> Membership<'a> {
         let account = self.account.as_deref()?;
         let of_account = || {
             let accounting = self.accounting?;
-            let is_it = |entry: &&Association| {
-                entry.user.is_none() && entry.account.eq_ignore_ascii_case(account)
-            };
-            Some(accounting.ancestry(accounting.associations.iter().find(is_it)?))
+            Some(accounting.ancestry(accounting.account(account)?))
         };
         let ancestry = of_account().unwrap_or_default();
         let mut lineage = ancestry.iter().map(|above| &*above.account).chain([account]);
@@ -139,10 +136,9 @@ fn association<'a>(
     let applies = |association: &&Association| {
         let is_here =
             |only: &Text| partition.is_some_and(|here| here.name.eq_ignore_ascii_case(only));
-        association.account.eq_ignore_ascii_case(account)
-            && association.partition.as_ref().is_none_or(is_here)
+        association.partition.as_ref().is_none_or(is_here)
     };
-    let applicable = accounting.associations_of(user).filter(applies);
+    let applicable = accounting.associations_in(account, user).filter(applies);
     applicable.max_by_key(|association| association.partition.is_some())
 }
 

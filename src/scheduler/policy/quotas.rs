@@ -153,9 +153,7 @@ impl AppliedQuota<'_> {
             }
             QuotaLevel::User(_) => is_same_account && submitter.owns(job),
             QuotaLevel::Account(name) => membership.accounting.is_some_and(|accounting| {
-                let of_job = (accounting.associations.iter()).find(|entry| {
-                    entry.user.is_none() && Some(&entry.account) == job.account.as_ref()
-                });
+                let of_job = job.account.as_ref().and_then(|name| accounting.account(name));
                 of_job.is_some_and(|own| {
                     accounting.ancestry(own).iter().any(|above| above.account == *name)
                 })

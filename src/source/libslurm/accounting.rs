@@ -79,7 +79,7 @@ fn copy(slurm: Slurm, raw: Record<assoc_mgr_info_msg_t>) -> Result<Accounting, s
         users,
         associations: associations.collect::<Result<_, _>>()?,
         qos: qos.into_iter().map(|raw| copier.qos(raw)).collect::<Result<_, _>>()?,
-        lacks_usage: false,
+        ..Accounting::default()
     })
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::stored::{Count, FlagNames, Hosts, NotKept, Stores, Str, choice, object};
+use super::stored::{Count, Derived, FlagNames, Hosts, NotKept, Stores, Str, choice, object};
 use crate::model::{self, coverage, gpu, time};
 
 object! {
@@ -232,7 +232,7 @@ object! {
     Accounting for model::Accounting {
         users: Vec<AccountingUser>, associations: Vec<Association>, qos: Vec<Qos>,
     }
-    optional { lacks_usage: bool, }
+    optional { lacks_usage: bool, index: Derived, }
 }
 object! {
     AccountingUser for model::AccountingUser { name: Str, }

@@ -151,6 +151,20 @@ impl<M, N, S: Stores<M>, T: Stores<N>> Stores<(M, N)> for (S, T) {
     }
 }
 
+/// What the model works out from its other fields, and so is never written.
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Derived;
+
+impl<M: Default> Stores<M> for Derived {
+    fn store(_: &M) -> Self {
+        Self
+    }
+
+    fn load(self) -> M {
+        M::default()
+    }
+}
+
 /// A count that Slurm leaves unset as 0, and that the model never has as 0.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Count(Option<u32>);
