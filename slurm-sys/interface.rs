@@ -190,11 +190,15 @@ records! {
 
     slurmdb_assoc_rec_t {
         acct: Text;
+        cluster: Text;
         def_qos_id: u32;
         grp_jobs: u32;
         grp_submit_jobs: u32;
+        grp_tres: Text;
         grp_tres_ctld: Slice<u64>;
+        grp_tres_mins: Text;
         grp_tres_mins_ctld: Slice<u64>;
+        grp_tres_run_mins: Text;
         grp_tres_run_mins_ctld: Slice<u64>;
         grp_wall: u32;
         id: u32;
@@ -205,6 +209,7 @@ records! {
         max_tres_pn_ctld: Slice<u64>;
         max_tres_run_mins_ctld: Slice<u64>;
         max_wall_pj: u32;
+        parent_acct: Text;
         parent_id: u32;
         partition: Text;
         priority: u32;
@@ -278,6 +283,11 @@ records! {
         tres: Slice<u64>;
         tres_run_secs: Slice<u64>, since "24.05";
         uid: u32;
+    }
+
+    slurmdb_assoc_cond_t {
+        cluster_list: Pointer<list_t>;
+        user_list: Pointer<list_t>;
     }
 
     slurmdb_job_cond_t {
@@ -376,6 +386,7 @@ sentinels! {
 
 // A release that lacks one has 0 for it.
 constants! {
+    ASSOC_CONDITION_SIZE: usize;
     ASSOC_MGR_INFO_FLAG_ASSOC: u32;
     ASSOC_MGR_INFO_FLAG_QOS: u32;
     ASSOC_MGR_INFO_FLAG_USERS: u32;
@@ -464,6 +475,7 @@ functions! {
     fn slurmdb_get_info_cluster(*mut c_char) -> *mut list_t;
     fn slurmdb_connection_get(*mut u16) -> *mut c_void;
     fn slurmdb_connection_close(*mut *mut c_void) -> c_int;
+    fn slurmdb_associations_get(*mut c_void, *mut slurmdb_assoc_cond_t) -> *mut list_t;
     fn slurmdb_jobs_get(*mut c_void, *mut slurmdb_job_cond_t) -> *mut list_t;
     fn slurmdb_qos_get(*mut c_void, *mut slurmdb_qos_cond_t) -> *mut list_t;
     fn slurmdb_tres_get(*mut c_void, *mut slurmdb_tres_cond_t) -> *mut list_t;

@@ -5,6 +5,7 @@
 #include <slurm/slurm_errno.h>
 #include <slurm/slurmdb.h>
 
+#define ASSOC_CONDITION_SIZE sizeof(slurmdb_assoc_cond_t)
 #define ASSOC_MGR_REQUEST_SIZE sizeof(assoc_mgr_info_request_msg_t)
 #define JOB_CONDITION_SIZE sizeof(slurmdb_job_cond_t)
 #define QOS_CONDITION_SIZE sizeof(slurmdb_qos_cond_t)

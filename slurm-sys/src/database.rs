@@ -105,6 +105,22 @@ impl Database {
         }
     }
 
+    /// The association of each account of a cluster, and none of its users'.
+    pub fn accounts(&mut self, cluster: &CStr) -> Result<Listed<slurmdb_assoc_rec_t>, Error> {
+        let (slurm, places) = (self.slurm, &self.slurm.0.layout.structs.slurmdb_assoc_cond_t);
+        let get = slurm.0.functions.slurmdb_associations_get()?;
+        // An account's own association has the empty name as its user.
+        let (cluster, no_user) = ([cluster.to_owned()], [CString::default()]);
+        let (clusters, users) = (slurm.list_of(&cluster)?, slurm.list_of(&no_user)?);
+        let mut condition = Zeroed::new(slurm.constants().ASSOC_CONDITION_SIZE);
+        // SAFETY: both members are lists, which outlive the call. Its list is of associations.
+        unsafe {
+            condition.set(places.cluster_list, clusters.address);
+            condition.set(places.user_list, users.address);
+            self.listed(get(self.connection.as_ptr(), condition.as_mut_ptr()))
+        }
+    }
+
     pub fn tres(&mut self) -> Result<Listed<slurmdb_tres_rec_t>, Error> {
         let get = self.slurm.0.functions.slurmdb_tres_get()?;
         // SAFETY: null is no condition, and the list is of TRES.

@@ -12,7 +12,8 @@ use super::{
 pub struct Accounting {
     /// Those that were asked for and that Slurm knows.
     pub users: Vec<AccountingUser>,
-    /// Those users' associations, and those of the accounts above them unless usage is private.
+    /// Those users' associations, and those of the accounts above them. Where usage is private,
+    /// the accounts are those that slurmdbd shows: all, or none.
     pub associations: Vec<Association>,
     pub qos: Vec<Qos>,
     /// Some are from sacctmgr's tables alone, which tell neither use nor the tree of accounts.
@@ -49,6 +50,8 @@ pub struct Association {
     pub priority: u32,
     pub quotas: Vec<Quota>,
     pub usage: Usage,
+    /// An account that the controller keeps back, of which slurmdbd has told only the limits.
+    pub is_use_hidden: bool,
 }
 
 impl Association {
@@ -160,7 +163,7 @@ impl Accounting {
         self.index.0.get_or_init(|| Positions::of(names))
     }
 
-    /// Keeps these users, their associations and those above them.
+    /// Keeps these users, their associations and those above them, and what slurmdbd has told.
     pub fn retain_users(&mut self, names: &[String]) {
         let names: HashSet<String> = names.iter().map(|name| name.to_ascii_lowercase()).collect();
         let is_named = |name: &Text| names.contains(&name.to_ascii_lowercase());
@@ -170,7 +173,7 @@ impl Accounting {
             all.iter().map(|entry| (entry.id, entry.parent)),
             all.iter().filter(|entry| entry.user.as_ref().is_some_and(is_named)).map(|it| it.id),
         );
-        self.associations.retain(|entry| kept.contains(&entry.id));
+        self.associations.retain(|entry| entry.is_use_hidden || kept.contains(&entry.id));
         self.index = AssociationIndex::default();
     }
 

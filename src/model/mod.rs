@@ -8,6 +8,7 @@ pub mod constraint;
 pub mod coverage;
 pub mod gpu;
 pub mod gres;
+mod hidden_accounts;
 mod history;
 pub mod hostlist;
 mod index;
@@ -46,6 +47,7 @@ pub use cluster::{Cluster, Origin, Viewer};
 pub use config::{
     AllocationUnit, Config, EnforcePartLimits, GpuDefaults, Mcs, MemoryLimit, Selection,
 };
+pub use hidden_accounts::{RecordedAccount, UNKNOWN_ASSOCIATION};
 pub use history::{History, HistoryQuery, Since};
 pub use index::{Index, JobIndex, NodeIndex};
 pub use job::{Job, JobFiles, JobId, JobState, task_list, task_ranges};

@@ -15,6 +15,8 @@ pub struct Needs {
     pub policy: bool,
     /// The users whose associations are needed. Every QOS comes with them.
     pub accounting: Option<Users>,
+    /// With those, every account's limits from slurmdbd, as the controller hides the accounts.
+    pub hidden_accounts: bool,
     pub licenses: bool,
     pub priority_factors: bool,
     /// Past runs, which are the one thing that waits for slurmdbd.

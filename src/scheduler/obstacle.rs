@@ -96,6 +96,8 @@ pub enum Cause {
     /// This release of sbatch cannot tell from the options how many tasks get GPUs.
     GpuTasksUncounted,
     Quota(QuotaBreach),
+    /// How much of the limit is taken is private. The obstacle's jobs already wait for it.
+    HiddenUse(QuotaBreach),
     /// A `limit` of 0 is a licence that the cluster does not have.
     License {
         name: String,
@@ -204,6 +206,15 @@ pub enum QuotaLevel {
     Account(Text),
 }
 
+impl QuotaLevel {
+    /// That of the QOS or the account.
+    pub fn name(&self) -> &Text {
+        let (Self::Qos(name) | Self::PartitionQos(name) | Self::User(name) | Self::Account(name)) =
+            self;
+        name
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct NodeShortage {
     pub shortfall: Shortfall,
@@ -294,6 +305,8 @@ pub enum Doubt {
     PrivateReservations,
     /// None of the user's associations is visible.
     UnknownAccounts,
+    /// Neither the controller nor slurmdbd shows the accounts above the user's own association.
+    UnknownLimits,
     /// The input tells neither the user's QOS nor their flags.
     UnknownQos,
     /// The input has sacctmgr's tables, but not `assoc_mgr`.

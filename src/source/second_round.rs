@@ -36,6 +36,11 @@ pub fn needs(needs: &Needs, first: &Cluster) -> Option<Needs> {
         users = natural::distinct(users.into_iter().chain(viewer()));
     }
     further.accounting = (!users.is_empty()).then_some(Users::Named(users));
+    further.hidden_accounts = further.accounting.is_some()
+        && needs.rules.is_some()
+        && config.enforces_limits
+        && config.private_usage
+        && !first.is_unrestricted();
     if needs.counts_free_gpus() {
         // A reservation may hold only some of a node's GPUs, and where a partition shares CPUs,
         // a job of another partition can keep its jobs off a node.

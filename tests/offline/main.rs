@@ -17,6 +17,7 @@ mod formats;
 mod gpus;
 mod guesses;
 mod harness;
+mod hidden_limits;
 mod history;
 mod html;
 mod imports;

@@ -8,9 +8,6 @@ use crate::{
 const DEFAULTS: &str = "Slurm's defaults: whole cores, memory counted, and all of a node's memory \
                         for a job when neither it nor its partition names an amount";
 
-pub const PRIVATE_USAGE: &str = "The limits of the accounts above the user's own association are \
-                                 private here (PrivateData), so those are unknown.";
-
 /// What is hidden or missing from the input.
 pub fn gaps(cluster: &Cluster, submitter: &Submitter, request: &Request) -> Vec<String> {
     let config = cluster.settings();
@@ -41,8 +38,6 @@ pub fn gaps(cluster: &Cluster, submitter: &Submitter, request: &Request) -> Vec<
             "Accounts and their limits are private here (PrivateData), so those are unknown."
                 .to_owned(),
         );
-    } else if config.enforces_accounts && config.private_usage && !cluster.is_unrestricted() {
-        notes.push(PRIVATE_USAGE.to_owned());
     }
     notes
 }

@@ -14,6 +14,8 @@ pub struct AppliedQuota<'a> {
     pub limit: u64,
     /// What counts against it; `None` for a limit on the job alone, or if use is unknown.
     pub usage: Option<&'a Usage>,
+    /// It caps a group whose use is private, and so has no `usage` either.
+    pub is_use_hidden: bool,
 }
 
 static UNUSED: Usage = Usage(Vec::new());
@@ -46,6 +48,7 @@ pub fn applicable<'a>(
                     measure,
                     limit: *limit,
                     usage,
+                    is_use_hidden: false,
                 });
             }
         }
@@ -110,13 +113,22 @@ fn of_association<'a>(
         scope,
         measure,
         limit: factor.map_or(limit, |factor| (limit as f64 * factor) as u64),
-        usage: matches!(scope, QuotaScope::User | QuotaScope::Group).then_some(&association.usage),
+        usage: (matches!(scope, QuotaScope::User | QuotaScope::Group)
+            && !association.is_use_hidden)
+            .then_some(&association.usage),
+        is_use_hidden: association.is_use_hidden,
     }
 }
 
 impl AppliedQuota<'_> {
     pub fn used(&self) -> Option<u64> {
         self.usage.map(|usage| usage.of(self.measure))
+    }
+
+    /// Whether it caps what a group has spent so far.
+    pub fn is_budget(&self) -> bool {
+        self.scope == QuotaScope::Group
+            && matches!(self.measure, Measure::TresMinutes(_) | Measure::WallMinutes)
     }
 
     pub fn is_on(&self, tres: &str) -> bool {

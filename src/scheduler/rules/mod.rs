@@ -8,6 +8,7 @@ mod case;
 mod features;
 mod gates;
 mod hardware;
+mod hidden_limits;
 mod hidden_records;
 mod holders;
 mod job_count;
@@ -49,6 +50,7 @@ pub const RULES: &[fn(&Case) -> Vec<Obstacle>] = &[
     hardware::check,
     features::check,
     accounting_limits::check,
+    hidden_limits::check,
     licenses::check,
     resources::check,
     queue_order::check,

@@ -8,7 +8,7 @@ use slurm_sys::{
 };
 
 use super::{
-    config,
+    config, hidden_accounts,
     quotas::TresNames,
     request::send,
     values::{Strings, finite},
@@ -16,18 +16,29 @@ use super::{
 use crate::{
     error::{Error, Result, SlurmCode},
     model::{
-        Accounting, AccountingUser, Association, NameList, PreemptMode, Qos, QosFlags, Records,
-        Shares, Text, with_ancestors,
+        Accounting, AccountingUser, Association, NameList, Needs, PreemptMode, Qos, QosFlags,
+        Records, Shares, Text, Users, with_ancestors,
     },
     source::users,
 };
 
-pub fn load(slurm: Slurm, names: &[String]) -> Result<Records<Accounting>> {
+pub fn load(slurm: Slurm, needs: &Needs) -> Result<Records<Accounting>> {
+    let names = needs.accounting.as_ref().map_or(&[][..], Users::filter);
     // A name with a NUL becomes the empty name, which matches no user either.
     let filter: Vec<_> =
         names.iter().map(|name| CString::new(&**name).unwrap_or_default()).collect();
     match send("accounting limits", || slurm.load_assoc_mgr(&filter)) {
-        Ok(reply) => Ok(Records::Loaded(copy(slurm, reply.record())?)),
+        Ok(reply) => {
+            let mut accounting = copy(slurm, reply.record(), names.is_empty())?;
+            if needs.hidden_accounts
+                && accounting.has_gaps()
+                && let Some(cluster) =
+                    reply.record().assoc_list()?.iter().find_map(|it| it.cluster())
+            {
+                accounting.add_hidden_accounts(hidden_accounts::load(slurm, cluster.to_owned()));
+            }
+            Ok(Records::Loaded(accounting))
+        }
         Err(Error::Slurm(failure)) if is_unknown_viewer(slurm, failure.code) => {
             let is_about_viewer =
                 names.is_empty() || names == Vec::from_iter(users::name_of(users::own_uid()));
@@ -53,7 +64,11 @@ fn is_unknown_viewer(slurm: Slurm, code: SlurmCode) -> bool {
     code == constants.ESLURM_USER_ID_MISSING.into() || (damaged.contains(&code) && is_private())
 }
 
-fn copy(slurm: Slurm, raw: Record<assoc_mgr_info_msg_t>) -> Result<Accounting, sys::Error> {
+fn copy(
+    slurm: Slurm,
+    raw: Record<assoc_mgr_info_msg_t>,
+    is_for_all: bool,
+) -> Result<Accounting, sys::Error> {
     let mut strings = Strings::default();
     let mut name = |name| strings.share(name).unwrap_or_default();
     let qos = raw.qos_list()?;
@@ -73,7 +88,7 @@ fn copy(slurm: Slurm, raw: Record<assoc_mgr_info_msg_t>) -> Result<Accounting, s
     let of_users = all.iter().filter(|raw| raw.user().is_some_and(|user| !user.is_empty()));
     let parents = all.iter().map(|raw| (raw.id(), Some(raw.parent_id())));
     let kept = with_ancestors(parents, of_users.map(|raw| raw.id()));
-    let associations = all.into_iter().filter(|raw| kept.contains(&raw.id()));
+    let associations = all.into_iter().filter(|raw| is_for_all || kept.contains(&raw.id()));
     let associations = associations.map(|raw| copier.association(raw));
     Ok(Accounting {
         users,

@@ -57,6 +57,15 @@ pub fn load(
     Ok(runs)
 }
 
+/// Such as `cpu` and `gres/gpu:a100`, by the ids that slurmdbd's records use.
+pub fn tres_names(database: &mut Database) -> Result<HashMap<u32, String>, sys::Error> {
+    let name = |tres: Record<sys::slurmdb_tres_rec_t>| {
+        let parts = [tres.kind(), tres.name()].into_iter().filter_map(text);
+        (tres.id(), parts.collect::<Vec<_>>().join("/"))
+    };
+    Ok(database.tres()?.records()?.into_iter().map(name).collect())
+}
+
 struct Copier {
     slurm: Slurm,
     tres_names: HashMap<u32, String>,
@@ -79,10 +88,7 @@ impl Copier {
             all.any(|(id, _)| id >= FIRST_SITE_TRES)
         };
         if records.iter().any(has_site_tres) {
-            for tres in database.tres()?.records()? {
-                let parts = [tres.kind(), tres.name()].into_iter().filter_map(text);
-                tres_names.insert(tres.id(), parts.collect::<Vec<_>>().join("/"));
-            }
+            tres_names = self::tres_names(database)?;
         }
         let qos = database.qos()?;
         let qos_names =
@@ -202,7 +208,7 @@ impl Copier {
 }
 
 /// The ids and counts in `1=8,2=4096`, less those that Slurm marks as not counted.
-fn counts(tres: Option<&CStr>) -> impl Iterator<Item = (u32, u64)> {
+pub fn counts(tres: Option<&CStr>) -> impl Iterator<Item = (u32, u64)> {
     let pairs = tres.and_then(|tres| tres.to_str().ok()).unwrap_or_default().split(',');
     let pairs = pairs.filter_map(|pair| pair.split_once('='));
     let pairs = pairs.filter_map(|(id, count)| Some((id.parse().ok()?, count.parse().ok()?)));

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     error::{Error, Result, SlurmCode},
-    model::{Cluster, Index, Job, JobScope, Needs, Origin, Records, Users},
+    model::{Cluster, Index, Job, JobScope, Needs, Origin, Records},
     source::{node_partitions, users},
 };
 
@@ -38,9 +38,8 @@ pub fn cluster(slurm: Slurm, needs: &Needs) -> Result<Cluster> {
         });
         let reservations = start(scope, needs.reservations, move || reservations::load(slurm));
         let config = start(scope, needs.policy, move || config::load(slurm));
-        let accounting = start(scope, needs.accounting.is_some(), move || {
-            accounting::load(slurm, needs.accounting.as_ref().map_or(&[], Users::filter))
-        });
+        let accounting =
+            start(scope, needs.accounting.is_some(), move || accounting::load(slurm, needs));
         let licenses = start(scope, needs.licenses, move || licenses::load(slurm));
         let priorities = start(scope, needs.priority_factors, move || priorities::load(slurm));
         let only_node = needs.only_node.as_deref();

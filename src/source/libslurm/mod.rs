@@ -3,6 +3,7 @@
 mod accounting;
 mod config;
 mod hazards;
+mod hidden_accounts;
 mod history;
 #[allow(unsafe_code)]
 mod init;

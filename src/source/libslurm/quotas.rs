@@ -14,7 +14,7 @@ use crate::model::{
 };
 
 type Result<T> = std::result::Result<T, sys::Error>;
-type TresMeasure = fn(Text) -> Measure;
+pub type TresMeasure = fn(Text) -> Measure;
 
 /// The name of each TRES, in the order of every array of limits or use.
 pub struct TresNames(pub Vec<Text>);

@@ -12,15 +12,12 @@ use super::fields::{Parsed, user_and_uid};
 use crate::{
     model::{
         Accounting, AccountingUser, Association, Interner, Measure, PreemptMode, Qos, Quota,
-        QuotaScope, Shares, Text, Usage,
+        QuotaScope, Shares, Text, UNKNOWN_ASSOCIATION, Usage,
     },
     process::printable::excerpt,
 };
 
 pub const HEADING: &str = "Current Association Manager state";
-
-/// Stands for the id of an account that `PrivateData` keeps out of the text. Real ids start at 1.
-pub const HIDDEN_ASSOCIATION: u32 = 0;
 
 #[derive(Default)]
 pub struct AssocMgr {
@@ -239,7 +236,7 @@ pub fn place_users(associations: &mut [Association]) {
     let accounts = associations.iter().filter(|entry| entry.user.is_none());
     let ids: HashMap<Text, u32> = accounts.map(|entry| (entry.account.clone(), entry.id)).collect();
     for entry in associations.iter_mut().filter(|entry| entry.user.is_some()) {
-        entry.parent = Some(ids.get(&entry.account).copied().unwrap_or(HIDDEN_ASSOCIATION));
+        entry.parent = Some(ids.get(&entry.account).copied().unwrap_or(UNKNOWN_ASSOCIATION));
     }
 }
 

@@ -12,8 +12,8 @@ use super::{
 };
 use crate::{
     model::{
-        Accounting, Association, Measure, PreemptMode, Qos, QosFlags, Quota, QuotaScope, Text,
-        gres::parse_count, time::Limit, tres,
+        Accounting, Association, Measure, PreemptMode, Qos, QosFlags, Quota, QuotaScope,
+        RecordedAccount, Text, UNKNOWN_ASSOCIATION, gres::parse_count, time::Limit, tres,
     },
     process::printable::excerpt,
 };
@@ -24,13 +24,18 @@ const ASSOCIATION_COLUMNS: [&str; 6] =
 const QOS_COLUMNS: [&str; 6] =
     ["Name", "Flags", "Preempt", "UsageFactor", "MaxTRESPU", "MaxTRESPA"];
 
+/// Without all of these, a table does not show that an account has no limit.
+const GROUP_COLUMNS: [&str; 6] =
+    ["GrpJobs", "GrpSubmit", "GrpWall", "GrpTRES", "GrpTRESMins", "GrpTRESRunMins"];
+
 /// sacct and sshare print tables with `Account` and `User` too.
 const COLUMNS_OF_OTHER_COMMANDS: [&str; 6] =
     ["JobID", "JobIDRaw", "JobName", "State", "RawShares", "RawUsage"];
 
-/// What to type at sacctmgr's prompt for both tables, as far as they concern `users`.
+/// What to type at sacctmgr's prompt for both tables, as far as a view needs them.
 #[cfg(feature = "scontrol")]
-pub fn commands(users: &crate::model::Users) -> String {
+pub fn commands(needs: &crate::model::Needs) -> String {
+    let Some(users) = &needs.accounting else { return String::new() };
     // Any other character could end the word, or the command.
     let is_plain = |c: char| c.is_alphanumeric() || "._-@$".contains(c);
     let is_for_all = users.filter().is_empty();
@@ -44,10 +49,14 @@ pub fn commands(users: &crate::model::Users) -> String {
         MaxJobsPA,MaxSubmitJobsPA,MaxTRESPA,MaxTRESRunMinsPA,\
         MaxJobsPU,MaxSubmitJobsPU,MaxTRESPU,MaxTRESRunMinsPU\n"
         .to_owned();
+    let format = "Cluster,Account,User,Partition,QOS,DefaultQOS";
     if is_for_all || !users.is_empty() {
         let filter = if is_for_all { String::new() } else { format!("users={}", users.join(",")) };
-        let format = "Cluster,Account,User,Partition,QOS,DefaultQOS";
         commands += &format!("show assoc {filter} format={format}\n");
+    }
+    if needs.hidden_accounts {
+        let limits = GROUP_COLUMNS.join(",");
+        commands += &format!("show assoc users= format={format},ParentName,{limits}\n");
     }
     commands
 }
@@ -84,6 +93,8 @@ type Place = [Text; 4];
 #[derive(Default)]
 pub struct Tables {
     associations: HashMap<Place, Association>,
+    /// Each with the name of its cluster.
+    accounts: Vec<(Text, RecordedAccount)>,
     qos: HashMap<Text, Qos>,
     /// Each table that lacks columns.
     pub warnings: Vec<String>,
@@ -117,6 +128,17 @@ impl Tables {
         let is_whole = lacking_columns(row.headings).is_none();
         let quotas = row.quotas()?;
         if row.headings.contains(&"Account") {
+            if row.cell("User").is_empty()
+                && GROUP_COLUMNS.iter().all(|it| row.headings.contains(it))
+            {
+                let of_group = quotas.iter().filter(|quota| quota.scope == QuotaScope::Group);
+                let account = RecordedAccount {
+                    name: row.cell("Account").into(),
+                    parent: row.text("ParentName").or_else(|| row.text("Par Name")),
+                    quotas: of_group.cloned().collect(),
+                };
+                self.accounts.push((row.cell("Cluster").into(), account));
+            }
             let place = ["Cluster", "Account", "User", "Partition"].map(|it| row.cell(it).into());
             let association = Association {
                 account: row.cell("Account").into(),
@@ -151,7 +173,15 @@ impl Tables {
         let has_tables = !(self.associations.is_empty() && self.qos.is_empty());
         let told = told.or(has_tables.then(AssocMgr::default))?;
         let mut accounting = told.accounting;
-        complete_associations(&mut accounting, self.associations, told.cluster.or(cluster));
+        let cluster = told.cluster.or(cluster);
+        if accounting.has_gaps() {
+            let is_local = |(name, _): &(Text, _)| {
+                cluster.as_ref().is_some_and(|it| it.eq_ignore_ascii_case(name))
+            };
+            let accounts = self.accounts.into_iter().filter(is_local);
+            accounting.add_hidden_accounts(accounts.map(|(_, account)| account).collect());
+        }
+        complete_associations(&mut accounting, self.associations, cluster);
         complete_qos(&mut accounting, self.qos);
         assoc_mgr::add_missing_users(&mut accounting, &told.default_accounts);
         Some(accounting)
@@ -184,7 +214,7 @@ fn complete_associations(
         let mut rows = Vec::from_iter(rows);
         rows.sort_unstable_by(|(one, _), (other, _)| one.cmp(other));
         // The table does not say which account is above which.
-        let parent = Some(assoc_mgr::HIDDEN_ASSOCIATION);
+        let parent = Some(UNKNOWN_ASSOCIATION);
         let numbered =
             rows.into_iter().zip(1..).map(|((_, row), id)| Association { id, parent, ..row });
         accounting.associations.extend(numbered);
@@ -192,7 +222,7 @@ fn complete_associations(
         accounting.lacks_usage |= !accounting.associations.is_empty();
         return;
     }
-    for entry in &mut accounting.associations {
+    for entry in accounting.associations.iter_mut().filter(|entry| !entry.is_use_hidden) {
         let (user, partition) = (entry.user.clone(), entry.partition.clone());
         let place = [Some(cluster.clone()), Some(entry.account.clone()), user, partition];
         if let Some(row) = rows.remove(&place.map(Option::unwrap_or_default)) {

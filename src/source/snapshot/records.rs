@@ -241,6 +241,7 @@ object! {
 object! {
     Association for model::Association { id: u32, account: Str, }
     optional {
+        is_use_hidden: bool,
         parent: Option<u32>, user: Option<Str>, partition: Option<Str>, allowed_qos: Option<Str>,
         default_qos: Option<Str>, fair_share: Option<f64>, quotas: Vec<Quota>, usage: Usage,
         shares: Option<Shares>, priority: u32,
@@ -288,7 +289,8 @@ object! {
     optional {
         nodes: bool, partitions: bool, jobs: Option<JobScope>, reservations: bool, policy: bool,
         accounting: Option<Users>, licenses: bool, priority_factors: bool, cluster_name: bool,
-        all: bool, rules: Option<WhoseRules>, preemption: bool, overlaps: bool, names_jobs: bool, only_job: Option<u32>,
+        all: bool, rules: Option<WhoseRules>, preemption: bool, overlaps: bool,
+        hidden_accounts: bool, names_jobs: bool, only_job: Option<u32>,
         only_node: Option<String>, history: Option<HistoryQuery>, is_for_cards: bool,
     }
 }

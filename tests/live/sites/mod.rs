@@ -3,6 +3,7 @@
 mod access;
 mod dynamic;
 mod free_gpus;
+mod hidden_limits;
 mod jobs;
 mod privacy;
 mod states;

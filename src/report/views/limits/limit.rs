@@ -23,6 +23,7 @@ pub struct LimitRow {
     measure: Measure,
     limit: u64,
     used: Option<u64>,
+    is_use_hidden: bool,
     accounts: Vec<Text>,
     qos: Vec<Text>,
     partitions: Vec<Text>,
@@ -89,7 +90,7 @@ impl Row for LimitRow {
         F::new("resource", Unit::Name, |row, _| amounts::resource(&row.measure).into())
             .means("What it counts; mem is in MiB"),
         F::new("used", Unit::Count, |row, _| row.used.into())
-            .means("How much is taken; null for a limit on each job")
+            .means("How much is taken; null for a limit on each job, and where that is private")
             .nullable(),
         F::new("limit", Unit::Count, |row, _| row.limit.into()).means("How much is allowed"),
         F::new("left", Unit::Count, |row, _| row.left().into())
@@ -142,6 +143,7 @@ impl LimitRow {
             measure: quota.measure.clone(),
             limit: quota.limit,
             used: quota.used(),
+            is_use_hidden: quota.is_use_hidden,
             accounts: Vec::new(),
             qos: Vec::new(),
             partitions: Vec::new(),
@@ -153,7 +155,8 @@ impl LimitRow {
     }
 
     fn figure(&self, amount: Option<u64>) -> Value<'static> {
-        amount.map(|amount| amounts::figure(&self.measure, amount)).into()
+        let figure = amount.map(|amount| amounts::figure(&self.measure, amount));
+        if self.is_use_hidden { Value::or_unknown(figure) } else { figure.into() }
     }
 
     fn level(&self) -> (&'static str, &Text) {

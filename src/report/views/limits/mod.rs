@@ -11,7 +11,7 @@ use crate::{
         Report, View,
         fields::{Scope, layout::Layout},
         page::{Block, Paragraph},
-        wording::{assumptions::PRIVATE_USAGE, missing::require},
+        wording::missing::require,
     },
     scheduler::{Submitter, advice::entitlements},
 };
@@ -50,8 +50,15 @@ impl View for Limits {
         report.add_data(limits.clone());
         report.show(Block::Table(Layout::<Access>::usual().table(access.clone(), scope)));
         report.add_data(Layout::<Access>::complete().table(access, scope));
+        let accounting = require(&cluster.accounting, "assoc_mgr")?;
+        let mut own = accounting.associations_of(submitter.name.as_deref().unwrap_or_default());
+        let may_have_more = config.enforces_limits
+            && own.any(|entry| !accounting.has_every_limit(&accounting.ancestry(entry)));
         report.show(match has_limits {
             true => Block::Table(limits),
+            false if may_have_more => {
+                Block::Prose(vec![Paragraph::Text("No limit can be seen.".to_owned())])
+            }
             false if config.enforces_limits => {
                 Block::Prose(vec![Paragraph::Text("No limit applies to them.".to_owned())])
             }
@@ -62,9 +69,11 @@ impl View for Limits {
 
         let unknown_qos =
             "Which QOS the user has is unknown; `sacctmgr -P show assoc` and `show qos` tell it.";
-        let is_private = config.private_usage && !cluster.is_unrestricted();
         let caveats = [
-            (is_private, PRIVATE_USAGE),
+            (
+                may_have_more,
+                "The accounts above the user's own are private, and may have more limits.",
+            ),
             (entitlements.iter().any(|it| it.qos.is_none()), unknown_qos),
         ];
         let caveats = caveats

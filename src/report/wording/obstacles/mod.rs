@@ -151,7 +151,7 @@ impl ObstacleRow {
             Cause::GpuOptionUnsupported
             | Cause::TresPerTaskUnsupported
             | Cause::GpuTasksUncounted => Self::of_kind("unsupported"),
-            Cause::Quota(breach) => {
+            Cause::Quota(breach) | Cause::HiddenUse(breach) => {
                 let (kind, name) = match &breach.level {
                     QuotaLevel::Qos(name) | QuotaLevel::PartitionQos(name) => ("qos_limit", name),
                     QuotaLevel::User(name) | QuotaLevel::Account(name) => {
@@ -208,6 +208,7 @@ impl ObstacleRow {
                 Doubt::PrivateJobs
                 | Doubt::PrivateReservations
                 | Doubt::UnknownAccounts
+                | Doubt::UnknownLimits
                 | Doubt::UnknownQos
                 | Doubt::UnknownBackfill
                 | Doubt::UnknownUsage

@@ -94,6 +94,7 @@ impl Wording<'_> {
                 "this cluster takes GPUs only as --gres=gpu:COUNT".to_owned()
             }
             Cause::Quota(breach) => self.of_breach(breach, jobs),
+            Cause::HiddenUse(breach) => self.of_hidden_use(breach, jobs),
             Cause::License { name, limit: 0, .. } => format!("there is no licence {name}"),
             Cause::License { name, asked, used, limit } => {
                 let all = format!(
@@ -173,6 +174,16 @@ impl Wording<'_> {
             }
             Some(used) => format!("{rule}, and {}", self.holding(jobs, &used)),
         }
+    }
+
+    fn of_hidden_use(&self, breach: &QuotaBreach, waiting: &[JobIndex]) -> String {
+        let (account, amount) = (breach.level.name(), phrase(&breach.measure, breach.limit));
+        let evidence = match waiting {
+            [] => "how much is taken is private".to_owned(),
+            [_] => format!("{} already waits for that", self.named(waiting)),
+            _ => format!("{} already wait for that", self.named(waiting)),
+        };
+        format!("account {account} allows {amount} in all, and {evidence}")
     }
 
     fn holding(&self, jobs: &[JobIndex], amount: &str) -> String {
@@ -261,6 +272,9 @@ impl Wording<'_> {
             }
             Doubt::UnknownQos => {
                 "the QOS and its flags are unknown; `sacctmgr -P show assoc` and `show qos` tell them"
+            }
+            Doubt::UnknownLimits => {
+                "the limits of the accounts above the user's own are private; ask an admin"
             }
             Doubt::UnknownAccounts => {
                 "the user's accounts are not visible; they can ask the cluster itself"

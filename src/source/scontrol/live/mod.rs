@@ -88,7 +88,7 @@ impl Scontrol {
 
     fn start(&self, query: Query, needs: &Needs, news: &Sender<News>) -> io::Result<Guard> {
         let input = match query {
-            Query::Sacctmgr => needs.accounting.iter().map(sacctmgr::commands).collect(),
+            Query::Sacctmgr => sacctmgr::commands(needs),
             _ => String::new(),
         };
         let (printed, ended) = (news.clone(), news.clone());
