@@ -68,12 +68,7 @@ impl JobsArgs {
             filter.default_to_own();
         }
         let filter = JobFilter { ids, states, names, since, ..filter.resolve(common.is_live())? };
-        let layout = match common.format() {
-            Format::Table | Format::BareTable if since.is_some() => {
-                common.customise(Jobs::past_layout(filter.users.len() == 1))?
-            }
-            _ => common.layout()?,
-        };
+        let layout = common.layout_or(since.map(|_| Jobs::past_layout(filter.users.len() == 1)))?;
         common.show(Jobs { filter, layout })
     }
 }
@@ -126,6 +121,10 @@ pub struct WhoArgs {
     #[arg(long, value_name = "WHAT", default_value = "user")]
     by: HolderKind,
 
+    /// Add up the hours of this time: 7d, 2h, today or a date
+    #[arg(long, value_name = "WHEN", value_parser = since)]
+    since: Option<Since>,
+
     #[command(flatten)]
     filter: JobFilterArgs,
 
@@ -135,8 +134,9 @@ pub struct WhoArgs {
 
 impl WhoArgs {
     pub fn resolve(self) -> Result<Show> {
-        let filter = self.filter.resolve(self.common.is_live())?;
-        let view = Who { filter, layout: self.common.layout()?, kind: self.by };
+        let filter = JobFilter { since: self.since, ..self.filter.resolve(self.common.is_live())? };
+        let layout = self.common.layout_or(self.since.map(|_| Who::past_layout()))?;
+        let view = Who { filter, layout, kind: self.by };
         self.common.show(view)
     }
 }

@@ -22,7 +22,9 @@ use self::{
     accounting::{LimitsArgs, WhyArgs},
     fit::FitArgs,
     job_views::{JobArgs, JobsArgs, WhoArgs},
-    node_views::{FilteredArgs, NodeArgs, NodesArgs, OverviewArgs, ReservationsArgs},
+    node_views::{
+        FilteredArgs, NodeArgs, NodesArgs, OverviewArgs, PartitionsArgs, ReservationsArgs,
+    },
     options::FormatArgs,
     publish::{CheckArgs, HtmlArgs, MetricsArgs},
 };
@@ -36,10 +38,7 @@ use crate::{
     error::Result,
     process::stdout::StyleChoice,
     render::Format,
-    report::views::{
-        catalog, gpus::Gpus, partition_stats::PartitionStats, partitions::Partitions,
-        problems::Problems,
-    },
+    report::views::{catalog, gpus::Gpus, partition_stats::PartitionStats, problems::Problems},
     source,
 };
 
@@ -129,7 +128,7 @@ enum Command {
     /// Your accounts, QOS and partitions, and what is left of each limit
     Limits(LimitsArgs),
     /// Limits, free resources and jobs of each partition
-    Partitions(FilteredArgs),
+    Partitions(PartitionsArgs),
     /// Jobs and nodes by node type and walltime
     PartitionStats(FilteredArgs),
     /// Jobs, with what they asked for beside what they got
@@ -210,9 +209,7 @@ impl Cli {
             Some(Command::Nodes(args)) => args.resolve(),
             Some(Command::Node(args)) => args.resolve(),
             Some(Command::Gpus(args)) => args.resolve(|filter, layout| Gpus { filter, layout }),
-            Some(Command::Partitions(args)) => {
-                args.resolve(|filter, layout| Partitions { filter, layout })
-            }
+            Some(Command::Partitions(args)) => args.resolve(),
             Some(Command::PartitionStats(args)) => {
                 args.resolve(|filter, layout| PartitionStats { filter, layout })
             }

@@ -2,12 +2,12 @@
 
 use super::{
     filters::{NodeFilterArgs, hostlist},
-    options::CommonArgs,
+    options::{CommonArgs, since},
     show::Show,
 };
 use crate::{
     error::Result,
-    model::hostlist::Hostlist,
+    model::{Since, hostlist::Hostlist},
     render::Format,
     report::{
         View,
@@ -15,7 +15,7 @@ use crate::{
         filters::{HostSet, NodeFilter},
         views::{
             gpus::Strudel, node_detail::NodeDetail, nodes::Nodes, overview::Overview,
-            reservations::Reservations,
+            partitions::Partitions, reservations::Reservations,
         },
     },
     totals::groups::Grouping,
@@ -124,6 +124,24 @@ impl FilteredArgs {
     ) -> Result<Show> {
         let view = view(self.filter.resolve(), self.common.layout()?);
         self.common.show(view)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct PartitionsArgs {
+    /// Add the real waits of this time: 7d, 2h, today or a date
+    #[arg(long, value_name = "WHEN", value_parser = since)]
+    since: Option<Since>,
+
+    #[command(flatten)]
+    rest: FilteredArgs,
+}
+
+impl PartitionsArgs {
+    pub fn resolve(self) -> Result<Show> {
+        let Self { since, rest: FilteredArgs { filter, common } } = self;
+        let layout = common.layout_or(since.map(|_| Partitions::past_layout()))?;
+        common.show(Partitions { filter: filter.resolve(), layout, since })
     }
 }
 

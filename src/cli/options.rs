@@ -230,9 +230,14 @@ impl CommonArgs {
     }
 
     pub fn layout<R: Row>(&self) -> Result<Layout<R>> {
+        self.layout_or(None)
+    }
+
+    /// People get the columns of `other`, if there is one.
+    pub fn layout_or<R: Row>(&self, other: Option<Layout<R>>) -> Result<Layout<R>> {
         self.customise(match self.format() {
             Format::Json | Format::Csv { .. } => Layout::complete(),
-            _ => Layout::usual(),
+            _ => other.unwrap_or_else(Layout::usual),
         })
     }
 

@@ -95,7 +95,15 @@ impl Cluster {
     }
 
     pub fn join_history(&mut self) {
+        let has_untracked_gpus = self.settings().has_untracked_gpus;
         if let Some(history) = self.history.loaded_mut() {
+            let amounts = history
+                .runs
+                .iter_mut()
+                .flat_map(|run| run.allocated.iter_mut().chain([&mut run.requested]));
+            amounts
+                .filter(|it| has_untracked_gpus && it.gpu_count() == Some(0))
+                .for_each(|it| it.gpus = None);
             history.join(self.jobs.loaded_mut().map_or(&mut [], Vec::as_mut_slice));
         }
     }

@@ -39,6 +39,8 @@ pub struct Config {
     pub priority_flags: NameList,
     pub backfill: Backfill,
     pub mcs: Mcs,
+    /// It has GPUs, but `AccountingStorageTRES` lacks them, so a past run does not tell of any.
+    pub has_untracked_gpus: bool,
     /// The seconds between two measurements of a task (`JobAcctGatherFrequency`).
     pub sample_interval: Option<u64>,
     pub private_jobs: bool,

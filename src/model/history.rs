@@ -26,6 +26,11 @@ pub struct HistoryQuery {
 }
 
 impl HistoryQuery {
+    /// Every run of the window, without its steps.
+    pub fn of_waits(since: Since) -> Self {
+        Self { since: Some(since), ..Self::default() }
+    }
+
     /// Every run of the window, with its steps.
     pub fn of_all(since: Option<Since>) -> Option<Self> {
         since.map(|_| Self { since, with_steps: true, ..Self::default() })

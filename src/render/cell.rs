@@ -32,6 +32,7 @@ pub fn append(out: &mut String, value: &Value) {
         }
         Value::Withheld(count) => *out += &format!("({count})"),
         Value::Hundredths(number) => *out += &format!("{}.{:02}", number / 100, number % 100),
+        Value::Number(number) => *out += &format!("{number:.*}", usize::from(*number < 99.95)),
         Value::Share(share) => {
             out.push_str(match share.bound {
                 Bound::Exact => "",

@@ -32,7 +32,8 @@ fn cell(value: &Value) -> String {
         Value::Withheld(number) | Value::Bar(number) | Value::Duration(Limit::Seconds(number)) => {
             number.to_string()
         }
-        Value::Share(share) => rounded(*share).to_string(),
+        Value::Number(number) => rounded(*number).to_string(),
+        Value::Share(share) => rounded(share.value).to_string(),
         Value::Word(word, _) => word_as_key(word),
         Value::Time(time) => time.to_string(),
         _ => match text_of(value) {

@@ -244,6 +244,7 @@ fn is_numeric(unit: Unit) -> bool {
             | Unit::Mhz
             | Unit::Load
             | Unit::Share
+            | Unit::Hours
             | Unit::Seconds
             | Unit::Figures
     )

@@ -70,7 +70,8 @@ impl Serialize for Value<'_> {
             | Self::Bar(number)
             | Self::Duration(Limit::Seconds(number)) => json.serialize_u64(*number),
             Self::Hundredths(number) => json.serialize_f64(f64::from(*number) / 100.0),
-            Self::Share(share) => json.serialize_f64(rounded(*share)),
+            Self::Number(number) => json.serialize_f64(rounded(*number)),
+            Self::Share(share) => json.serialize_f64(rounded(share.value)),
             Self::Text(text) => json.serialize_str(text),
             Self::Hosts { text, .. } => json.serialize_str(text),
             Self::States(_) => json.serialize_str(&text_of(self)),

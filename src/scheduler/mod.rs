@@ -36,6 +36,9 @@ pub use self::{
     judge::Scheduler,
     obstacle::Obstacle,
     placement::gpu_supply::{GpuCounts, GpuSupply},
-    request::{Gate, Gres, JobArray, Memory, Request, reconcile::reconcile, submitter::Submitter},
+    request::{
+        Gate, Gres, JobArray, Memory, Request, reconcile::reconcile, size::Size,
+        submitter::Submitter,
+    },
     verdict::{Judgement, Opening, TimeBound, Verdict},
 };

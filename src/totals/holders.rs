@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 
 use foldhash::HashMap;
+use jiff::Timestamp;
 
-use super::job_count::JobCount;
-use crate::model::{Job, JobState, Resources, Text, gpu::UNTYPED, natural};
+use super::{consumption::Consumption, job_count::JobCount};
+use crate::model::{Cluster, Job, JobState, Resources, Text, gpu::UNTYPED, natural};
 
 /// The type in a request for GPUs that names none.
 pub const ANY_TYPE: &str = "any";
@@ -25,6 +26,8 @@ pub struct HolderTotals {
     pub running: Amounts,
     pub queued: Amounts,
     pub blocked: JobCount,
+    /// With `--since`.
+    pub past: Option<Consumption>,
 }
 
 /// The sum over some jobs. An amount is `None` if it is unknown for any of them.
@@ -44,14 +47,16 @@ impl Default for Amounts {
 
 /// Those with the most GPUs come first, and then those with the most CPUs. A queued job counts
 /// under each partition that it lists. Only the GPUs whose type `counts` are added.
+/// With a `window`, the runs since then are added up too, and their hours set the order.
 pub fn by_holder(
     jobs: &[&Job],
     kind: HolderKind,
+    window: Option<(&Cluster, Timestamp)>,
     counts: impl Fn(&str) -> bool,
 ) -> Vec<HolderTotals> {
     let mut by_name: HashMap<Option<&str>, HolderTotals> = HashMap::default();
-    for job in
-        jobs.iter().filter(|job| !matches!(job.state, JobState::Completing | JobState::Finished))
+    let has_ended = |job: &Job| matches!(job.state, JobState::Completing | JobState::Finished);
+    for job in jobs.iter().filter(|job| !has_ended(job) || (window.is_some() && job.has_started()))
     {
         let names = match kind {
             HolderKind::User => vec![Some(&*job.user)],
@@ -65,7 +70,21 @@ pub fn by_holder(
             match job.state {
                 JobState::Blocked => totals.blocked += JobCount::of(job),
                 JobState::Queued => totals.queued.add(job, &counts),
+                _ if has_ended(job) => {}
                 _ => totals.running.add(job, &counts),
+            }
+            if let Some((cluster, since)) = window {
+                let counted = |gpus: Vec<(Text, u64)>| {
+                    gpus.iter()
+                        .filter(|(kind, _)| counts(kind))
+                        .fold(0, |sum, (_, count)| count.saturating_add(sum))
+                };
+                totals.past.get_or_insert_default().add(
+                    cluster,
+                    job,
+                    since,
+                    gpus_by_type(job).map(counted),
+                );
             }
         }
     }
@@ -79,7 +98,12 @@ pub fn by_holder(
 
 impl HolderTotals {
     fn size(&self) -> impl Ord {
-        Reverse([&self.running, &self.queued].map(|amounts| (amounts.gpu_count(), amounts.cpus)))
+        let seconds = |hours: Option<f64>| hours.map(|hours| (hours * 3600.0) as u64);
+        let past = self.past.as_ref().map(|past| [past.gpu_hours, past.cpu_hours].map(seconds));
+        Reverse((
+            past,
+            [&self.running, &self.queued].map(|amounts| (amounts.gpu_count(), amounts.cpus)),
+        ))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Sums that several views share. They hold figures and names, and no wording.
 
+pub mod consumption;
 pub mod gpu_holds;
 pub mod gpus;
 pub mod groups;
@@ -13,3 +14,4 @@ pub mod queue;
 pub mod spread;
 pub mod states;
 pub mod subset;
+pub mod waits;

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::{job_count::JobCount, nodes::NodeTotals, subset::Subset};
+use super::{job_count::JobCount, nodes::NodeTotals, subset::Subset, waits::WaitTotals};
 use crate::model::{JobState, Partition, Text};
 
 /// A part is `None` where the input lacks the records for it.
@@ -14,6 +14,8 @@ pub struct PartitionTotals {
     /// A pending job counts in every partition that it lists.
     pub queued: JobCount,
     pub blocked: JobCount,
+    /// With `--since`.
+    pub waits: Option<WaitTotals>,
 }
 
 /// In natural order.
@@ -38,6 +40,7 @@ pub fn by_partition(subset: &Subset) -> Vec<PartitionTotals> {
         running: no_jobs,
         queued: no_jobs,
         blocked: no_jobs,
+        waits: None,
     };
     let mut totals: Vec<PartitionTotals> = names.iter().map(blank).collect();
     for node in &subset.nodes {

@@ -48,7 +48,11 @@ impl Destination {
             Self::new("overview", overview, all),
             Self::new("nodes", nodes(filter()), all),
             Self::new("gpus", Gpus { filter: filter(), layout: Layout::usual() }, all),
-            Self::new("partitions", Partitions { filter: filter(), layout: Layout::usual() }, all),
+            Self::new(
+                "partitions",
+                Partitions { filter: filter(), layout: Layout::usual(), since: None },
+                all,
+            ),
             Self::new("jobs", Jobs { filter: jobs(), layout: Layout::usual() }, all),
             Self::new("who", who, all),
             Self::new("problems", Problems { filter: filter(), layout: Layout::usual() }, all),

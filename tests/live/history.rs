@@ -13,10 +13,9 @@ sleep $hold;
 "#;
 
 fn centre() -> Cluster {
-    Cluster::shared("bare centre", &["--centre", "--bare"], |cluster| {
-        cluster
-            .admin_on("nodes", &format!("cat >/tmp/work <<'END'\n{WORK}END\nchmod +x /tmp/work"));
-    })
+    let cluster = Cluster::new(&["--centre", "--bare"]);
+    cluster.admin_on("nodes", &format!("cat >/tmp/work <<'END'\n{WORK}END\nchmod +x /tmp/work"));
+    cluster
 }
 
 fn submit(cluster: &Cluster, options: &str, script: &str) -> String {
@@ -39,10 +38,8 @@ fn agreed(cluster: &Cluster, arguments: &str) -> Value {
 
 /// Once it has ended, and slurmdbd has all its steps.
 fn ended(cluster: &Cluster, id: &str) -> Value {
-    cluster.wait_until(&format!(
-        "[[ -z $(squeue -h -j {id} 2>&-) ]] && states=$(sacct -n -j {id} -o State) && \
-         [[ $states && ! $states =~ RUNNING|PENDING ]]"
-    ));
+    cluster.user(&format!("timeout 300 cinfo job {id} --wait || (($? == 4))")).text();
+    cluster.wait_until(&format!("[[ ! $(sacct -n -j {id} -o State) =~ RUNNING|PENDING ]]"));
     agreed(cluster, &format!("job {id}"))
 }
 
@@ -91,6 +88,7 @@ fn use_is_measured_and_advice_works() {
         assert!(*bound == "exact" || job["mem_peak_bound"] == *bound, "{job}");
     }
 
+    hours_and_waits_are_those_of_sacct(&cluster);
     let card = cluster.user(&format!("cinfo job {}", ids[0])).text();
     assert!(card.contains("start now in partition short"), "{card}");
     let advice = agreed(&cluster, &format!("job {}", ids[0]))["job"][0]["advice"][0].take();
@@ -101,6 +99,31 @@ fn use_is_measured_and_advice_works() {
     // These nodes have no cgroups to kill it, so its peak is held against what it was given.
     assert_eq!((&job["outcome"], &job["mem_alloc_mib"]), (&json!("completed"), &json!(512)));
     assert!(job["mem_efficiency"].as_f64().is_some_and(|share| share < 0.9), "{job}");
+}
+
+/// The window opens in the middle of the first job.
+fn hours_and_waits_are_those_of_sacct(cluster: &Cluster) {
+    let rows = cluster
+        .user("SLURM_TIME_FORMAT=%s sacct -nPX -S now-1hour -o Eligible,Start,End,AllocCPUS")
+        .text();
+    let numbers =
+        |line: &str| Vec::from_iter(line.split('|').map(|cell| cell.parse::<i64>().unwrap()));
+    let rows = Vec::from_iter(rows.lines().map(numbers));
+    let since = rows[0][1] + 3;
+    let seconds: i64 = rows.iter().map(|row| (row[2] - row[1].max(since)).max(0) * row[3]).sum();
+    let who = agreed(cluster, &format!("who --since $(date -d @{since} +%FT%T)"))["who"].take();
+    assert!(
+        (who[0]["cpu_hours"].as_f64().unwrap() * 3600.0 - seconds as f64).abs() < 0.5,
+        "{who} {seconds}"
+    );
+
+    let mut waits = Vec::from_iter(rows.iter().map(|row| row[1] - row[0]));
+    waits.sort_unstable();
+    let short = agreed(cluster, "partitions -p short --since 1h")["partitions"][0].take();
+    assert_eq!(
+        [&short["wait_jobs"], &short["wait_median"], &short["wait_p90"]],
+        [5, waits[2], waits[4]]
+    );
 }
 
 #[test]
@@ -118,7 +141,7 @@ fn each_end_is_told_with_its_cause() {
     cluster.wait_until(&format!("sacct -n -X -j {requeued} -o State | grep RUNNING"));
     cluster.admin(&format!("scancel {cancelled}; scontrol requeue {requeued}"));
     cluster.wait_until(&format!(
-        "scontrol update job {requeued} StartTime=now; squeue -h -j {requeued} -t R | grep ."
+        "scontrol update job {requeued} StartTime=now || true; squeue -h -j {requeued} -t R | grep ."
     ));
     cluster.user(&format!("scancel {requeued}")).text();
 
@@ -150,7 +173,6 @@ fn each_end_is_told_with_its_cause() {
     let kept = "id,name,user,account,qos,partitions,outcome,exit_code,elapsed,cpus_alloc,mem_alloc_mib,nodes,workdir";
     let list = format!("jobs --since 1h --state finished -o {kept}");
     let before = agreed(&cluster, &list);
-    let cluster = cluster.changed();
     cluster.admin_on(
         "ctl",
         "sed -i s/MinJobAge=300/MinJobAge=2/ /etc/slurm/*.conf; daemon restart slurmctld",
@@ -180,7 +202,7 @@ fn each_end_is_told_with_its_cause() {
 #[test]
 #[ignore = "needs a cluster"]
 fn slow_a_wait_outlasts_a_restart_and_a_timeout_asks_for_more() {
-    let cluster = centre().changed();
+    let cluster = centre();
     let id = submit(&cluster, "-t 1", "sleep 600");
     let waited = std::thread::scope(|scope| {
         let waiting = scope
@@ -197,7 +219,7 @@ fn slow_a_wait_outlasts_a_restart_and_a_timeout_asks_for_more() {
 #[test]
 #[ignore = "needs a cluster"]
 fn slow_each_fault_of_slurmdbd_has_its_message() {
-    let cluster = centre().changed();
+    let cluster = centre();
     let id = submit(&cluster, "", "sleep 600");
     cluster.run("login", "user2", "sbatch -t 1 --wait --wrap true").text();
     let says = |arguments: &str, code, words: &str| {

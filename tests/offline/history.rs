@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{column, demo, from, job};
+use crate::harness::{column, demo, from, job, node, partition, printed_json};
 
 const HEADING: &str = "JobID|JobName|User|State|ExitCode|Submit|Start|End|Timelimit|NodeList|AllocTRES|NTasks|TotalCPU|MaxRSS|TRESUsageInTot";
 const HELD: &str = "cpu=8,mem=20G,node=1,gres/gpu=4";
@@ -238,4 +238,82 @@ fn every_card_fits_80_by_24() {
             "{card}"
         );
     }
+}
+
+#[test]
+fn hours_are_those_inside_the_window() {
+    let mut rows = with_steps("COMPLETED", &[(HOUR, "1|02:00:00|5G|mem=5G")]);
+    rows.extend([run("8", "TIMEOUT"), run("9", "FAILED").replace("03-01", "02-01")]);
+    let who = |since| {
+        from(table(&rows), &format!("who --since 2026-03-01T{since} --json")).json()["who"][0]
+            .take()
+    };
+    let fields = [
+        "jobs",
+        "failures",
+        "cpu_hours",
+        "gpu_hours",
+        "cpu_efficiency",
+        "mem_efficiency",
+        "cpu_hours_unused",
+    ];
+    let figures = |row: Value| fields.map(|field| row[field].as_f64().unwrap());
+    assert_eq!(figures(who("09:00")), [2.0, 1.0, 16.0, 8.0, 0.25, 0.25, 6.0]);
+    assert_eq!(figures(who("10:45")), [2.0, 1.0, 4.0, 2.0, 0.25, 0.25, 1.5]);
+}
+
+/// Jobs of one CPU and an hour that were submitted at 06:00, and started after these minutes.
+fn waited(partition: &str, first_id: u32, minutes: impl IntoIterator<Item = u32>) -> String {
+    let row = |(id, wait): (u32, u32)| {
+        let start = format!("2026-03-01T{:02}:{:02}:00", 6 + wait / 60, wait % 60);
+        format!(
+            "{id}|COMPLETED|{partition}|2026-03-01T06:00:00|{start}|{start}|01:00:00|cpu=1|cpu=1\n"
+        )
+    };
+    let rows: String = (first_id..).zip(minutes).map(row).collect();
+    format!("JobID|State|Partition|Submit|Start|End|Timelimit|ReqTRES|AllocTRES\n{rows}")
+}
+
+const AT_NOON: &str = "--since 1d --now 2026-03-01T12:00:00 --json";
+
+#[test]
+fn jobs_that_still_wait_do_not_flatter_a_partition() {
+    let waits = |pending: u32, submitted: &str| {
+        let queue: String = (1..=pending)
+            .map(|id| job(&id.to_string(), &format!("SubmitTime=2026-03-01T{submitted}:00")))
+            .collect();
+        let text = node("n1", "")
+            + &partition("main", "")
+            + &queue
+            + &waited("main", 100, (1..=10).map(|n| n * 10));
+        let row = from(text, &format!("partitions {AT_NOON}")).json()["partitions"][0].take();
+        json!([row["wait_median"], row["wait_p90"], row["wait_jobs"]])
+    };
+    assert_eq!(waits(0, ""), json!([3000, 5400, 10]));
+    assert_eq!(waits(6, "11:59"), json!([3000, 5400, 16]));
+    assert_eq!(waits(6, "07:00"), json!([4800, null, 16]));
+}
+
+#[test]
+fn like_jobs_rank_the_later_rows_and_change_no_verdict() {
+    let full = node("n1", "State=ALLOCATED CPUAlloc=8 Partitions=a,b,c");
+    let partitions = ["a", "b", "c"].map(|name| partition(name, "")).concat();
+    let large = waited("c", 400, [1; 20]).replace("cpu=1", "cpu=8");
+    let history = waited("a", 100, [120; 10])
+        + &waited("b", 200, [30; 10].into_iter().chain([0; 50]))
+        + &waited("c", 300, [5; 3]);
+    let text = full + &partitions + "No jobs in the system\n" + &history + &large;
+    let rows = printed_json(&from(&text, &format!("fit -t 90 {AT_NOON}")))["fit"].take();
+    let columns =
+        ["partition", "verdict", "wait_median", "wait_jobs"].map(|key| column(&rows, key));
+    assert_eq!(
+        json!(columns),
+        json!([["b", "a", "c"], ["later", "later", "later"], [1800, 7200, null], [10, 10, 3]])
+    );
+    let page = from(&text, &format!("fit -t 90 {}", AT_NOON.replace("--json", ""))).stdout;
+    assert!(
+        page.contains("waited 30m; 9 in 10 under 30m (10 jobs)")
+            && page.contains("too few similar"),
+        "{page}"
+    );
 }

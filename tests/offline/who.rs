@@ -41,7 +41,12 @@ fn it_adds_up_what_each_user_holds_and_waits_for() {
             "mem_queued_mib": 11264, "gpus_queued": {"a100": 10, "any": 3}, "jobs_blocked": 1,
         },
     ]);
-    assert_eq!(from(jobs(), "who --json").json()["who"], expected);
+    let mut rows = from(jobs(), "who --json").json()["who"].take();
+    for row in rows.as_array_mut().unwrap() {
+        // The fields of `--since`.
+        row.as_object_mut().unwrap().retain(|key, value| key == "cluster" || !value.is_null());
+    }
+    assert_eq!(rows, expected);
 }
 
 #[test]

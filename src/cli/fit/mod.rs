@@ -15,10 +15,14 @@ use self::{
     settings::{Given, Setting, Settings},
     table::{OPTIONS, Role, SbatchOption, Takes},
 };
-use super::{accounting::user_name, options::CommonArgs, show::Show};
+use super::{
+    accounting::user_name,
+    options::{CommonArgs, since},
+    show::Show,
+};
 use crate::{
     error::{Error, Result},
-    model::natural,
+    model::{Since, natural},
     process::{input, printable::excerpt},
     report::{
         filters::PartitionFilter,
@@ -54,6 +58,10 @@ pub struct FitArgs {
     #[arg(long, overrides_with = "confirm")]
     no_confirm: bool,
 
+    /// Say what like jobs waited in this time: 7d, 2h, today or a date
+    #[arg(long, value_name = "WHEN", value_parser = since)]
+    since: Option<Since>,
+
     #[command(flatten)]
     job: JobArgs,
 
@@ -63,8 +71,15 @@ pub struct FitArgs {
 
 impl FitArgs {
     pub fn resolve(self) -> Result<Show> {
-        let Self { script: path, arguments, confirm, no_confirm, job: JobArgs(given), mut common } =
-            self;
+        let Self {
+            script: path,
+            arguments,
+            confirm,
+            no_confirm,
+            since,
+            job: JobArgs(given),
+            mut common,
+        } = self;
         let Script { text, settings, unknown, mut warnings } =
             path.as_deref().map(script::read).transpose()?.unwrap_or_default();
         if let Some(option) = arguments.iter().find(|word| word.starts_with('-')) {
@@ -122,6 +137,7 @@ impl FitArgs {
             tester: (can_test && !common.is_watching())
                 .then(|| Tester::new(Box::new(test), confirm)),
             has_fixed_shape,
+            since,
             variables: settings.variables().collect(),
             warnings,
         };

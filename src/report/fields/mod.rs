@@ -131,6 +131,7 @@ pub enum Unit {
     Mhz,
     Load,
     Seconds,
+    Hours,
     Time,
     Percent,
     /// From 0 to 1.
@@ -163,6 +164,7 @@ impl Unit {
             Self::Mhz => "MHz",
             Self::Load => "CPUs",
             Self::Seconds => "seconds",
+            Self::Hours => "hours",
             Self::Time => "time",
             Self::Percent => "percent",
             Self::Share => "share",

@@ -24,6 +24,8 @@ pub enum Value<'a> {
     /// A free amount that no job can have.
     Withheld(u64),
     Hundredths(u32),
+    /// People get a tenth below 100, and whole numbers above.
+    Number(f64),
     /// From 0 to 1, which people get as a percentage.
     Share(Measured<f64>),
     Text(Cow<'a, str>),
@@ -159,6 +161,7 @@ impl<'a> Value<'a> {
             | (Self::Bar(a), Self::Bar(b)) => b.cmp(a),
             (Self::Flag(a), Self::Flag(b)) => b.cmp(a),
             (Self::Hundredths(a), Self::Hundredths(b)) => b.cmp(a),
+            (Self::Number(a), Self::Number(b)) => b.total_cmp(a),
             (Self::Share(a), Self::Share(b)) => b.value.total_cmp(&a.value),
             (Self::Duration(a), Self::Duration(b)) => b.cmp(a),
             (Self::Time(a), Self::Time(b)) => a.cmp(b),
@@ -204,9 +207,9 @@ fn sum_of_counts(entries: &[(Text, Value)]) -> u64 {
     })
 }
 
-/// How programs see a [`Value::Share`].
-pub fn rounded(share: Measured<f64>) -> f64 {
-    (share.value * 1e4).round() / 1e4
+/// How programs see a [`Value::Number`] or a [`Value::Share`].
+pub fn rounded(number: f64) -> f64 {
+    (number * 1e4).round() / 1e4
 }
 
 /// How programs see a [`Value::Word`].

@@ -2,7 +2,10 @@
 
 use crate::{
     error::Result,
-    model::{Cluster, JobScope, MemoryLimit, Needs, NodeState, Partition, PartitionState},
+    model::{
+        Cluster, HistoryQuery, JobScope, MemoryLimit, Needs, NodeState, Partition, PartitionState,
+        Since,
+    },
     report::{
         Report, View,
         fields::{
@@ -11,14 +14,22 @@ use crate::{
             value::{Tone, Value},
         },
         filters::NodeFilter,
-        wording::missing::{jobs_warning, refuse_private_partitions},
+        wording::{
+            missing::{jobs_warning, refuse_private_partitions},
+            waits as words,
+        },
     },
-    totals::{nodes::NodeTotals, partitions::PartitionTotals},
+    totals::{
+        nodes::NodeTotals,
+        partitions::PartitionTotals,
+        waits::{self, WaitTotals},
+    },
 };
 
 pub struct Partitions {
     pub filter: NodeFilter,
     pub layout: Layout<PartitionTotals>,
+    pub since: Option<Since>,
 }
 
 type F = Field<PartitionTotals>;
@@ -173,6 +184,24 @@ impl Row for PartitionTotals {
             .means("GPUs in use that a job here could preempt")
             .aliases(&["gpus_preemptable"])
             .nullable(),
+        F::new("wait_median", Unit::Seconds, |row, _| words::seconds(row.waits, |it| it.median))
+            .means("With --since: the time within which half of its jobs started")
+            .nullable(),
+        F::new("wait_p90", Unit::Seconds, |row, _| words::seconds(row.waits, |it| it.p90))
+            .means("The same for nine in ten; null if too many still wait")
+            .nullable(),
+        F::new("wait_jobs", Unit::Count, |row, _| row.waits.map(|waits| waits.jobs).into())
+            .means("How many jobs those are from")
+            .heading("OF\nJOBS")
+            .nullable(),
+        F::new("waits", Unit::Figures, |row, _| {
+            let both = row.waits.and_then(|waits| waits.median.zip(waits.p90));
+            both.map(|(median, p90)| format!("{}/{}", words::figure(median), words::figure(p90)))
+                .into()
+        })
+        .means("The two waits; > where the longest still go on")
+        .composite("WAIT\nmedian/90%")
+        .sorts_as(&["wait_median", "wait_p90"]),
     ];
 
     fn subject(&self) -> Subject {
@@ -233,6 +262,14 @@ fn restrictions(record: &Partition) -> Option<String> {
 }
 
 impl Partitions {
+    pub fn past_layout() -> Layout<PartitionTotals> {
+        #[rustfmt::skip]
+        let names = [
+            "label", "state", "time_limit", "nodes", "cpus", "gpus", "jobs_queued", "waits", "wait_jobs",
+        ];
+        Layout::of_fields(&names).dispensing(&["nodes", "cpus"])
+    }
+
     fn counts_jobs(&self) -> bool {
         ["jobs_running", "jobs_queued", "jobs_blocked"].iter().any(|name| self.layout.uses(name))
     }
@@ -244,7 +281,9 @@ impl View for Partitions {
         Needs {
             nodes: true,
             partitions: true,
-            jobs: (self.counts_jobs() || preemption).then_some(JobScope::Listed),
+            jobs: (self.counts_jobs() || preemption || self.since.is_some())
+                .then_some(JobScope::Listed),
+            history: self.since.map(HistoryQuery::of_waits),
             preemption,
             ..Needs::default()
         }
@@ -263,7 +302,17 @@ impl View for Partitions {
             report.warnings.push(advice.to_owned());
         }
 
-        let rows = self.filter.partition_totals(&subset);
+        let mut rows = self.filter.partition_totals(&subset);
+        if let Some(since) = self.since {
+            report.warnings.extend(words::warnings(cluster, since));
+            let mut all = waits::by_partition(cluster, since.start(cluster.now));
+            report.is_partial = all.is_none();
+            for row in &mut rows {
+                row.waits = all
+                    .as_mut()
+                    .map(|all| WaitTotals::of(all.remove(&*row.name).unwrap_or_default()));
+            }
+        }
         report.add_table(self.layout.table(rows, self.filter.partitions.scope(cluster)));
         Ok(report)
     }

@@ -247,7 +247,7 @@ fn users<'a>(subset: &Subset, scope: Scope<'a>) -> Section<'a> {
     let Some(jobs) = jobs_in(subset) else {
         return Section::note("Users", "Their jobs are not known.");
     };
-    let rows = by_holder(&jobs, HolderKind::User, |kind| is_among(kind, subset.gpu_types));
+    let rows = by_holder(&jobs, HolderKind::User, None, |kind| is_among(kind, subset.gpu_types));
     let fields = [
         ("name", "User"),
         ("jobs_running", "Running"),

@@ -9,6 +9,7 @@ use crate::{
         filters::jobs::JobFilter,
     },
     totals::{
+        consumption::Consumption,
         holders::{Amounts, HolderKind, HolderTotals, by_holder},
         subset::is_among,
     },
@@ -91,7 +92,47 @@ impl Row for HolderTotals {
             .heading("JOBS\nblocked")
             .aliases(&["blocked"])
             .nullable(),
+        F::new("jobs", Unit::Count, |row, _| past(row, |past| Some(past.jobs)))
+            .means("With --since: the jobs that ran in that time")
+            .nullable(),
+        F::new("failures", Unit::Count, |row, _| past(row, |past| Some(past.failures)))
+            .means("Those that failed, timed out, ran out of memory or lost a node")
+            .heading("FAILED")
+            .nullable(),
+        F::new("cpu_hours", Unit::Hours, |row, _| {
+            past(row, |past| past.cpu_hours.map(Value::Number))
+        })
+        .means("The CPUs that they held, times the hours within that time")
+        .heading("CPU\nHOURS")
+        .nullable(),
+        F::new("gpu_hours", Unit::Hours, |row, _| {
+            past(row, |past| past.gpu_hours.map(Value::Number))
+        })
+        .means("The same for GPUs")
+        .heading("GPU\nHOURS")
+        .nullable(),
+        F::new("cpu_efficiency", Unit::Share, |row, _| past(row, |past| past.cpus.efficiency()))
+            .means("The share of their CPU hours that measured runs computed")
+            .heading("CPU\nUSE")
+            .nullable(),
+        F::new("mem_efficiency", Unit::Share, |row, _| past(row, |past| past.memory.efficiency()))
+            .means("Their peaks, of the memory that they held, weighted by hours")
+            .heading("MEM\nUSE")
+            .nullable(),
+        F::new("cpu_hours_unused", Unit::Hours, |row, _| {
+            past(row, |past| past.cpus.unused().map(Value::Number))
+        })
+        .means("The CPU hours that measured runs held and did not use")
+        .heading("UNUSED\nCPU HOURS")
+        .nullable(),
     ];
+}
+
+fn past<T: Into<Value<'static>>>(
+    row: &HolderTotals,
+    get: fn(&Consumption) -> Option<T>,
+) -> Value<'static> {
+    row.past.as_ref().map(|past| Value::or_unknown(get(past))).into()
 }
 
 fn gigabytes(amounts: &Amounts) -> Value<'static> {
@@ -102,9 +143,22 @@ fn gpus(amounts: &Amounts) -> Value<'static> {
     Value::or_unknown(amounts.gpus.as_deref().map(Value::count_by_type))
 }
 
+impl Who {
+    pub fn past_layout() -> Layout<HolderTotals> {
+        #[rustfmt::skip]
+        let names = [
+            "name", "jobs", "failures", "cpu_hours", "gpu_hours", "cpu_efficiency",
+            "mem_efficiency", "cpu_hours_unused",
+        ];
+        Layout::of_fields(&names)
+    }
+}
+
 impl View for Who {
     fn needs(&self) -> Needs {
-        self.filter.needs(JobScope::Everywhere)
+        let from_steps = ["cpu_efficiency", "mem_efficiency", "cpu_hours_unused"];
+        let history = self.filter.history(from_steps.iter().any(|name| self.layout.uses(name)));
+        Needs { history, ..self.filter.needs(JobScope::Everywhere) }
     }
 
     fn report<'a>(&'a self, cluster: &'a Cluster) -> Result<Report<'a>> {
@@ -117,7 +171,13 @@ impl View for Who {
             report.add_key(HolderTotals::KEY, Value::Unknown);
             return Ok(report);
         };
-        let mut holders = by_holder(&jobs, *kind, |gpu_type| is_among(gpu_type, &filter.gpu_types));
+        report.is_partial = filter.lacks_history(cluster);
+        let window = filter
+            .since
+            .filter(|_| !report.is_partial)
+            .map(|since| (cluster, since.start(cluster.now)));
+        let mut holders =
+            by_holder(&jobs, *kind, window, |gpu_type| is_among(gpu_type, &filter.gpu_types));
         if *kind == HolderKind::Partition {
             holders
                 .retain(|row| row.name.as_ref().is_some_and(|name| filter.partitions.admits(name)));

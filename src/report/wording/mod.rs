@@ -6,3 +6,4 @@ pub mod changes;
 pub mod missing;
 pub mod obstacles;
 pub mod outcome;
+pub mod waits;

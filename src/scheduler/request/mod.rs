@@ -5,6 +5,7 @@ mod pending;
 pub mod reconcile;
 pub mod resolved;
 pub mod shape;
+pub mod size;
 pub mod submitter;
 
 use std::{fmt, ops::RangeInclusive};

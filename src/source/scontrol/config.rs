@@ -102,6 +102,8 @@ fn set(key: &str, value: &str, config: &mut Config) -> Parsed<()> {
             config.enforces_qos = lists("qos");
             config.enforces_safe_limits = lists("safe");
         }
+        "AccountingStorageTRES" => config.has_untracked_gpus = !lists("gres/gpu"),
+        "GresTypes" => config.has_untracked_gpus &= lists("gpu"),
         "AccountingStorageType" => config.lacks_database = plugin().is_none(),
         "ClusterName" => config.cluster_name = text().map(Into::into),
         "DefMemPerCPU" if value == "0" => config.default_memory = Some(MemoryLimit::PerCpu(0)),

@@ -184,6 +184,7 @@ object! {
         enforces_limits: bool, enforces_qos: bool, enforces_safe_limits: bool,
         max_array_size: Option<u64>, max_job_count: Option<u64>, weighs_priority: bool,
         sample_interval: Option<u64>,
+        has_untracked_gpus: bool,
         priority_flags: Str, private_jobs: bool, private_reservations: bool, private_usage: bool,
         slurm_user: Option<u32>, unmodelled: Vec<Unmodelled>, reservation_overrun_minutes: u64,
         private_users: bool, private_nodes: bool, private_partitions: bool,

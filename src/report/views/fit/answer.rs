@@ -10,10 +10,11 @@ use crate::{
         wording::{
             amounts::counted,
             obstacles::{ObstacleRow, Wording},
+            waits as words,
         },
     },
     scheduler::{Judgement, Opening, TimeBound, Verdict},
-    totals::job_count::JobCount,
+    totals::{job_count::JobCount, waits::WaitTotals},
 };
 
 pub struct Answer {
@@ -26,6 +27,8 @@ pub struct Answer {
     nodes: Vec<Text>,
     /// What `detail` says besides the verdict's own causes.
     pub remarks: Vec<String>,
+    /// Those of like jobs, with `--since`.
+    pub waits: Option<WaitTotals>,
 }
 
 type F = Field<Answer>;
@@ -105,6 +108,16 @@ impl Row for Answer {
         F::new("confirmed", Unit::Flag, |row, _| row.judgement.confirmed.into())
             .means("Whether sbatch --test-only agrees; null if it was not asked")
             .nullable(),
+        F::new("wait_median", Unit::Seconds, |row, _| words::seconds(row.waits, |it| it.median))
+            .means("With --since: the time within which half of like jobs started")
+            .nullable(),
+        F::new("wait_p90", Unit::Seconds, |row, _| words::seconds(row.waits, |it| it.p90))
+            .means("The same for nine in ten; null if too many still wait")
+            .nullable(),
+        F::new("wait_jobs", Unit::Count, |row, _| row.waits.map(|waits| waits.jobs).into())
+            .means("How many jobs those are from")
+            .heading("OF\nJOBS")
+            .nullable(),
     ];
 
     fn merit(&self) -> Vec<Value<'static>> {
@@ -113,7 +126,9 @@ impl Row for Answer {
             opening.is_none_or(|opening| !opening.needs_boot && opening.preempts.is_empty());
         let is = [Verdict::Now, Verdict::Maybe, Verdict::Later].map(|other| verdict == other);
         let flags = is.into_iter().chain([is_plain]).map(Value::Flag);
-        flags.chain([self.judgement.estimated_start.into()]).collect()
+        // Counts come largest first.
+        let wait = self.likely_wait().map(|seconds| u64::MAX - seconds);
+        flags.chain([wait.into(), self.judgement.estimated_start.into()]).collect()
     }
 
     fn hosts(&self) -> Vec<String> {
@@ -141,7 +156,13 @@ impl Answer {
                 judgement.alternate.as_ref().map(|name| format!("its jobs go to {name}")),
             ),
             judgement,
+            waits: None,
         }
+    }
+
+    /// What ranks a `later` among the others.
+    pub fn likely_wait(&self) -> Option<u64> {
+        Some(self.waits?.median.filter(|_| self.judgement.verdict == Verdict::Later)?.value)
     }
 
     fn opening(&self) -> Option<&Opening> {

@@ -3,6 +3,7 @@
 pub mod answer;
 pub mod command_line;
 mod notes;
+mod real_waits;
 pub mod suggestion;
 pub mod tester;
 
@@ -11,12 +12,12 @@ use std::cell::RefCell;
 use self::{answer::Answer, command_line::CommandLine, suggestion::Suggestion, tester::Tester};
 use crate::{
     error::{Error, Result},
-    model::{Cluster, JobScope, Needs, Partition, WhoseRules},
+    model::{Cluster, HistoryQuery, JobScope, Needs, Partition, Since, WhoseRules},
     report::{
         Report, View,
         fields::layout::Layout,
         filters::PartitionFilter,
-        wording::{assumptions, missing::require_nodes_and_partitions, obstacles::Wording},
+        wording::{assumptions, missing::require_nodes_and_partitions, obstacles::Wording, waits},
     },
     scheduler::{
         Request, Scheduler, Submitter, Verdict,
@@ -35,6 +36,7 @@ pub struct Fit {
     pub partitions: PartitionFilter,
     pub layout: Layout<Answer>,
     pub suggests: bool,
+    pub since: Option<Since>,
     /// `None` where Slurm cannot be asked, or must not.
     pub tester: Option<Tester>,
     /// The script or a variable gives an option that a plain job does without.
@@ -55,6 +57,7 @@ impl View for Fit {
             policy: true,
             licenses: !self.request.licenses.is_empty(),
             rules: Some(self.user.clone().map_or(WhoseRules::Viewer, WhoseRules::User)),
+            history: self.since.map(HistoryQuery::of_waits),
             ..Needs::default()
         }
     }
@@ -96,6 +99,10 @@ impl View for Fit {
         let mut caveats = notes::about_request(cluster, &self.request, &self.variables);
         caveats.extend(assumptions::gaps(cluster, &submitter, &self.request));
         caveats.extend(assumptions::unfollowed(cluster));
+        if let Some(since) = self.since {
+            real_waits::add(&mut answers, cluster, &self.request, since);
+            caveats.extend(waits::warnings(cluster, since));
+        }
         match failure.take() {
             Some(error) if tests_best => return Err(error),
             Some(error) => caveats.push(format!("Slurm could not confirm the answer: {error}")),

@@ -41,7 +41,7 @@ pub fn by_holder(set: &mut MetricSet, subset: &Subset, kind: HolderKind, noun: &
     let jobs = subset.cluster.all_jobs().unwrap_or_default().iter();
     let jobs: Vec<&Job> = jobs.filter(|job| subset.has_any_partition(&job.partitions)).collect();
     let name = |metric| format!("{noun}_{metric}");
-    for totals in holders::by_holder(&jobs, kind, |kind| is_among(kind, subset.gpu_types)) {
+    for totals in holders::by_holder(&jobs, kind, None, |kind| is_among(kind, subset.gpu_types)) {
         let holder = (noun, totals.name.as_deref().unwrap_or_default());
         let parts = [("running", &totals.running), ("queued", &totals.queued)];
         let counts = parts.map(|(state, amounts)| (state, amounts.jobs.known()));
