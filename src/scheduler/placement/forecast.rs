@@ -16,6 +16,9 @@ use crate::model::{Flags, NodeIndex, ReservationFlags, time::Limit};
 /// How many times of a repeating reservation are looked past.
 const REPEATS: usize = 16;
 
+/// Looking through this many of a node's bookings costs as much as a question.
+const BOOKINGS_PER_QUESTION: u64 = 8;
+
 pub struct Forecast {
     pub start: Timestamp,
     /// What the nodes offer then. Some that the job would not choose may be missing.
@@ -106,7 +109,7 @@ impl Answers<'_> {
     fn ask(&mut self, node: NodeIndex, run: &Run) -> Option<Offer> {
         let is_now = run.start == self.surveyor.candidate.cluster.now;
         let departed = if is_now { Departed::None } else { Departed::EndedBy(run.start) };
-        *self.work += 1;
+        *self.work += 1 + self.surveyor.bookings.on(node).len() as u64 / BOOKINGS_PER_QUESTION;
         self.surveyor.offer(node, run, departed).ok()
     }
 

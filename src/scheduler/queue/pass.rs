@@ -176,6 +176,9 @@ impl<'a> Pass<'a> {
                         self.findings.overflow.get_or_insert(position);
                         return;
                     }
+                    if !slot.is_shown {
+                        self.note_filling(position);
+                    }
                     (from, plans) = (slot.start, plans + 1);
                     *self.plans_by_partition.entry(partition).or_default() += 1;
                     self.planned.insert(turn.job);
@@ -225,7 +228,15 @@ impl<'a> Pass<'a> {
             turn.unsure = others.min(self.caps.left_for(Group::of(turn)));
             self.unsure_slots += 2 * (turn.unsure + 1);
         }
-        if is_tried && self.table.slots() + self.unsure_slots >= self.backfill.table_slots() {
+        if is_tried {
+            self.note_filling(position);
+        }
+    }
+
+    /// Slurm's table has a few more slots than distinct times, as it merges and splits them again.
+    fn note_filling(&mut self, position: usize) {
+        let slots = self.table.slots();
+        if slots + slots / 8 + self.unsure_slots >= self.backfill.table_slots() {
             self.findings.possible_overflow.get_or_insert(position);
         }
     }
