@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::{
     Accounting, Config, History, Job, JobState, License, Node, Partition, PriorityFactors, Records,
-    Reservation, Text,
+    Reservation, Resources, Text,
     hostlist::Hostlist,
     index::{Index, JobIndex, NodeIndex},
     natural,
@@ -201,6 +201,13 @@ impl Cluster {
     pub fn jobs_on(&self, node: NodeIndex) -> &[JobIndex] {
         let both = self.nodes.loaded().zip(self.all_jobs());
         both.map_or(&[], |(nodes, jobs)| &self.index.jobs(nodes, jobs)[node.0])
+    }
+
+    /// What a job that is spread unevenly holds on a node, where the source tells it.
+    pub fn share_on<'a>(&self, job: &'a Job, node: NodeIndex) -> Option<&'a Resources> {
+        let jobs = self.all_jobs().filter(|_| !job.node_shares.is_empty())?;
+        let position = self.index.shares(self.nodes.loaded()?, jobs).get(&(job.number, node))?;
+        job.node_shares.get(*position).map(|(_, held)| held)
     }
 
     /// Whether a job is seen to run in the partition; never if jobs are private.

@@ -21,6 +21,7 @@ pub struct Index {
     members: OnceLock<HashMap<String, Vec<NodeIndex>>>,
     builds: OnceLock<Vec<usize>>,
     jobs: OnceLock<Vec<Vec<JobIndex>>>,
+    shares: OnceLock<HashMap<(u32, NodeIndex), usize>>,
     reserved: OnceLock<Vec<Vec<NodeIndex>>>,
     busy_partitions: OnceLock<HashSet<String>>,
     qos: OnceLock<HashMap<String, Vec<Text>>>,
@@ -112,6 +113,27 @@ impl Index {
             lists
         };
         self.qos.get_or_init(by_partition).get(partition).map_or(&[], Vec::as_slice)
+    }
+
+    /// By job number and node, the position among the job's `node_shares`, where those are complete.
+    pub fn shares(&self, nodes: &[Node], jobs: &[Job]) -> &HashMap<(u32, NodeIndex), usize> {
+        self.shares.get_or_init(|| {
+            let mut positions = HashMap::default();
+            let is_complete = |job: &&Job| {
+                job.node_shares.iter().map(|(list, _)| list.len()).fold(0, u64::saturating_add)
+                    == job.nodes.len()
+            };
+            for job in jobs.iter().filter(is_complete) {
+                for (position, (list, _)) in job.node_shares.iter().enumerate() {
+                    positions.extend(
+                        self.positions(nodes, list)
+                            .into_iter()
+                            .map(|node| ((job.number, node), position)),
+                    );
+                }
+            }
+            positions
+        })
     }
 
     /// For each reservation, its nodes.

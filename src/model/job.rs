@@ -51,6 +51,9 @@ pub struct Job {
     pub sharing: Sharing,
     /// Until then `PreemptExemptTime` protects it.
     pub preemptable_time: Option<Timestamp>,
+    /// What it holds on each of these nodes, if it is spread unevenly. scontrol tells it, in a view
+    /// that needs the policy; libslurm keeps it in a type that is not public.
+    pub node_shares: Vec<(Hostlist, Resources)>,
     /// For a pending job, in a view that needs the policy.
     pub submission: Option<Box<Submission>>,
     /// Once it has run and ended.

@@ -18,6 +18,14 @@ impl Resources {
         Self { cpus: tres::count(tres, "cpu"), mem_mib: tres::memory_mib(tres), gpus }
     }
 
+    pub fn on_node(cpus: u64, mem_mib: u64, gres: &str) -> Self {
+        Self {
+            cpus: Some(cpus),
+            mem_mib: Some(mem_mib),
+            gpus: Some(gpus_in(gres, 1).unwrap_or_default()),
+        }
+    }
+
     pub fn gpu_count(&self) -> Option<u64> {
         let counts = self.gpus.as_ref()?.iter().map(|&(_, count)| count);
         Some(counts.fold(0, u64::saturating_add))

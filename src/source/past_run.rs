@@ -88,6 +88,7 @@ impl From<PastRun> for Job {
             reservation: past.reservation,
             sharing: Sharing::default(),
             preemptable_time: None,
+            node_shares: Vec::new(),
             submission: None,
             exit: past.exit.filter(|_| has_started && state == JobState::Finished),
             files: past.files,

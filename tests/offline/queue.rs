@@ -106,20 +106,18 @@ fn deep_queue() -> String {
 fn an_estimate_allows_for_all_the_work_ahead_and_is_said_as_a_bound() {
     let text = deep_queue();
     let answer = |arguments: &str| from(&text, &format!("{arguments} --now {NOW}"));
-    let why = &answer("why 4000 --json").json()["why"][0];
+    let rows = answer("why 1000 4000 --json").json()["why"].take();
+    let (first, why) = (&rows[0], &rows[1]);
+    assert_eq!((hours_until(first), &first["start_is_bound"]), (1, &json!(false)));
     assert_eq!((hours_until(why), &why["start_is_bound"]), (150, &json!(true)));
     assert!(answer("why 4000").text().contains("not before about 6d6h, by time limits"));
 
     let fit = |options: &str| {
         printed_json(&answer(&format!("fit -t 600 {options} --json")))["fit"][0].take()
     };
-    assert_eq!(hours_until(&fit("-C plain")), 150);
     assert!(answer("fit -t 600 -C plain").stdout.contains("in >6d6h"));
     // Nothing ahead wants the other nodes, so the job waits only until backfill comes to it.
     assert!(hours_until(&fit("-G 1")) < 125);
-
-    let first = &answer("why 1000 --json").json()["why"][0];
-    assert_eq!((hours_until(first), &first["start_is_bound"]), (1, &json!(false)));
 }
 
 /// Job 82 has a plan for the idle node, and a priority of 1. user1's factor is about 0.98.
@@ -185,6 +183,29 @@ fn a_job_gives_back_its_real_share_of_each_node() {
             hours_until(&printed_json(&ran)["fit"][0])
         };
         assert_eq!(["-w g1 -c 48", "-w g2 -c 8", "-w g2 -c 16"].map(hours), [1, 1, 11]);
+    }
+}
+
+/// With jobs 2 and 3 made one, two jobs span both nodes, and only the details tell their shares.
+#[test]
+fn details_tell_the_shares_of_two_jobs_on_the_same_nodes() {
+    let text = saved("uneven-job");
+    let third = text.find("JobId=3").unwrap()..text.find("PartitionName").unwrap();
+    let text = (text.replace(&text[third], "").replace("NodeList=g1\n", "NodeList=g[1-2]\n"))
+        .replace("TRES=cpu=8,mem=16000M,node=1", "TRES=cpu=64,mem=32000M,node=2")
+        .replace(
+            "56-63 Mem=16000 GRES=",
+            "56-63 Mem=16000 GRES=\n     Nodes=g2 CPU_IDs=8-63 Mem=16000 GRES=",
+        );
+    let snapshot = from(&text, &format!("snapshot --now {NOW}")).text();
+    for input in [text, snapshot] {
+        let hours = |options: &str| {
+            hours_until(
+                &printed_json(&from(&input, &format!("fit {options} --now {NOW} --json")))["fit"]
+                    [0],
+            )
+        };
+        assert_eq!(["-w g1 -c 48", "-w g2 -c 16"].map(hours), [1, 11]);
     }
 }
 

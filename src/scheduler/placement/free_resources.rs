@@ -4,7 +4,7 @@ use super::{
     bookings::Amount,
     candidate::Candidate,
     cpu_caps::{CpuCaps, on_fewest_sockets},
-    node_load::{NodeLoad, share},
+    node_load::NodeLoad,
     offers::Offer,
     reservation_windows::Unreserved,
 };
@@ -180,7 +180,7 @@ impl FreeResources<'_> {
 
     fn others_cpus(&self, counts: impl Fn(&Job) -> bool) -> u64 {
         let jobs = self.load.staying().filter(|job| counts(job));
-        jobs.map(|job| share(job, |held| held.cpus)).fold(0, u64::saturating_add)
+        jobs.map(|job| self.load.share(job, |held| held.cpus)).fold(0, u64::saturating_add)
     }
 
     /// The part of a node that is handed out at once, in the threads that the job uses.

@@ -5,7 +5,7 @@ use std::ops::AddAssign;
 use super::{
     availability::NodeAccess,
     cpu_caps::CpuCaps,
-    node_load::{Departed, NodeLoad, share},
+    node_load::{Departed, NodeLoad},
 };
 use crate::{
     model::{
@@ -106,7 +106,7 @@ impl<'a> GpuSupply<'a> {
             };
             counts.in_use = u64::from(gpu.total) - unallocated;
             counts.preemptable =
-                victims.iter().map(|job| held(job, node, gpu)).sum::<u64>().min(counts.in_use);
+                victims.iter().map(|job| held(job, &load, gpu)).sum::<u64>().min(counts.in_use);
             match withheld {
                 Some(_) if !is_exhausted && node.status.flags.contains(Flags::UNMODELLED) => {
                     counts.unknown = unallocated
@@ -170,8 +170,9 @@ impl<'a> GpuSupply<'a> {
 }
 
 /// The GPUs of one type that a job holds on a node.
-fn held(job: &Job, node: &Node, gpu: &Gpu) -> u64 {
-    share(job, |resources| {
+fn held(job: &Job, load: &NodeLoad, gpu: &Gpu) -> u64 {
+    let node = load.node;
+    load.share(job, |resources| {
         let is_this_type =
             |kind: Option<&str>| kind.map_or(node.gpus.len() == 1, |kind| *kind == *gpu.kind);
         let gpus =

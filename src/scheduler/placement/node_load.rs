@@ -65,6 +65,12 @@ impl<'a> NodeLoad<'a> {
         self.remaining(now, amount, |job| !self.is_suspended(job))
     }
 
+    /// What a job holds here: as the source tells it, or else its mean for a node.
+    pub fn share(&self, job: &Job, amount: impl Fn(&Resources) -> Option<u64>) -> u64 {
+        let mean = || amount(job.allocated.as_ref()?)?.checked_div(job.nodes.len());
+        self.cluster.share_on(job, self.position).map_or_else(mean, &amount).unwrap_or(0)
+    }
+
     /// What jobs of one node hold is exact. Those of several have the rest of what is in use, which
     /// tells the share of one that is alone in that, however it is spread.
     fn remaining(
@@ -74,7 +80,7 @@ impl<'a> NodeLoad<'a> {
         gives_back: impl Fn(&Job) -> bool,
     ) -> u64 {
         let sums = |jobs: &mut dyn Iterator<Item = &Job>| {
-            jobs.fold((0_u64, 0_u64), |(local, spread), job| match share(job, &amount) {
+            jobs.fold((0_u64, 0_u64), |(local, spread), job| match self.share(job, &amount) {
                 held if job.nodes.len() > 1 => (local, spread.saturating_add(held)),
                 held => (local.saturating_add(held), spread),
             })
@@ -111,12 +117,6 @@ impl<'a> NodeLoad<'a> {
         matches!(self.departed, Departed::Preempted(_))
             && preemption::mode_of(self.cluster, job) == PreemptMode::Suspend
     }
-}
-
-/// The mean of what a job holds on each of its nodes.
-pub fn share(job: &Job, amount: impl Fn(&Resources) -> Option<u64>) -> u64 {
-    let total = job.allocated.as_ref().and_then(amount);
-    total.and_then(|total| total.checked_div(job.nodes.len())).unwrap_or(0)
 }
 
 /// When a job that holds nodes will have left them; `None` if no limit will end it.

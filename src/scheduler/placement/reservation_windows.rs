@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use jiff::Timestamp;
 
-use super::node_load::{NodeLoad, share};
+use super::node_load::NodeLoad;
 use crate::{
     model::NodeIndex,
     model::{
@@ -134,8 +134,9 @@ impl<'a> Reservations<'a> {
             let name = reservation.name.clone();
             load.staying().filter(move |job| job.reservation.as_ref() == Some(&name))
         };
-        let cpus_inside =
-            |reservation| inside(reservation).map(|job| share(job, |held| held.cpus)).sum::<u64>();
+        let cpus_inside = |reservation| {
+            inside(reservation).map(|job| load.share(job, |held| held.cpus)).sum::<u64>()
+        };
         for other in in_the_way.iter().filter(|other| other.holds(load.position)) {
             let is_partial = !other.takes_whole_nodes && !is_whole_node;
             let cpus = reserved_cpus(other.reservation, node).filter(|_| is_partial);
@@ -143,7 +144,7 @@ impl<'a> Reservations<'a> {
             left.cpus = left.cpus.saturating_sub(cpus);
             left.cpus_elsewhere += cpus_inside(other.reservation).min(cpus);
             let gpus_inside =
-                inside(other.reservation).map(|job| share(job, |held| held.gpu_count()));
+                inside(other.reservation).map(|job| load.share(job, |held| held.gpu_count()));
             left.withheld_gpus +=
                 gpus_inside.fold(reserved_gpus(other.reservation), u64::saturating_sub);
         }
@@ -156,7 +157,7 @@ impl<'a> Reservations<'a> {
             if let Some(cpus) = reserved_cpus(own, node) {
                 let outside =
                     load.staying().filter(|job| job.reservation.as_ref() != Some(&own.name));
-                let cpus_outside: u64 = outside.map(|job| share(job, |held| held.cpus)).sum();
+                let cpus_outside: u64 = outside.map(|job| load.share(job, |held| held.cpus)).sum();
                 left.cpus_elsewhere =
                     cpus_outside.min(u64::from(node.cpus_effective).saturating_sub(cpus));
                 left.cpus = left.cpus.min(cpus);

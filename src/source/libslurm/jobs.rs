@@ -167,6 +167,7 @@ impl Copier {
             reservation,
             sharing,
             preemptable_time: time(raw.preemptable_time()),
+            node_shares: Vec::new(),
             submission,
             exit: ExitStatus::of_wait_status(raw.exit_code())
                 .filter(|_| has_started && state == JobState::Finished),

@@ -12,7 +12,9 @@ use super::fields::{
 use crate::{
     model::{
         ExitStatus, Job, JobFiles, JobId, JobState, MemoryLimit, ResourceRecord, Resources,
-        Sharing, Submission, gres, hostlist::Hostlist, tres,
+        Sharing, Submission, gres,
+        hostlist::{self, Hostlist},
+        tres,
     },
     source::job_memory,
 };
@@ -43,6 +45,7 @@ fields! {
     allocated_tres: "AllocTRES",
     sockets: "Socks/Node",
     allocated_gres: "JOB_GRES",
+    details: "Nodes",
     oversubscribe: "OverSubscribe",
     exclusive: "Exclusive",
     gres_per_job: "TresPerJob",
@@ -138,6 +141,7 @@ pub fn parse(text: &str, with_submission: bool, context: &mut Context) -> Parsed
     let requested = resources.requested();
     let submission = (with_submission && state.is_pending())
         .then(|| submission(&fields, &requested, node_count, context).map(Box::new));
+    let details = fields.details.raw.filter(|_| with_submission && nodes.len() > 1);
     let tres = if has_started { resources.allocated_tres } else { resources.requested_tres };
     // scontrol has filled in the patterns, so few jobs share a log's name.
     let log = |field: RawValue| field.get().map(Into::into);
@@ -167,6 +171,7 @@ pub fn parse(text: &str, with_submission: bool, context: &mut Context) -> Parsed
         reservation: context.text(fields.reservation),
         sharing,
         preemptable_time: context.time(fields.preemptable_time.get()),
+        node_shares: details.and_then(uneven_shares).unwrap_or_default(),
         tres: (!tres.is_empty()).then(|| context.strings.share(tres)),
         submission: submission.transpose()?,
         requested,
@@ -201,6 +206,20 @@ fn excluded_nodes(field: RawValue, context: &mut Context) -> Parsed<Hostlist> {
         context.hostlist_names = counted;
     }
     Ok(list)
+}
+
+/// Reads `a CPU_IDs=0-7 Mem=8000 GRES=gpu:1(IDX:0)`, and each `Nodes=` that follows.
+fn uneven_shares(details: &str) -> Option<Vec<(Hostlist, Resources)>> {
+    let mut words = details.split_ascii_whitespace();
+    let (mut nodes, mut shares) = (words.next(), Vec::<(Hostlist, Resources)>::new());
+    while let Some(list) = nodes {
+        let mut value = |key| words.next()?.strip_prefix(key);
+        let cpus = hostlist::count_numbers(value("CPU_IDs=")?)?;
+        let held = Resources::on_node(cpus.into(), value("Mem=")?.parse().ok()?, value("GRES=")?);
+        shares.push((list.parse().ok()?, held));
+        nodes = value("Nodes=");
+    }
+    shares.iter().any(|(_, held)| *held != shares[0].1).then_some(shares)
 }
 
 fn sharing(fields: &Fields) -> Sharing {
@@ -290,6 +309,9 @@ fn scan<'a>(text: &'a str, seal: Option<&str>) -> Parsed<(Fields<'a>, &'a str)> 
         // A reservation's name may hold spaces.
         let line = pair.rest_of_line;
         let value = match pair.key {
+            // Each group of nodes has a line of details, and those are read together.
+            "Nodes" if fields.details.raw.is_some() => continue,
+            "Nodes" => &body[line.as_ptr().addr() - body.as_ptr().addr()..],
             "Reservation" if pair.leads_line => line,
             "Reservation" => line.split_once(" OverSubscribe=").map_or(pair.value, |it| it.0),
             _ => pair.value,

@@ -69,6 +69,7 @@ object! {
         allocated: Option<Resources>, tres: Option<Str>, priority: Option<u32>,
         dependency: Option<Str>, licenses: Option<Str>, reservation: Option<Str>,
         preemptable_time: Option<i64>, submission: Option<Box<Submission>>,
+        node_shares: Vec<(Hosts, Resources)>,
         eligible_time: Option<i64>, exit: Option<ExitStatus>, files: NotKept,
         run: Option<Box<Run>>,
     }
