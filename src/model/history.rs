@@ -16,7 +16,7 @@ pub struct History {
 /// The runs that a view asks of slurmdbd. A run must meet every part that is set.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct HistoryQuery {
-    /// Without it, only the `ids` that the controller does not know are asked for.
+    /// Without it, only the `ids` that have left the queue are asked for.
     pub since: Option<Since>,
     pub ids: Vec<String>,
     pub uids: Vec<u32>,

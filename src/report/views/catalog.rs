@@ -103,7 +103,7 @@ mod tests {
             for about in fields {
                 let name = about.name;
                 assert!(
-                    name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_'),
+                    name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_')),
                     "{key}.{name}"
                 );
                 assert!(!about.meaning.is_empty(), "{key}.{name} has no meaning");

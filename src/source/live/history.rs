@@ -22,11 +22,13 @@ const MAX_MEASURED_JOBS: usize = 8;
 const NEW_JOB_SECONDS: i64 = 60;
 
 impl Live {
-    /// Asks slurmdbd, unless the controller has all the jobs that are named.
+    /// Asks slurmdbd, unless all the jobs that are named are still in the queue.
     pub(super) fn add_history(&mut self, cluster: &mut Cluster, query: &HistoryQuery, wait: &Wait) {
         let mut query = query.clone();
         if query.since.is_none() {
-            query.ids.retain(|id| !cluster.jobs.iter().any(|job| job.has_id(id)));
+            query.ids.retain(|id| {
+                !cluster.jobs.iter().any(|job| job.has_id(id) && job.state != JobState::Finished)
+            });
         }
         if query.since.is_some() || !query.ids.is_empty() {
             cluster.history = self.history(cluster, &query, wait);
@@ -76,24 +78,20 @@ impl Live {
             query.ids.push(id);
         }
         let mut cluster = self.read_first(&Needs::of_jobs(&query.ids), wait)?;
+        let needs =
+            Needs { rules: Some(WhoseRules::JobOwners(query.ids.clone())), ..needs.clone() };
+        // The controller comes first, as a slow slurmdbd may use up the time.
+        let waits = cluster.jobs_named(&query.ids).any(|job| job.state.is_pending());
+        if waits {
+            self.widen(&mut cluster, &needs, Records::NotAsked, wait);
+        }
         let history = self.history(&mut cluster, &query, wait);
         cluster.history = history.clone();
         join(&mut cluster);
-
-        let named = Vec::from_iter(query.ids.iter().flat_map(|id| cluster.named(id)));
-        let waits = named.iter().flat_map(|job| &job.tasks).any(|job| job.state.is_pending());
-        if waits || named.iter().any(|job| job.next_time(&cluster).is_ok()) {
-            let needs =
-                Needs { rules: Some(WhoseRules::JobOwners(query.ids.clone())), ..needs.clone() };
-            match self.read_whole(&needs, history, wait) {
-                Ok(whole) => {
-                    cluster = Cluster {
-                        warnings: [cluster.warnings, whole.warnings.clone()].concat(),
-                        ..whole
-                    }
-                }
-                Err(error) => cluster.warnings.push(format!("the queue is unknown: {error}")),
-            }
+        let has_advice =
+            |id: &String| cluster.named(id).iter().any(|job| job.next_time(&cluster).is_ok());
+        if !waits && query.ids.iter().any(has_advice) {
+            self.widen(&mut cluster, &needs, history, wait);
         }
         if !cluster.is_remote {
             add_present_use(&mut cluster, &query.ids, wait);
@@ -102,15 +100,23 @@ impl Live {
         Ok(cluster)
     }
 
-    fn read_whole(
+    /// Replaces a read of a few jobs with one of all that the scheduler needs.
+    fn widen(
         &mut self,
+        narrow: &mut Cluster,
         needs: &Needs,
         history: Records<History>,
         wait: &Wait,
-    ) -> Result<Cluster> {
-        let mut cluster = Cluster { history, ..self.read_first(needs, wait)? };
-        join(&mut cluster);
-        self.read_second(cluster, needs, wait)
+    ) {
+        let whole = self.read_first(needs, wait).and_then(|first| {
+            let mut cluster = Cluster { history, ..first };
+            join(&mut cluster);
+            self.read_second(cluster, needs, wait)
+        });
+        match whole {
+            Ok(whole) => *narrow = whole,
+            Err(error) => narrow.warnings.push(format!("the queue is unknown: {error}")),
+        }
     }
 
     /// The viewer's jobs in the queue, and any later ones that have left it.
