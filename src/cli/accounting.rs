@@ -3,7 +3,10 @@
 use super::{filters::job_id, options::CommonArgs, show::Show};
 use crate::{
     error::Result,
-    report::views::{limits::Limits, why::Why},
+    report::views::{
+        limits::{Limits, Whose},
+        why::Why,
+    },
     source::users,
 };
 
@@ -26,6 +29,10 @@ impl WhyArgs {
 
 #[derive(clap::Args)]
 pub struct LimitsArgs {
+    /// This account's and its members', where Slurm shows them
+    #[arg(short = 'A', long, value_name = "NAME", conflicts_with = "user")]
+    account: Option<String>,
+
     /// This user's, where Slurm shows them
     #[arg(short, long, value_name = "USER")]
     user: Option<String>,
@@ -37,7 +44,9 @@ pub struct LimitsArgs {
 impl LimitsArgs {
     pub fn resolve(self) -> Result<Show> {
         let user = self.user.map(|user| user_name(user, &self.common));
-        let view = Limits { user, layout: self.common.layout()? };
+        let whose =
+            user.map(Whose::User).or(self.account.map(Whose::Account)).unwrap_or(Whose::Viewer);
+        let view = Limits { whose, layout: self.common.layout()? };
         self.common.show(view)
     }
 }

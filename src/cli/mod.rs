@@ -125,7 +125,7 @@ enum Command {
     Why(WhyArgs),
     /// What a job is doing, how it ended, and what to ask for
     Job(JobArgs),
-    /// Your accounts, QOS and partitions, and what is left of each limit
+    /// Your accounts, QOS, budgets, limits and fair share
     Limits(LimitsArgs),
     /// Limits, free resources and jobs of each partition
     Partitions(PartitionsArgs),

@@ -3,6 +3,7 @@
 use super::{
     Backfill, NameList, PreemptMode, PreemptType, PriorityWeights, Text,
     coverage::{Touches, Unmodelled},
+    time::Limit,
 };
 
 /// The default is Slurm's own.
@@ -37,6 +38,10 @@ pub struct Config {
     pub weighs_priority: bool,
     pub priority_weights: PriorityWeights,
     pub priority_flags: NameList,
+    /// `PriorityDecayHalfLife`; `None` if usage does not decay.
+    pub usage_half_life: Option<Limit>,
+    /// `PriorityUsageResetPeriod`, such as `MONTHLY`.
+    pub usage_reset_period: Option<Text>,
     pub backfill: Backfill,
     pub mcs: Mcs,
     /// It has GPUs, but `AccountingStorageTRES` lacks them, so a past run does not tell of any.

@@ -75,6 +75,7 @@ impl Users {
 #[derive(Clone, Debug, PartialEq)]
 pub enum WhoseRules {
     Viewer,
+    Everyone,
     User(String),
     /// The owners of the pending jobs with these ids, or with none, of the viewer's.
     /// Their licences and priority factors are needed too.

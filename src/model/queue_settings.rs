@@ -2,9 +2,10 @@
 
 use super::{NameList, time::Limit};
 
-/// The weights of the factors that are known before a job is submitted.
+/// The most that each factor can add to a job's priority.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct PriorityWeights {
+    pub age: u32,
     pub fair_share: u32,
     pub partition: u32,
     pub qos: u32,

@@ -24,7 +24,7 @@ pub fn needs(needs: &Needs, first: &Cluster) -> Option<Needs> {
         None if needs.preemption && config.preempt_type == PreemptType::Qos => {
             users = viewer();
         }
-        None => {}
+        Some(WhoseRules::Everyone) | None => {}
     }
     if !config.enforces_accounts && config.preempt_type != PreemptType::Qos {
         users.clear();
@@ -36,6 +36,9 @@ pub fn needs(needs: &Needs, first: &Cluster) -> Option<Needs> {
         users = natural::distinct(users.into_iter().chain(viewer()));
     }
     further.accounting = (!users.is_empty()).then_some(Users::Named(users));
+    if needs.rules == Some(WhoseRules::Everyone) && config.enforces_accounts {
+        further.accounting = Some(Users::All);
+    }
     further.hidden_accounts = further.accounting.is_some()
         && needs.rules.is_some()
         && config.enforces_limits

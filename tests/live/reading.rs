@@ -26,8 +26,9 @@ pub const VIEWS: [&str; 11] = [
 /// The view that loads the configuration too. Saved text cannot tell it who is asking.
 pub const FIT: &str = "fit --gres gpu:1 -t 10";
 
-/// Keys whose values may differ between two reads of an unchanged cluster.
-const UNSTEADY: [&str; 10] = [
+/// Keys whose values may differ between two reads of an unchanged cluster. scontrol rounds `shares`.
+const UNSTEADY: [&str; 11] = [
+    "shares",
     "source",
     "time",
     "load",

@@ -143,7 +143,7 @@ fn outages_have_a_reason_and_an_age_and_maintenance_a_time() {
     let series = Series::of(&demo("metrics").text());
     series.has("read_timestamp_seconds{}", 1_773_133_200);
     series.has(r#"maintenance_start_timestamp_seconds{reservation="firmware"}"#, 1_773_151_200);
-    series.has(r#"maintenance_nodes{reservation="firmware"}"#, 4);
+    series.has(r#"maintenance_nodes{reservation="firmware"}"#, 5);
     assert!(series.named("read_duration_seconds")[0] > 0.0);
 }
 

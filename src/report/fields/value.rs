@@ -105,6 +105,10 @@ impl<'a> Value<'a> {
         (gpus.total() > 0).then(|| format!("{}{doubt}/{}", gpus.free, gpus.total())).into()
     }
 
+    pub fn hours(minutes: u64) -> Self {
+        Self::Number(minutes as f64 / 60.0)
+    }
+
     pub fn free(amount: impl Into<u64>, is_usable: bool) -> Self {
         if is_usable { Self::Count(amount.into()) } else { Self::Withheld(amount.into()) }
     }

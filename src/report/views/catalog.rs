@@ -3,7 +3,7 @@
 use super::{
     fit::{answer::Answer, suggestion::Suggestion},
     job::array::ArrayTotals,
-    limits::{access::Access, limit::LimitRow},
+    limits::{access::Access, limit::LimitRow, share::ShareRow},
     partition_stats::ClassTotals,
     why::{explanation::Explanation, fix::Fix},
 };
@@ -20,6 +20,7 @@ use crate::{
         },
         wording::obstacles::ObstacleRow,
     },
+    scheduler::advice::budgets::Budget,
     totals::{
         gpu_holds::Stranded,
         gpus::GpuTotals,
@@ -57,6 +58,8 @@ pub fn entries() -> Vec<Entry> {
         nested::<Fix>(),
         entry::<LimitRow>(),
         entry::<Access>(),
+        entry::<Budget>(),
+        entry::<ShareRow>(),
         entry::<PartitionTotals>(),
         entry::<ClassTotals>(),
         entry::<Job>(),

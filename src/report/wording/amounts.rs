@@ -8,6 +8,12 @@ pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// To one place below 10, and whole from there.
+pub fn roughly(number: f64) -> String {
+    let scale = if number < 10.0 { 10.0 } else { 1.0 };
+    ((number * scale).round() / scale).to_string()
+}
+
 /// The name that programs see.
 pub fn resource(measure: &Measure) -> String {
     match measure {

@@ -1,6 +1,7 @@
 //! What a user could do: other requests to try, and the diagnosis of a pending job.
 
 pub mod alternatives;
+pub mod budgets;
 pub mod diagnosis;
 pub mod entitlements;
 pub mod partitions;

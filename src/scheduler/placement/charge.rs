@@ -71,6 +71,14 @@ impl Charge<'_> {
         Limit::Seconds(((left as f64 / rate) as u64).saturating_mul(60))
     }
 
+    /// The minutes of a budget that the job spends if it runs for all of its time. Spending is always
+    /// scaled by the QOS's `UsageFactor` (`_apply_new_usage`).
+    pub fn cost(&self, budget: &AppliedQuota) -> Option<u64> {
+        let Limit::Seconds(seconds) = self.candidate.full_time else { return None };
+        let factor = self.candidate.membership.qos.and_then(|qos| qos.usage_factor).unwrap_or(1.0);
+        Some((self.per_minute(budget) as f64 * (seconds / 60) as f64 * factor) as u64)
+    }
+
     fn per_minute(&self, quota: &AppliedQuota) -> u64 {
         match quota.measure {
             Measure::TresMinutes(name) | Measure::TresRunMinutes(name) => self.allocation.of(name),

@@ -6,17 +6,16 @@ use crate::model::{Association, Config};
 
 /// The least and the most that it can be. `ancestry` starts with the job's own association.
 pub fn factor(config: &Config, ancestry: &[&Association]) -> RangeInclusive<f64> {
-    let is_oblivious = config.priority_flags.contains("DEPTH_OBLIVIOUS");
     let known = || {
         let own = ancestry.first()?;
         let margin = own.shares.map_or(Association::PRINTED_MARGIN, |shares| shares.margin);
-        if !is_oblivious && !config.priority_flags.contains("NO_FAIR_TREE") {
+        if is_fair_tree(config) {
             return own.fair_share.map(|factor| (factor - margin, factor + margin));
         }
         // Up to 25.05 the controller keeps no factor for the classic algorithm, so it is worked out
         // as in `priority_p_calc_fs_factor`.
         let shares = own.shares?;
-        let usage = if is_oblivious { shares.effective_usage } else { effective_usage(ancestry) }?;
+        let usage = usage(config, ancestry)?;
         let damping = f64::from(config.priority_weights.fair_share_damping.max(1));
         let factor = |usage: f64, share: f64| match share > 0.0 {
             true => (-usage / share / damping).exp2(),
@@ -27,6 +26,25 @@ pub fn factor(config: &Config, ancestry: &[&Association]) -> RangeInclusive<f64>
     };
     let (least, most) = known().unwrap_or((0.0, 1.0));
     least.max(0.0)..=most.min(1.0)
+}
+
+/// Whether shares and usage are compared among those with the same parent, level by level.
+pub fn is_fair_tree(config: &Config) -> bool {
+    !["DEPTH_OBLIVIOUS", "NO_FAIR_TREE"].iter().any(|flag| config.priority_flags.contains(flag))
+}
+
+/// The usage that the first association's share is held against: sshare's `EffectvUsage`.
+pub fn usage(config: &Config, ancestry: &[&Association]) -> Option<f64> {
+    let own = ancestry.first()?.shares?;
+    if is_fair_tree(config) {
+        // As in `_ft_set_assoc_usage_efctv`.
+        let of_parent = || Some(own.usage / ancestry.get(1)?.shares?.usage.max(1.0));
+        own.effective_usage.or_else(of_parent)
+    } else if config.priority_flags.contains("DEPTH_OBLIVIOUS") {
+        own.effective_usage
+    } else {
+        effective_usage(ancestry)
+    }
 }
 
 /// Slurm works it out for a user only once they have a job (`_set_usage_efctv`).

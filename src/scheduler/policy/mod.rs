@@ -1,7 +1,7 @@
 //! What the site grants a job: its account and QOS, limits, reservations, priority and preemption.
 
 pub mod billing;
-mod fair_share;
+pub mod fair_share;
 pub mod membership;
 pub mod plugin_qos;
 pub mod preemption;

@@ -95,7 +95,7 @@ fn qos_usage<'a>(
     Some(usage.unwrap_or(&UNUSED))
 }
 
-fn of_association<'a>(
+pub fn of_association<'a>(
     association: &'a Association,
     quota: &'a Quota,
     limit_factor: Option<f64>,

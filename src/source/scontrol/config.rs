@@ -8,6 +8,7 @@ use crate::model::{
     AllocationUnit, Config, EnforcePartLimits, GpuDefaults, MemoryLimit, PreemptMode, PreemptType,
     Selection,
     coverage::{CONFIGURATION, SCHEDULER_PARAMETERS, SELECT_PARAMETERS, Touches, Unmodelled},
+    time::Limit,
 };
 
 /// The last key of slurm.conf. The plugins' own settings follow, and do not affect when a job starts.
@@ -152,6 +153,14 @@ fn set(key: &str, value: &str, config: &mut Config) -> Parsed<()> {
         "PriorityWeightAssoc" => config.priority_weights.association = weight(),
         "PriorityWeightJobSize" => config.priority_weights.job_size = weight(),
         "PriorityWeightTRES" => config.priority_weights.tres = text().into_iter().collect(),
+        "PriorityDecayHalfLife" => {
+            config.usage_half_life = Limit::parse(value).filter(|&time| time != Limit::Seconds(0))
+        }
+        "PriorityUsageResetPeriod" => {
+            config.usage_reset_period =
+                text().filter(|it| !matches!(*it, "NONE" | "NOW")).map(Into::into)
+        }
+        "PriorityWeightAge" => config.priority_weights.age = weight(),
         "PriorityWeightFairShare" => config.priority_weights.fair_share = weight(),
         "PriorityWeightPartition" => config.priority_weights.partition = weight(),
         "PriorityWeightQOS" => config.priority_weights.qos = weight(),

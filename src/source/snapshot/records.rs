@@ -186,6 +186,8 @@ object! {
         max_array_size: Option<u64>, max_job_count: Option<u64>, weighs_priority: bool,
         sample_interval: Option<u64>,
         has_untracked_gpus: bool,
+        usage_half_life: Option<Limit>,
+        usage_reset_period: Option<Str>,
         priority_flags: Str, private_jobs: bool, private_reservations: bool, private_usage: bool,
         slurm_user: Option<u32>, unmodelled: Vec<Unmodelled>, reservation_overrun_minutes: u64,
         private_users: bool, private_nodes: bool, private_partitions: bool,
@@ -200,7 +202,7 @@ object! { GpuDefaults for model::GpuDefaults {} optional { cpus: Option<u64>, me
 object! {
     PriorityWeights for model::PriorityWeights {}
     optional {
-        fair_share: u32, partition: u32, qos: u32, association: u32, job_size: u32, tres: Str,
+        age: u32, fair_share: u32, partition: u32, qos: u32, association: u32, job_size: u32, tres: Str,
         favors_small: bool, fair_share_damping: u32, has_site_factor: bool,
     }
 }
@@ -307,6 +309,6 @@ object! {
 }
 choice! { Since for model::Since { SecondsAgo(seconds: u64), Today, Time(time: i64), } }
 choice! {
-    WhoseRules for model::WhoseRules { Viewer, User(name: String), JobOwners(ids: Vec<String>), }
+    WhoseRules for model::WhoseRules { Viewer, Everyone, User(name: String), JobOwners(ids: Vec<String>), }
 }
 choice! { Origin for model::Origin { Libslurm, Scontrol, File, Demo, Snapshot, } }

@@ -6,4 +6,5 @@ mod free_gpus;
 mod hidden_limits;
 mod jobs;
 mod privacy;
+mod shares;
 mod states;

@@ -10,6 +10,7 @@ pub mod tester;
 use std::cell::RefCell;
 
 use self::{answer::Answer, command_line::CommandLine, suggestion::Suggestion, tester::Tester};
+use super::limits::budget;
 use crate::{
     error::{Error, Result},
     model::{Cluster, HistoryQuery, JobScope, Needs, Partition, Since, WhoseRules},
@@ -23,6 +24,7 @@ use crate::{
         Request, Scheduler, Submitter, Verdict,
         advice::{
             alternatives::{Adviser, Alternative, Change},
+            budgets::{self, Budget},
             partitions::{Choice, Chooser},
         },
     },
@@ -123,6 +125,13 @@ impl View for Fit {
         }
         let is_known =
             |_: &String| cluster.accounting.is_loaded() && cluster.settings().enforces_accounts;
+        let possible = answers.first().filter(|best| best.judgement.verdict < Verdict::Never);
+        let budgets = possible.and_then(|best| {
+            let (partition, qos) =
+                (cluster.partition(&best.partition)?, best.judgement.qos.as_deref());
+            Some(budgets::spent_by(cluster, &submitter, &self.request, partition, qos))
+        });
+        let budgets = budgets.unwrap_or_default();
         let closing = notes::closing(caveats, usual.filter(is_known), &answers);
 
         let scope = self.partitions.scope(cluster);
@@ -134,6 +143,8 @@ impl View for Fit {
         report.add_table(self.layout.table(answers, scope));
         report.page.extend(notes::advice(&suggestions));
         report.add_data(Layout::<Suggestion>::complete().table(suggestions, scope));
+        budgets.iter().filter_map(budget::price).for_each(|price| report.note(price));
+        report.add_data(Layout::<Budget>::complete().table(budgets, scope));
         report.page.extend(closing);
         Ok(report)
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::{
-    model::{Measure, QuotaScope, Text, natural},
+    model::{Association, Measure, Quota, QuotaScope, Text, natural},
     report::{
         fields::{
             Field, Row, Unit,
@@ -12,11 +12,14 @@ use crate::{
         wording::amounts,
     },
     scheduler::{
-        advice::entitlements::Entitlement, obstacle::QuotaLevel, policy::quotas::AppliedQuota,
+        advice::{budgets::Budget, entitlements::Entitlement},
+        obstacle::QuotaLevel,
+        policy::quotas::{self, AppliedQuota},
     },
 };
 
 /// One limit, with all the user's ways of running a job that it applies to.
+#[derive(Clone)]
 pub struct LimitRow {
     level: QuotaLevel,
     scope: QuotaScope,
@@ -24,12 +27,14 @@ pub struct LimitRow {
     limit: u64,
     used: Option<u64>,
     is_use_hidden: bool,
+    user: Option<Text>,
+    pub budget: Option<Budget>,
     accounts: Vec<Text>,
     qos: Vec<Text>,
     partitions: Vec<Text>,
 }
 
-pub fn rows(entitlements: &[Entitlement]) -> Vec<LimitRow> {
+pub fn of_user(entitlements: &[Entitlement]) -> Vec<LimitRow> {
     let mut rows = BTreeMap::new();
     for Entitlement { account, qos, partitions, .. } in entitlements {
         for (partition, quotas) in partitions {
@@ -54,6 +59,39 @@ pub fn rows(entitlements: &[Entitlement]) -> Vec<LimitRow> {
     rows
 }
 
+/// Those of the first of `ancestry`, those above that cover it, and those on each member's jobs together.
+pub fn of_account(ancestry: &[&Association], members: &[&Association]) -> Vec<LimitRow> {
+    let account = ancestry.first().map(|own| own.account.clone());
+    let mut rows = Vec::new();
+    for (position, entry) in ancestry.iter().chain(members).enumerate() {
+        let applies = |quota: &&Quota| match quota.scope {
+            QuotaScope::Group => true,
+            QuotaScope::User => entry.user.is_some(),
+            _ => position == 0,
+        };
+        for quota in entry.quotas.iter().filter(applies) {
+            let mut row = LimitRow::new(&quotas::of_association(entry, quota, None));
+            row.budget.iter_mut().for_each(|budget| budget.user.clone_from(&entry.user));
+            row.accounts.extend(account.clone());
+            row.partitions.extend(entry.partition.clone());
+            rows.push(LimitRow { user: entry.user.clone(), ..row });
+        }
+    }
+    rows
+}
+
+pub const LEVEL: Unit = Unit::Word(&["qos", "partition_qos", "user", "account"]);
+
+pub fn level_word(level: &QuotaLevel) -> Value<'static> {
+    let word = match level {
+        QuotaLevel::Qos(_) => "qos",
+        QuotaLevel::PartitionQos(_) => "partition qos",
+        QuotaLevel::User(_) => "user",
+        QuotaLevel::Account(_) => "account",
+    };
+    Value::Word(word, Tone::Plain)
+}
+
 type F = Field<LimitRow>;
 
 impl Row for LimitRow {
@@ -65,12 +103,13 @@ impl Row for LimitRow {
     const FIELDS: &'static [F] = &[
         F::new("name", Unit::Name, |row, _| row.slurm_name().into())
             .means("Slurm's name for the limit, as sacctmgr takes it"),
-        F::new("level", Unit::Word(&["qos", "partition_qos", "user", "account"]), |row, _| {
-            Value::Word(row.level().0, Tone::Plain)
-        })
-        .means("What sets it; user is the user's own association"),
-        F::new("subject", Unit::Name, |row, _| row.level().1.into())
+        F::new("level", LEVEL, |row, _| level_word(&row.level))
+            .means("What sets it; user is the user's own association"),
+        F::new("subject", Unit::Name, |row, _| row.level.name().into())
             .means("The name of that QOS or account"),
+        F::new("user", Unit::Name, |row, _| row.user.as_ref().into())
+            .means("With -A, the member whose own limit it is")
+            .nullable(),
         F::new(
             "scope",
             Unit::Word(&["job", "job_minimum", "node", "user", "account", "group"]),
@@ -105,7 +144,9 @@ impl Row for LimitRow {
         F::new("set_by", Unit::Text, |row, _| match &row.level {
             QuotaLevel::Qos(name) => format!("QOS {name}").into(),
             QuotaLevel::PartitionQos(_) => format!("partition {}", row.partitions.join(",")).into(),
-            QuotaLevel::User(name) => format!("user in {name}").into(),
+            QuotaLevel::User(name) => {
+                format!("{} in {name}", row.user.as_deref().unwrap_or("user")).into()
+            }
             QuotaLevel::Account(name) => format!("account {name}").into(),
         })
         .means("level and subject")
@@ -144,6 +185,8 @@ impl LimitRow {
             limit: quota.limit,
             used: quota.used(),
             is_use_hidden: quota.is_use_hidden,
+            user: None,
+            budget: Budget::of(quota),
             accounts: Vec::new(),
             qos: Vec::new(),
             partitions: Vec::new(),
@@ -157,15 +200,6 @@ impl LimitRow {
     fn figure(&self, amount: Option<u64>) -> Value<'static> {
         let figure = amount.map(|amount| amounts::figure(&self.measure, amount));
         if self.is_use_hidden { Value::or_unknown(figure) } else { figure.into() }
-    }
-
-    fn level(&self) -> (&'static str, &Text) {
-        match &self.level {
-            QuotaLevel::Qos(name) => ("qos", name),
-            QuotaLevel::PartitionQos(name) => ("partition qos", name),
-            QuotaLevel::User(name) => ("user", name),
-            QuotaLevel::Account(name) => ("account", name),
-        }
     }
 
     fn slurm_name(&self) -> String {
