@@ -29,6 +29,7 @@ records! {
         mcs_label: Text;
         mem_spec_limit: u64;
         name: Text;
+        next_state: u32;
         node_state: u32;
         owner: u32;
         real_memory: u64;
@@ -36,6 +37,7 @@ records! {
         reason_time: time_t;
         reason_uid: u32;
         res_cores_per_gpu: Option<u16>, since "24.05";
+        resume_after: Option<time_t>, since "23.02";
         resv_name: Text, since "23.02";
         select_nodeinfo: Pointer<dynamic_plugin_data_t>, until "24.11";
         sockets: u16;
@@ -409,6 +411,7 @@ constants! {
     QOS_COND_FLAG_WITH_DELETED: u16, since "24.11";
     QOS_FLAG_DENY_LIMIT: u64;
     QOS_FLAG_ENFORCE_USAGE_THRES: u64;
+    QOS_FLAG_NO_DECAY: u64;
     QOS_FLAG_NO_RESERVE: u64;
     QOS_FLAG_OVER_PART_QOS: u64;
     QOS_FLAG_PART_MAX_NODE: u64;

@@ -2,7 +2,7 @@
 
 use super::{filters::job_id, options::CommonArgs, show::Show};
 use crate::{
-    error::Result,
+    error::{Error, Result},
     report::views::{
         limits::{Limits, Whose},
         why::Why,
@@ -16,13 +16,23 @@ pub struct WhyArgs {
     #[arg(value_name = "JOB", value_delimiter = ',', value_parser = job_id)]
     ids: Vec<String>,
 
+    /// This user's pending jobs
+    #[arg(short, long, value_name = "USER", conflicts_with = "ids")]
+    user: Option<String>,
+
     #[command(flatten)]
     common: CommonArgs,
 }
 
 impl WhyArgs {
     pub fn resolve(self) -> Result<Show> {
-        let view = Why { ids: self.ids, layout: self.common.layout()? };
+        if let Some(name) = self.user.as_deref().filter(|_| self.common.is_live())
+            && users::uid_of(name).is_none()
+        {
+            return Err(Error::unknown("user", name, [], "Give a login name or a numeric id."));
+        }
+        let user = self.user.map(|user| user_name(user, &self.common));
+        let view = Why { ids: self.ids, user, layout: self.common.layout()? };
         self.common.show(view)
     }
 }

@@ -118,6 +118,7 @@ bitflags! {
         const Relative = 1 << 7;
         const RequiresReservation = 1 << 8;
         const UsageFactorSafe = 1 << 9;
+        const NoDecay = 1 << 10;
     }
 }
 

@@ -177,6 +177,19 @@ impl Cluster {
         (0..).map(JobIndex).zip(self.jobs.iter())
     }
 
+    /// The job of this number, with all its tasks or components.
+    pub fn jobs_numbered(&self, number: u32) -> impl Iterator<Item = JobIndex> {
+        let jobs = self.jobs.loaded().map_or(&[][..], |jobs| self.index.numbered(jobs, number));
+        jobs.iter().map(|&(_, job)| job)
+    }
+
+    /// Those that `id` names: `7`, a task `7_3` or a component `7+1`.
+    pub fn jobs_with_id(&self, id: &str) -> impl Iterator<Item = JobIndex> {
+        let number = id.split(['_', '+']).next().and_then(|number| number.parse().ok());
+        let candidates = number.into_iter().flat_map(|number| self.jobs_numbered(number));
+        candidates.filter(move |&job| self.job(job).has_id(id))
+    }
+
     pub fn node_position(&self, name: &str) -> Option<NodeIndex> {
         self.index.position(self.nodes.loaded()?, name)
     }

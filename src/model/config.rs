@@ -60,6 +60,11 @@ pub struct Config {
 }
 
 impl Config {
+    /// Whether a spent budget comes back by itself.
+    pub fn usage_decays(&self) -> bool {
+        self.usage_half_life.is_some() || self.usage_reset_period.is_some()
+    }
+
     /// The settings that let the site refuse or change a job as it is submitted.
     pub fn submit_plugins(&self) -> impl Iterator<Item = &Text> {
         let plugins = self.unmodelled.iter().filter(|it| it.touches == Touches::Submission);

@@ -22,6 +22,7 @@ pub struct Index {
     builds: OnceLock<Vec<usize>>,
     jobs: OnceLock<Vec<Vec<JobIndex>>>,
     shares: OnceLock<HashMap<(u32, NodeIndex), usize>>,
+    numbered: OnceLock<Vec<(u32, JobIndex)>>,
     reserved: OnceLock<Vec<Vec<NodeIndex>>>,
     busy_partitions: OnceLock<HashSet<String>>,
     qos: OnceLock<HashMap<String, Vec<Text>>>,
@@ -87,6 +88,20 @@ impl Index {
             }
             by_node
         })
+    }
+
+    /// The job of this number, and the parts of an array or heterogeneous job that has it.
+    pub(super) fn numbered(&self, jobs: &[Job], number: u32) -> &[(u32, JobIndex)] {
+        let all = self.numbered.get_or_init(|| {
+            let numbers = |(index, job): (usize, &Job)| {
+                [job.number, job.place_in_order().0].map(|number| (number, JobIndex(index)))
+            };
+            let mut all = Vec::from_iter(jobs.iter().enumerate().flat_map(numbers));
+            all.sort_unstable();
+            all.dedup();
+            all
+        });
+        &all[all.partition_point(|it| it.0 < number)..all.partition_point(|it| it.0 <= number)]
     }
 
     pub(super) fn has_running_job(&self, jobs: &[Job], partition: &str) -> bool {

@@ -80,6 +80,14 @@ pub enum WhoseRules {
     /// The owners of the pending jobs with these ids, or with none, of the viewer's.
     /// Their licences and priority factors are needed too.
     JobOwners(Vec<String>),
+    /// The same for one user's pending jobs.
+    JobsOf(String),
+}
+
+impl WhoseRules {
+    pub fn names(&self, user: &str) -> bool {
+        matches!(self, Self::User(name) | Self::JobsOf(name) if name == user)
+    }
 }
 
 impl Needs {

@@ -32,6 +32,10 @@ pub struct Node {
     pub arch: Option<Text>,
     pub boot_time: Option<Timestamp>,
     pub reason: Option<Arc<Reason>>,
+    /// What `NextState` says of a reboot, if it has one.
+    pub resumes_after_reboot: Option<bool>,
+    /// `ResumeAfterTime`: when Slurm puts it back in service.
+    pub resume_time: Option<Timestamp>,
     pub reservation: Option<Text>,
     /// The user id that has the node to itself.
     pub owner: Option<u32>,
@@ -55,6 +59,17 @@ pub struct Reason {
 }
 
 impl Node {
+    /// Whether a node that is out of service will come back without an admin.
+    pub fn returns_unaided(&self) -> bool {
+        let flags = self.status.flags;
+        let is_rebooting = flags.intersects(Flags::REBOOT_REQUESTED | Flags::REBOOT_ISSUED);
+        let is_withdrawn = flags.intersects(Flags::DRAIN | Flags::FAIL | Flags::INVALID_REG);
+        let powers_down = flags.intersects(Flags::POWER_DOWN | Flags::POWERING_DOWN);
+        self.resume_time.is_some()
+            || (is_rebooting && self.resumes_after_reboot.unwrap_or(!is_withdrawn))
+            || (powers_down && !is_withdrawn && self.state() != NodeState::Down)
+    }
+
     pub fn state(&self) -> NodeState {
         self.status.state
     }

@@ -37,7 +37,7 @@ pub use self::{
     obstacle::Obstacle,
     placement::gpu_supply::{GpuCounts, GpuSupply},
     request::{
-        Gate, Gres, JobArray, Memory, Request, reconcile::reconcile, size::Size,
+        Gate, Gres, Hold, JobArray, Memory, Request, reconcile::reconcile, size::Size,
         submitter::Submitter,
     },
     verdict::{Judgement, Opening, TimeBound, Verdict},

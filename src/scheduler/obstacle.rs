@@ -112,6 +112,11 @@ pub enum Cause {
         name: Text,
         start: Timestamp,
     },
+    /// Another's reservation repeats or floats, and leaves the nodes free for only this long.
+    ReservationGap {
+        name: Text,
+        gap: Limit,
+    },
     /// Too few nodes would do even with the partition empty.
     Hardware(Box<NodeShortage>),
     /// Too few nodes would do now.
@@ -126,6 +131,8 @@ pub enum Cause {
     },
     Gate(Gate),
     Test(TestObjection),
+    /// Another component of its heterogeneous job cannot start yet.
+    OtherComponent,
     Doubt(Doubt),
 }
 

@@ -12,8 +12,11 @@ pub fn needs(needs: &Needs, first: &Cluster) -> Option<Needs> {
     match &needs.rules {
         Some(WhoseRules::Viewer) => users = viewer(),
         Some(WhoseRules::User(name)) => users = vec![name.clone()],
-        Some(WhoseRules::JobOwners(ids)) => {
-            let mut jobs: Vec<&Job> = first.jobs_named(ids).collect();
+        Some(whose @ (WhoseRules::JobOwners(_) | WhoseRules::JobsOf(_))) => {
+            let mut jobs: Vec<&Job> = match whose {
+                WhoseRules::JobOwners(ids) => first.jobs_named(ids).collect(),
+                _ => first.jobs.iter().filter(|job| whose.names(&job.user)).collect(),
+            };
             let is_judged = |job: &&&Job| job.state.is_pending() || needs.is_for_cards;
             users =
                 natural::distinct(jobs.iter().filter(is_judged).map(|job| job.user.to_string()));

@@ -1,11 +1,14 @@
 //! A change to a job, in words and as an option of sbatch.
 
 use super::amounts::{counted, size};
-use crate::scheduler::{Gate, Gres, Memory, Request, advice::alternatives::Change};
+use crate::scheduler::{Gate, Gres, Hold, Memory, Request, advice::alternatives::Change};
 
 /// To follow "It can start now", as "for 2h" does.
 pub fn describe(change: &Change) -> String {
     match change {
+        Change::DropNodelist => "without its --nodelist".to_owned(),
+        Change::DropExclude => "without its --exclude".to_owned(),
+        Change::Reservation(name) => format!("in reservation {name}"),
         Change::Time(time) => format!("for {}", time.briefly()),
         Change::Memory(memory) => {
             let each = match memory {
@@ -21,7 +24,8 @@ pub fn describe(change: &Change) -> String {
         Change::Qos(qos) => format!("under QOS {qos}"),
         Change::Plain(job) if job.nodes == 1 => "on one node".to_owned(),
         Change::Plain(job) => format!("with the same share of {} nodes", job.nodes),
-        Change::Open(Gate::Held { .. }) => "once it is released".to_owned(),
+        Change::Open(Gate::Held(Hold::BadConstraints)) => "once it is updated".to_owned(),
+        Change::Open(Gate::Held(_)) => "once it is released".to_owned(),
         Change::Open(Gate::BeginTime(_)) => "without its begin time".to_owned(),
         Change::Open(Gate::Dependency { .. }) => "without its dependency".to_owned(),
         Change::Open(Gate::ArrayThrottle(_)) => "with one more task at a time".to_owned(),
@@ -31,6 +35,8 @@ pub fn describe(change: &Change) -> String {
 /// The option that makes the change, and its value. `changed` is the job after it.
 pub fn sbatch_option(change: &Change, changed: &Request) -> Option<(&'static str, String)> {
     Some(match change {
+        Change::DropNodelist | Change::DropExclude => return None,
+        Change::Reservation(name) => ("reservation", name.to_string()),
         Change::Time(time) => ("time", time.to_string()),
         Change::Memory(Memory::PerNode(mib)) => ("mem", size(*mib)),
         Change::Memory(Memory::PerCpu(mib)) => ("mem-per-cpu", size(*mib)),

@@ -2,7 +2,7 @@
 
 use super::plain::PlainJob;
 use crate::{
-    model::{Measure, Partition, Text, gpu, natural, time::Limit},
+    model::{Measure, Partition, PreemptType, Text, gpu, natural, time::Limit},
     scheduler::{
         judge::Scheduler,
         obstacle::Cause,
@@ -25,6 +25,10 @@ const MAX_MEMBERSHIPS: usize = 2;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Change {
+    /// Only for a job in the queue, as is the next.
+    DropNodelist,
+    DropExclude,
+    Reservation(Text),
     Time(Limit),
     Memory(Memory),
     GpuType(String),
@@ -43,11 +47,34 @@ pub struct Alternative<'a> {
     pub changes: Vec<Change>,
 }
 
+impl Alternative<'_> {
+    /// Whether another job could preempt `request` once it is changed.
+    pub fn is_preemptible(
+        &self,
+        scheduler: &Scheduler,
+        submitter: &Submitter,
+        request: &Request,
+    ) -> bool {
+        let judge = || {
+            scheduler.judge(
+                submitter,
+                &request.changed_in(&self.changes, self.partition),
+                self.partition,
+            )
+        };
+        scheduler.cluster.settings().preempt_type != PreemptType::None
+            && judge().if_preempted.is_some()
+    }
+}
+
 impl Request {
     pub fn changed(&self, changes: &[Change]) -> Self {
         let mut request = self.clone();
         for change in changes {
             match change {
+                Change::DropNodelist => request.nodelist = Default::default(),
+                Change::DropExclude => request.exclude = Default::default(),
+                Change::Reservation(name) => request.reservations = vec![name.to_string()],
                 Change::Time(time) => request.time = Some(*time),
                 Change::Memory(memory) => request.memory = Some(*memory),
                 Change::GpuType(kind) => {
@@ -85,7 +112,7 @@ pub struct Adviser<'a> {
 }
 
 impl Adviser<'_> {
-    /// The least loss of time, of memory and of GPUs, each other type of GPU, and other accounts
+    /// A reservation of the user's, the least loss of time, of memory and of GPUs, each other type of GPU, and other accounts
     /// and QOS. The better `partitions` come first.
     pub fn alternatives<'a>(&self, partitions: &[&'a Partition]) -> Vec<Alternative<'a>> {
         // `max_by_key` takes the last of equals.
@@ -102,7 +129,8 @@ impl Adviser<'_> {
             best(&|partition| self.less_memory(partition)),
             best(&|partition| self.fewer_gpus(partition)),
         ];
-        (reductions.into_iter().flatten())
+        (self.in_a_reservation(partitions).into_iter())
+            .chain(reductions.into_iter().flatten())
             .chain(self.other_gpus(partitions))
             .chain(self.other_memberships(partitions))
             .collect()
@@ -221,6 +249,22 @@ impl Adviser<'_> {
         });
         let count = greatest(least, asked - 1, works).filter(|_| is_over_a_limit)?;
         Some((count, Change::GpuCount(count)))
+    }
+
+    /// Root may use any reservation, and maintenance is not there to be used.
+    fn in_a_reservation<'a>(&self, partitions: &[&'a Partition]) -> Option<Alternative<'a>> {
+        let cluster = self.scheduler.cluster;
+        let is_open_to_offers = self.goal < Verdict::Later
+            && self.request.reservations.is_empty()
+            && self.submitter.is_admin(cluster) != Some(true);
+        let usable = cluster
+            .reservations
+            .iter()
+            .filter(|it| it.is_active(cluster.now) && !it.is_maintenance());
+        let inside = |name: &Text| {
+            self.first_that_works(partitions, vec![Change::Reservation(name.clone())])
+        };
+        usable.filter(|_| is_open_to_offers).find_map(|reservation| inside(&reservation.name))
     }
 
     fn other_gpus<'a>(&self, partitions: &[&'a Partition]) -> Vec<Alternative<'a>> {

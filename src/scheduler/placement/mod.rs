@@ -9,6 +9,7 @@ pub mod cpu_caps;
 pub mod forecast;
 mod free_resources;
 pub mod gpu_supply;
+pub mod in_the_way;
 pub mod node_load;
 pub mod offers;
 mod preempting;

@@ -70,9 +70,7 @@ pub struct Request {
 /// What keeps a job in the queue from being tried at all.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Gate {
-    Held {
-        by_admin: bool,
-    },
+    Held(Hold),
     BeginTime(Timestamp),
     /// One condition, such as `afterok:7`.
     Dependency {
@@ -82,6 +80,16 @@ pub enum Gate {
     },
     /// As many of the array's tasks are running as it allows.
     ArrayThrottle(u64),
+}
+
+/// A pending job with priority 0, by what lifts that.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Hold {
+    /// Its owner may release it.
+    Owner,
+    Admin,
+    /// Slurm found no nodes for it. Any update of the job lifts this, but its owner's release does not.
+    BadConstraints,
 }
 
 /// An amount of a generic resource, such as `gpu:a100:2`.

@@ -1,6 +1,6 @@
 //! A job in the queue, as a request.
 
-use super::{Gate, Gres, Memory, Request};
+use super::{Gate, Gres, Hold, Memory, Request};
 use crate::model::{Cluster, Job, JobId, JobIndex, Submission, Text, gres, license};
 
 impl Request {
@@ -57,7 +57,7 @@ impl Request {
                 .map(|(option, _)| option.to_owned())
                 .collect(),
             pending_job: Some(position),
-            gates: gates(cluster, job, asked),
+            gates: Gate::all_of(cluster, job),
             ..Self::default()
         };
         if request.tasks.is_none() {
@@ -72,38 +72,55 @@ impl Request {
     }
 }
 
-fn gates(cluster: &Cluster, job: &Job, asked: &Submission) -> Vec<Gate> {
-    let reason = job.reason.as_deref().unwrap_or_default();
-    let is_held = job.priority == Some(0) || reason.starts_with("JobHeld");
-    let held = is_held.then(|| Gate::Held { by_admin: reason == "JobHeldAdmin" });
-    let begin = asked.eligible_time.or(job.start_time.filter(|_| reason == "BeginTime"));
-    let begin = begin.filter(|&time| time > cluster.now).map(Gate::BeginTime);
+impl Hold {
+    pub fn of(job: &Job) -> Option<Self> {
+        let reason = job.reason.as_deref().unwrap_or_default();
+        // These are the texts of `WAIT_HELD_USER` and `WAIT_RESV_DELETED`; see `_update_job`.
+        let owner_may_release =
+            ["JobHeldUser", "ReservationDeleted", "launch_failed_requeued_held"].contains(&reason)
+                || reason.starts_with("job_requeued_in_");
+        (job.priority == Some(0) || reason.starts_with("JobHeld")).then_some(match reason {
+            "BadConstraints" => Self::BadConstraints,
+            _ if owner_may_release => Self::Owner,
+            _ => Self::Admin,
+        })
+    }
+}
 
-    // Slurm drops each condition that is met, and writes the state after those that are left.
-    let conditions = job.dependency.as_deref().unwrap_or_default();
-    let dependencies =
-        conditions.split([',', '?']).filter(|entry| !entry.is_empty()).map(|entry| {
-            Gate::Dependency {
-                condition: entry.split('(').next().unwrap_or(entry).to_owned(),
-                has_failed: entry.ends_with("(failed)")
-                    || reason == "DependencyNeverSatisfied" && !entry.ends_with("(unfulfilled)"),
-                is_one_of_several: conditions.contains('?'),
+impl Gate {
+    pub fn all_of(cluster: &Cluster, job: &Job) -> Vec<Self> {
+        let reason = job.reason.as_deref().unwrap_or_default();
+        let held = Hold::of(job).map(Gate::Held);
+        let eligible = job.submission.as_ref().and_then(|asked| asked.eligible_time);
+        let begin = eligible.or(job.start_time.filter(|_| reason == "BeginTime"));
+        let begin = begin.filter(|&time| time > cluster.now).map(Gate::BeginTime);
+
+        // Slurm drops each condition that is met, and writes the state after those that are left.
+        let conditions = job.dependency.as_deref().unwrap_or_default();
+        let dependencies =
+            conditions.split([',', '?']).filter(|entry| !entry.is_empty()).map(|entry| {
+                Gate::Dependency {
+                    condition: entry.split('(').next().unwrap_or(entry).to_owned(),
+                    has_failed: entry.ends_with("(failed)")
+                        || reason == "DependencyNeverSatisfied"
+                            && !entry.ends_with("(unfulfilled)"),
+                    is_one_of_several: conditions.contains('?'),
+                }
+            });
+        let throttle = match &job.id {
+            JobId::Array { parent, tasks } if reason == "JobArrayTaskLimit" => {
+                // The id of an array's last pending task lacks the limit, which its running tasks fill.
+                let tasks_running = cluster.jobs_numbered(*parent);
+                let running = || {
+                    tasks_running.filter(|&it| cluster.job(it).state.holds_nodes()).count() as u64
+                };
+                let shown = tasks.split_once('%').and_then(|(_, limit)| limit.parse().ok());
+                Some(Gate::ArrayThrottle(shown.unwrap_or_else(running)))
             }
-        });
-    let throttle = match &job.id {
-        JobId::Array { parent, tasks } if reason == "JobArrayTaskLimit" => {
-            // The id of an array's last pending task lacks the limit, which its running tasks fill.
-            let is_sibling = |other: &&Job| matches!(other.id, JobId::Array { parent: own, .. } if own == *parent);
-            let running = || {
-                cluster.jobs.iter().filter(is_sibling).filter(|it| it.state.holds_nodes()).count()
-                    as u64
-            };
-            let shown = tasks.split_once('%').and_then(|(_, limit)| limit.parse().ok());
-            Some(Gate::ArrayThrottle(shown.unwrap_or_else(running)))
-        }
-        _ => None,
-    };
-    held.into_iter().chain(begin).chain(dependencies).chain(throttle).collect()
+            _ => None,
+        };
+        held.into_iter().chain(begin).chain(dependencies).chain(throttle).collect()
+    }
 }
 
 /// The generic resources in a list such as `cpu=4,gres/gpu:a100:2`.

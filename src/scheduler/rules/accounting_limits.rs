@@ -5,9 +5,9 @@ use std::{cmp::Reverse, collections::BTreeSet};
 use super::{Case, holders};
 use crate::{
     model::NodeIndex,
-    model::{QuotaScope, time::Limit},
+    model::{Cluster, QosFlags, QuotaScope, time::Limit},
     scheduler::{
-        obstacle::{Cause, Doubt, Effect, Obstacle, QuotaBreach},
+        obstacle::{Cause, Doubt, Effect, Obstacle, QuotaBreach, QuotaLevel},
         placement::{
             allocation::Allocation,
             candidate::Candidate,
@@ -106,7 +106,7 @@ fn breach(charge: &Charge, quota: &AppliedQuota) -> Option<Obstacle> {
     let (is_hopeless, needed) = match (quota.scope, charge.committed(quota)) {
         (QuotaScope::JobMinimum, _) => (asked < limit, 0),
         _ if asked == 0 => (false, 0),
-        // A spent budget comes back only when usage decays or an admin resets it.
+        // No job's end brings back a spent budget.
         (_, Some(_)) if !config.enforces_safe_limits => (used? >= limit, 0),
         (_, Some(committed)) => (
             asked.saturating_add(used?) > limit,
@@ -116,6 +116,14 @@ fn breach(charge: &Charge, quota: &AppliedQuota) -> Option<Obstacle> {
     };
     if (is_hopeless || needed > limit) && may_be_shortened(charge, quota) {
         return Some(Obstacle::doubt(Doubt::TimeMayBeCut));
+    }
+    let fits_once_decayed = limit > 0 && (asked <= limit || !config.enforces_safe_limits);
+    if is_hopeless
+        && charge.committed(quota).is_some()
+        && fits_once_decayed
+        && decays(cluster, quota)
+    {
+        return Some(Obstacle::temporary(cause, Vec::new(), None));
     }
     if is_hopeless {
         // Slurm goes by the mean for a node, which falls if it spreads the job more widely.
@@ -130,6 +138,18 @@ fn breach(charge: &Charge, quota: &AppliedQuota) -> Option<Obstacle> {
         let is_covered = quota.covers(cluster, submitter, membership, job);
         if is_covered { held_by(job, quota.measure, minutes) } else { 0 }
     }))
+}
+
+/// Whether what is spent of a budget comes back by itself (`_apply_decay`, `_reset_usage`).
+fn decays(cluster: &Cluster, quota: &AppliedQuota) -> bool {
+    let is_exempt = match &quota.level {
+        QuotaLevel::Qos(name) | QuotaLevel::PartitionQos(name) => {
+            let qos = cluster.accounting.loaded().and_then(|accounting| accounting.qos(name));
+            qos.is_some_and(|qos| qos.has(QosFlags::NoDecay))
+        }
+        _ => false,
+    };
+    cluster.settings().usage_decays() && !is_exempt
 }
 
 /// Whether Slurm may get the job under a limit by giving it less time: sbatch does so for a job

@@ -2,25 +2,21 @@
 
 use super::Case;
 use crate::{
-    model::JobIndex,
-    model::{Job, JobId},
+    model::{Cluster, Job, JobIndex, JobState},
     scheduler::{
-        Gate,
+        Gate, Request,
         obstacle::{Cause, Effect, Obstacle},
         placement::node_load::departure,
     },
 };
 
 pub fn check(case: &Case) -> Vec<Obstacle> {
-    let (cluster, request) = (case.candidate.cluster, case.candidate.request);
-    let own = request.pending_job.map(|job| cluster.job(job));
-    let jobs_that = |counts: &dyn Fn(&Job) -> bool| -> Vec<JobIndex> {
-        cluster
-            .indexed_jobs()
-            .filter(|(_, job)| counts(job))
-            .map(|(position, _)| position)
-            .collect()
-    };
+    obstacles(case.candidate.cluster, case.candidate.request)
+}
+
+/// These need neither nodes nor partitions.
+pub fn obstacles(cluster: &Cluster, request: &Request) -> Vec<Obstacle> {
+    let Some(own) = request.pending_job.map(|job| cluster.job(job)) else { return Vec::new() };
     let ends = |jobs: &[JobIndex]| -> Vec<_> {
         jobs.iter().map(|&job| departure(cluster, cluster.job(job))).collect()
     };
@@ -30,10 +26,14 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     let obstacle = |gate: &Gate| {
         let cause = Cause::Gate(gate.clone());
         match gate {
-            Gate::Held { .. } => Obstacle::permanent(cause),
+            Gate::Held(_) => Obstacle::permanent(cause),
             Gate::BeginTime(time) => Obstacle::temporary(cause, Vec::new(), Some(*time)),
             Gate::Dependency { condition, has_failed, is_one_of_several } => {
-                let jobs = jobs_that(&|job| own.is_some_and(|own| is_awaited(condition, own, job)));
+                let mut jobs = awaited(cluster, own, condition);
+                jobs.retain(|&job| match cluster.job(job) {
+                    job if *has_failed => has_broken(condition, job),
+                    job => job.state != JobState::Finished,
+                });
                 let last = ends(&jobs)
                     .into_iter()
                     .collect::<Option<Vec<_>>>()
@@ -43,9 +43,9 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
                 Obstacle { cause, effect, jobs, clears: last }
             }
             Gate::ArrayThrottle(_) => {
-                let jobs = jobs_that(&|job| {
-                    job.state.holds_nodes() && array_of(job) == own.and_then(array_of)
-                });
+                let tasks = cluster.jobs_numbered(own.place_in_order().0);
+                let jobs =
+                    Vec::from_iter(tasks.filter(|&job| cluster.job(job).state.holds_nodes()));
                 let first = ends(&jobs).into_iter().flatten().min();
                 Obstacle::temporary(cause, jobs, first)
             }
@@ -54,22 +54,26 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     request.gates.iter().map(obstacle).collect()
 }
 
-/// Whether a condition of `own`, such as `afterok:7_*`, `after:7+10` or `singleton`, names `job`.
-fn is_awaited(condition: &str, own: &Job, job: &Job) -> bool {
-    match condition.split_once(':') {
-        Some((_, id)) => job.has_id(id.split('+').next().unwrap_or(id).trim_end_matches("_*")),
-        None => {
-            let is_live = job.state.holds_nodes() || job.state.is_pending();
-            is_live && job.number < own.number && (&job.name, job.uid) == (&own.name, own.uid)
-        }
+/// The jobs that a condition of `own` names, such as `afterok:7_*`, `after:7+10` or `singleton`.
+pub fn awaited(cluster: &Cluster, own: &Job, condition: &str) -> Vec<JobIndex> {
+    if let Some((_, id)) = condition.split_once(':') {
+        return cluster
+            .jobs_with_id(id.split('+').next().unwrap_or(id).trim_end_matches("_*"))
+            .collect();
     }
+    let is_earlier_namesake =
+        |job: &Job| job.number < own.number && job.uid == own.uid && job.name == own.name;
+    cluster
+        .indexed_jobs()
+        .filter(|(_, job)| is_earlier_namesake(job))
+        .map(|(index, _)| index)
+        .collect()
 }
 
-fn array_of(job: &Job) -> Option<u32> {
-    match job.id {
-        JobId::Array { parent, .. } => Some(parent),
-        _ => None,
-    }
+/// Whether `job` has ended in the way that `condition` rules out.
+fn has_broken(condition: &str, job: &Job) -> bool {
+    job.state == JobState::Finished
+        && (&*job.slurm_state == "COMPLETED") == condition.starts_with("afternotok")
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ mod backfill_doubts;
 mod bounds;
 mod case;
 mod features;
-mod gates;
+pub mod gates;
 mod hardware;
 mod hidden_limits;
 mod hidden_records;
@@ -22,6 +22,7 @@ mod partition_list;
 mod partition_state;
 mod queue_order;
 mod reservation;
+mod reservation_gaps;
 mod resources;
 mod running_jobs;
 mod shortage;
@@ -52,6 +53,7 @@ pub const RULES: &[fn(&Case) -> Vec<Obstacle>] = &[
     accounting_limits::check,
     hidden_limits::check,
     licenses::check,
+    reservation_gaps::check,
     resources::check,
     queue_order::check,
     not_modelled::check_site,

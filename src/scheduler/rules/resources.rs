@@ -6,7 +6,7 @@ use crate::{
     model::{JobIndex, NodeIndex},
     scheduler::{
         obstacle::{Cause, Doubt, Effect, NodeRejection, Obstacle},
-        placement::{node_load::departure, reservation_windows::next_window},
+        placement::{in_the_way, node_load::departure, reservation_windows::next_window},
     },
 };
 
@@ -31,11 +31,11 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
         now.rejections.iter().filter(move |&&(_, why)| why == wanted).map(|&(node, _)| node)
     };
     let run = placement.surveyor.run(cluster.now, candidate.job.time);
-    let in_the_way = run
+    let reserved = run
         .reservations()
         .iter()
         .filter(|other| nodes(NodeRejection::Reserved).any(|node| other.holds(node)));
-    let starts = in_the_way.map(|other| {
+    let starts = reserved.map(|other| {
         (next_window(other.reservation, cluster.now, cluster.now).start, other.reservation)
     });
     let first_ahead =
@@ -44,7 +44,9 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
         name: reservation.name.clone(),
         start,
     });
-    let broken: Vec<NodeIndex> = nodes(NodeRejection::OutOfService).collect();
+    let broken: Vec<NodeIndex> = nodes(NodeRejection::OutOfService)
+        .filter(|&node| !cluster.node(node).returns_unaided())
+        .collect();
     shortage.needs_repair = !placement
         .surveyor
         .fits_on(placement.when_empty(), |node| broken.binary_search(&node).is_err());
@@ -52,9 +54,10 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     let booked =
         nodes(NodeRejection::Planned).flat_map(|node| placement.surveyor.bookings_on(node));
     let waiting = booked.filter(|booking| run.meets(booking)).map(|booking| booking.job);
-    let busy = now.rejections.iter().filter(|(_, why)| *why <= NodeRejection::InUse);
-    let mut jobs: Vec<JobIndex> =
-        busy.flat_map(|&(node, _)| cluster.jobs_on(node)).copied().chain(waiting).collect();
+    let mut jobs: Vec<JobIndex> = waiting.collect();
+    if !shortage.needs_repair {
+        jobs.extend(in_the_way::running_jobs(placement));
+    }
     jobs.sort_by_cached_key(|&job| {
         let end = departure(cluster, cluster.job(job));
         (end.is_none(), end, job)

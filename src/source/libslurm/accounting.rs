@@ -187,6 +187,7 @@ impl Copier {
         let meanings = [
             (constants.QOS_FLAG_DENY_LIMIT, QosFlags::DenyOnLimit),
             (constants.QOS_FLAG_ENFORCE_USAGE_THRES, QosFlags::EnforceUsageThreshold),
+            (constants.QOS_FLAG_NO_DECAY, QosFlags::NoDecay),
             (constants.QOS_FLAG_NO_RESERVE, QosFlags::NoReserve),
             (constants.QOS_FLAG_OVER_PART_QOS, QosFlags::OverPartQOS),
             (constants.QOS_FLAG_PART_MAX_NODE, QosFlags::PartitionMaxNodes),

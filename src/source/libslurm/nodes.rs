@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     error::Result,
-    model::{NameList, Needs, Node, Reason, Status, gpu},
+    model::{Flags, NameList, Needs, Node, Reason, Status, gpu},
     process::diagnostics::timed,
     source::node_partitions::NodePartitions,
 };
@@ -97,6 +97,9 @@ impl Copier {
         let status = self.statuses.get(raw.node_state(), || {
             self.slurm.node_state(raw.node_state()).map(|words| Status::parse(words.into(), 0, 0))
         })?;
+        let is_rebooting = status.flags.intersects(Flags::REBOOT_REQUESTED | Flags::REBOOT_ISSUED);
+        let next_state = finite(raw.next_state()).filter(|_| is_rebooting);
+        let next_state = next_state.map(|state| self.slurm.node_state(state)).transpose()?;
         Ok(Node {
             name,
             status,
@@ -120,6 +123,8 @@ impl Copier {
             arch: strings.share(raw.arch()),
             boot_time: time(raw.boot_time()),
             reason,
+            resumes_after_reboot: next_state.map(|words| !words.starts_with("DOWN")),
+            resume_time: raw.resume_after().and_then(time),
             reservation: strings.share(raw.resv_name()),
             owner: finite(raw.owner()),
             mcs_label: strings.share(raw.mcs_label()),

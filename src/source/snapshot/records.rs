@@ -14,7 +14,7 @@ object! {
         partitions: Str, sockets: Option<u32>, cores_per_socket: Option<u32>,
         threads_per_core: Option<u32>, mem_system_mib: u64, os_free_mib: Option<u64>,
         load_percent: Option<u32>, gpus: Vec<Gpu>, gres: Option<Str>, gres_used: Option<Str>,
-        features: Str, available_features: Str, arch: Option<Str>, boot_time: Option<i64>,
+        features: Str, available_features: Str, arch: Option<Str>, boot_time: Option<i64>, resumes_after_reboot: Option<bool>, resume_time: Option<i64>,
         reason: Option<Box<Reason>>, reservation: Option<Str>, owner: Option<u32>,
         mcs_label: Option<Str>, tmp_disk_mib: Option<u64>, weight: u32,
         restricted_cores_per_gpu: u32, comment: Option<Str>, extra: Option<Str>,
@@ -309,6 +309,6 @@ object! {
 }
 choice! { Since for model::Since { SecondsAgo(seconds: u64), Today, Time(time: i64), } }
 choice! {
-    WhoseRules for model::WhoseRules { Viewer, Everyone, User(name: String), JobOwners(ids: Vec<String>), }
+    WhoseRules for model::WhoseRules { Viewer, Everyone, User(name: String), JobOwners(ids: Vec<String>), JobsOf(name: String), }
 }
 choice! { Origin for model::Origin { Libslurm, Scontrol, File, Demo, Snapshot, } }

@@ -93,9 +93,10 @@ impl View for Fit {
         let choices = chooser.choices();
         let alternatives =
             if self.suggests { self.alternatives(&chooser, &choices) } else { Vec::new() };
-        let suggestions = Vec::from_iter(
-            alternatives.iter().map(|it| Suggestion::new(it, &self.request, &typed)),
-        );
+        let suggestions = Vec::from_iter(alternatives.iter().map(|it| {
+            let is_preemptible = it.is_preemptible(&scheduler, &submitter, &self.request);
+            Suggestion::new(it, &self.request, &typed, is_preemptible)
+        }));
         let mut answers = Vec::from_iter(choices.into_iter().map(|it| self.answer(cluster, it)));
 
         let mut caveats = notes::about_request(cluster, &self.request, &self.variables);

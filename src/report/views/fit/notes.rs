@@ -8,9 +8,10 @@ use crate::{
 };
 
 pub fn advice(suggestions: &[Suggestion]) -> Option<Block<'static>> {
-    let lines = |Suggestion { partition, change, command }: &Suggestion| {
+    let lines = |Suggestion { partition, change, command, is_preemptible }: &Suggestion| {
+        let risk = if *is_preemptible { " (can be preempted)" } else { "" };
         [
-            Paragraph::Text(format!("It can start now in {partition} {change}:")),
+            Paragraph::Text(format!("It can start now in {partition} {change}{risk}:")),
             Paragraph::Command(command.clone()),
         ]
     };

@@ -14,6 +14,7 @@ pub struct Suggestion {
     pub partition: Text,
     pub change: String,
     pub command: String,
+    pub is_preemptible: bool,
 }
 
 type F = Field<Suggestion>;
@@ -30,6 +31,8 @@ impl Row for Suggestion {
             .means("What is different about it"),
         F::new("command", Unit::Name, |row, _| row.command.as_str().into())
             .means("The sbatch command, quoted for a shell"),
+        F::new("preemptible", Unit::Flag, |row, _| row.is_preemptible.into())
+            .means("Whether another job could preempt it"),
     ];
 }
 
@@ -38,12 +41,14 @@ impl Suggestion {
         Alternative { partition, changes }: &Alternative,
         request: &Request,
         typed: &CommandLine,
+        is_preemptible: bool,
     ) -> Self {
         let words: Vec<String> = changes.iter().map(changes::describe).collect();
         Self {
             partition: partition.name.clone(),
             change: if words.is_empty() { "as it is".to_owned() } else { words.join(" and ") },
             command: typed.changed(request, changes, Some(partition)).to_string(),
+            is_preemptible,
         }
     }
 }

@@ -9,7 +9,7 @@ pub mod progress;
 use std::cell::LazyCell;
 
 use self::array::ArrayTotals;
-use super::why::Why;
+use super::why::{self, Why};
 use crate::{
     error::{Error, Result},
     model::{Cluster, HistoryQuery, Job, NamedJob, Needs},
@@ -42,7 +42,7 @@ impl JobCard {
     }
 
     fn why(ids: Vec<String>) -> Why {
-        Why { ids, layout: Layout::complete() }
+        Why { ids, user: None, layout: Layout::complete() }
     }
 
     fn ids(&self, cluster: &Cluster) -> Result<Vec<String>> {
@@ -111,7 +111,7 @@ fn card<'a, 's>(
     scheduler: &dyn Fn() -> &'s Scheduler<'s>,
 ) -> Vec<Block<'a>> {
     let pending = named.tasks.iter().find(|job| job.state.is_pending());
-    let mut why = pending.map(|job| explanation(cluster, job)).unwrap_or_default();
+    let mut why = pending.map(|job| why::explain(cluster, job)).unwrap_or_default();
     let (headline, facts) = match named.only() {
         Some(job) if job.state.is_pending() && !why.is_empty() => {
             (vec![why.remove(0)], facts::of_job(cluster, job, &named.earlier))
@@ -127,17 +127,6 @@ fn card<'a, 's>(
     let prose = [why, log.unwrap_or_default(), next_time::paragraphs(cluster, named, scheduler)];
     let prose = prose.into_iter().filter(|paragraphs| !paragraphs.is_empty()).map(Block::Prose);
     [Block::Prose(headline), Block::Facts(facts)].into_iter().chain(prose).collect()
-}
-
-/// What `why` says of a pending job; nothing if the records that it needs are missing.
-fn explanation(cluster: &Cluster, job: &Job) -> Vec<Paragraph> {
-    let why = JobCard::why(vec![job.own_id()]);
-    let page = why.report(cluster).ok().map(|report| report.page);
-    let prose = page.into_iter().flatten().flat_map(|block| match block {
-        Block::Prose(paragraphs) => paragraphs,
-        _ => Vec::new(),
-    });
-    prose.collect()
 }
 
 /// As many of the last lines as fit, and always the last.

@@ -1,14 +1,14 @@
-//! Why one job waits, or several that are alike, as a row.
+//! Why one job waits, or several that the same thing holds, as a row.
 
 use jiff::Timestamp;
 
 use super::{
+    details,
     fix::Fix,
     reasons::{self, Course, Meaning},
 };
 use crate::{
-    model::JobIndex,
-    model::{Cluster, Job, JobState, Text},
+    model::{Cluster, Job, JobIndex, JobState, Text, time::Limit},
     report::{
         fields::{
             self, Field, Row, Unit,
@@ -17,12 +17,15 @@ use crate::{
         wording::obstacles::{ObstacleRow, Wording},
     },
     scheduler::{
-        Obstacle, Verdict,
-        advice::diagnosis::{Actor, Diagnosis},
+        Obstacle, Submitter, Verdict,
+        advice::{
+            diagnosis::{Actor, Diagnoser, Diagnosis},
+            remedies,
+        },
     },
 };
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Outlook {
     Waiting,
     Stuck,
@@ -35,6 +38,8 @@ pub enum Outlook {
 pub struct Explanation {
     /// The positions of the jobs among the cluster's. The first stands for them all.
     pub jobs: Vec<JobIndex>,
+    /// False for jobs that are only counted, as there were too many to examine.
+    pub is_examined: bool,
     pub outlook: Outlook,
     /// For a stuck job, who can change that.
     pub actor: Option<Actor>,
@@ -63,7 +68,7 @@ impl Row for Explanation {
 
     const FIELDS: &'static [F] = &[
         F::new("id", Unit::Id, |row, scope| row.job(scope.cluster).to_string().into())
-            .means("The job, or the first of several that are alike")
+            .means("The job, or the first of several that the same thing holds")
             .heading("JOB"),
         F::new("outlook", Unit::Word(&["waiting", "stuck", "unknown", "not_pending"]), |row, _| {
             let (word, tone) = row.outlook.label();
@@ -112,6 +117,15 @@ impl Row for Explanation {
         .nullable(),
         F::new("disagrees", Unit::Flag, |row, _| row.disagrees.into())
             .means("No obstacle bears out Slurm's reason"),
+        F::new("user", Unit::Name, |row, scope| (&row.job(scope.cluster).user).into())
+            .means("The job's owner"),
+        F::new("request", Unit::Text, |row, scope| details::request(row.job(scope.cluster)).into())
+            .means("What the job asks for, in words"),
+        F::new("waited", Unit::Seconds, |row, scope| row.waited(scope.cluster).into())
+            .means("The time since a pending job was submitted")
+            .nullable(),
+        F::new("examined", Unit::Flag, |row, _| row.is_examined.into())
+            .means("False for jobs that are only counted; name one to have it explained"),
     ];
 }
 
@@ -127,71 +141,91 @@ impl Outlook {
 }
 
 impl Explanation {
-    pub fn not_pending(jobs: Vec<JobIndex>) -> Self {
-        Self { jobs, outlook: Outlook::NotPending, ..Self::default() }
+    /// One job, pending or not.
+    pub fn of(diagnoser: &Diagnoser, job: JobIndex) -> Self {
+        let cluster = diagnoser.scheduler.cluster;
+        if !cluster.job(job).state.is_pending() {
+            return Self::not_pending(vec![job]);
+        }
+        let diagnosis = diagnoser.diagnose(job);
+        let mut row = Self::pending(cluster, vec![job], &diagnosis);
+        row.add_fixes(diagnoser, &diagnosis, &[job]);
+        row
     }
 
-    /// With no diagnosis, as for a job whose partition has no record, Slurm's reason is all there is.
-    pub fn pending(
-        cluster: &Cluster,
-        jobs: Vec<JobIndex>,
-        owner: &str,
-        diagnosis: Option<Diagnosis>,
-    ) -> Self {
-        let records: Vec<&Job> = jobs.iter().map(|&job| cluster.job(job)).collect();
-        let job = records[0];
-        let meaning = reasons::meaning(job.reason.as_deref().unwrap_or("None"));
-        let Some(Diagnosis { request, partition, judgement, actor, fixes }) = diagnosis else {
-            return Self { jobs, meaning, ..Self::default() };
+    pub fn not_pending(jobs: Vec<JobIndex>) -> Self {
+        Self { jobs, is_examined: true, outlook: Outlook::NotPending, ..Self::default() }
+    }
+
+    pub fn unexamined(jobs: Vec<JobIndex>) -> Self {
+        Self { jobs, ..Self::default() }
+    }
+
+    /// Without the fixes, which cost far more. `diagnosis` is that of the first job.
+    pub fn pending(cluster: &Cluster, jobs: Vec<JobIndex>, diagnosis: &Diagnosis) -> Self {
+        let Diagnosis { obstacles, place, actor, .. } = diagnosis;
+        let job = cluster.job(jobs[0]);
+        let (partition, judgement) =
+            place.as_ref().map(|(it, judgement)| (&it.name, judgement)).unzip();
+        let wording = Wording {
+            cluster,
+            partition: partition.map_or("", |name| name),
+            owner: called(cluster, job),
         };
-        let wording = Wording { cluster, partition: &partition.name, owner };
-        let obstacle_rows: Vec<_> = judgement
-            .obstacles
-            .iter()
-            .map(|obstacle| ObstacleRow::new(&wording, obstacle))
-            .collect();
-        let is_borne_out = |meaning: &Meaning| {
-            meaning.kinds.is_empty()
-                || obstacle_rows.iter().any(|row| meaning.kinds.contains(&row.kind))
+        let row = |obstacle| {
+            let mut row = ObstacleRow::new(&wording, obstacle);
+            row.detail
+                .extend(details::of_nodes(cluster, job, obstacle).map(|it| format!(" ({it})")));
+            row
         };
-        let disagrees = meaning.as_ref().is_some_and(|meaning| !is_borne_out(meaning));
-        let course = meaning.as_ref().map(|meaning| meaning.course);
+        let obstacle_rows = Vec::from_iter(obstacles.iter().map(row));
+
         let is_queued = job.state == JobState::Queued;
         let slurms_estimate = job.start_time.filter(|&start| is_queued && start >= cluster.now);
-        let is_explained =
-            !disagrees && meaning.as_ref().is_some_and(|meaning| !meaning.kinds.is_empty());
-        let outlook = match (actor, course) {
+        let is_planned = slurms_estimate.is_some() && job.planned_nodes.len() > 0;
+        let meaning = reasons::of(job, is_planned);
+        let (kinds, course) =
+            meaning.as_ref().map_or((&[][..], None), |it| (it.kinds, Some(it.course)));
+        let is_borne_out =
+            obstacle_rows.iter().any(|row| kinds.contains(&row.kind) || row.kind == "component");
+        let is_unconfirmed = !kinds.is_empty() && !is_borne_out;
+        let disagrees =
+            is_unconfirmed && place.is_some() && could_see(cluster, kinds, &obstacle_rows);
+        let verdict = judgement.map(|judgement| judgement.verdict);
+        let (outlook, actor) = match (*actor, course) {
             // Slurm has found it a start, so the model has missed something.
-            (Some(_), _)
-                if slurms_estimate.is_some()
-                    && job.planned_nodes.len() > 0
-                    && judgement.verdict == Verdict::Never =>
-            {
-                Outlook::Unknown
+            (Some(_), _) if is_planned && verdict == Some(Verdict::Never) => {
+                (Outlook::Unknown, None)
             }
-            (Some(_), _) => Outlook::Stuck,
-            (None, Some(Course::Turn)) => Outlook::Waiting,
-            (None, Some(Course::Either)) if is_explained => Outlook::Waiting,
-            (None, _) => Outlook::Unknown,
+            (Some(actor), _) => (Outlook::Stuck, Some(actor)),
+            (None, Some(Course::Stuck(actor))) if is_unconfirmed && !disagrees => {
+                (Outlook::Stuck, Some(actor))
+            }
+            (None, Some(Course::Turn)) => (Outlook::Waiting, None),
+            (None, Some(Course::Either)) if is_borne_out || is_planned => (Outlook::Waiting, None),
+            (None, _) => (Outlook::Unknown, None),
         };
+
         let is_waiting = outlook == Outlook::Waiting;
-        let slurms_estimate = slurms_estimate.filter(|&start| !judgement.corrects(cluster, start));
-        let ahead = judgement.jobs_ahead.iter().map(|&job| cluster.job(job).count().unwrap_or(1));
+        let slurms_estimate = slurms_estimate
+            .filter(|&start| !judgement.is_some_and(|it| it.corrects(cluster, start)));
+        let own_estimate = judgement.and_then(|judgement| judgement.estimated_start);
+        let ahead = judgement.filter(|_| is_queued && cluster.all_jobs().is_some()).map(|it| {
+            it.jobs_ahead.iter().map(|&job| cluster.job(job).count().unwrap_or(1)).sum::<u64>()
+        });
         Self {
+            is_examined: true,
             outlook,
-            actor: actor.filter(|_| outlook == Outlook::Stuck),
-            partition: Some(partition.name.clone()),
-            position: (is_queued && cluster.all_jobs().is_some()).then(|| ahead.sum::<u64>() + 1),
-            estimated_start: slurms_estimate.or(judgement.estimated_start).filter(|_| is_waiting),
-            start_is_bound: is_waiting && slurms_estimate.is_none() && judgement.start_is_bound,
-            is_due: is_waiting && judgement.verdict == Verdict::Now,
-            fixes: fixes
-                .iter()
-                .map(|(alternative, starts)| {
-                    Fix::new(cluster, &records, &request, alternative, *starts)
-                })
-                .collect(),
-            obstacles: judgement.obstacles,
+            actor,
+            partition: partition.cloned(),
+            position: ahead.map(|ahead| ahead + 1),
+            estimated_start: slurms_estimate.or(own_estimate).filter(|_| is_waiting),
+            start_is_bound: is_waiting
+                && slurms_estimate.is_none()
+                && judgement.is_some_and(|judgement| judgement.start_is_bound),
+            is_due: is_waiting && verdict == Some(Verdict::Now),
+            fixes: Vec::new(),
+            obstacles: obstacles.clone(),
             jobs,
             obstacle_rows,
             meaning,
@@ -199,7 +233,35 @@ impl Explanation {
         }
     }
 
+    /// `alike` are those of its jobs that ask for the same as the first.
+    pub fn add_fixes(&mut self, diagnoser: &Diagnoser, diagnosis: &Diagnosis, alike: &[JobIndex]) {
+        let scheduler = diagnoser.scheduler;
+        let fix =
+            |remedy| Fix::new(scheduler.cluster, &self.jobs, alike, &diagnosis.request, &remedy);
+        self.fixes = remedies::of(scheduler, diagnosis).into_iter().map(fix).collect();
+    }
+
     pub fn job<'a>(&self, cluster: &'a Cluster) -> &'a Job {
         cluster.job(self.jobs[0])
     }
+
+    pub fn waited(&self, cluster: &Cluster) -> Option<Limit> {
+        let job = self.job(cluster);
+        let submitted = job.submit_time.filter(|_| job.state.is_pending())?;
+        Some(Limit::between(submitted, cluster.now))
+    }
+}
+
+/// What to call the job's owner: "you", or a name.
+pub fn called<'a>(cluster: &Cluster, job: &'a Job) -> &'a str {
+    if Submitter::viewer(cluster).owns(job) { "you" } else { &job.user }
+}
+
+/// Whether the input has the records in which an obstacle of these `kinds` would show.
+fn could_see(cluster: &Cluster, kinds: &[&str], found: &[ObstacleRow]) -> bool {
+    let needs = |kind| kinds.contains(&kind);
+    let needs_accounts = ["qos_limit", "association_limit", "account"].into_iter().any(needs);
+    found.iter().all(|row| row.kind != "hidden")
+        && (!needs_accounts || (cluster.accounting.is_loaded() && cluster.config.is_loaded()))
+        && (!needs("reservation") || cluster.reservations.is_loaded())
 }

@@ -1,22 +1,32 @@
 //! A command that gets a pending job going, as a row.
 
 use crate::{
-    model::{Cluster, Job, JobId},
+    model::{Cluster, Job, JobId, JobIndex},
     report::{
         fields::{Field, Row, Unit},
         wording::changes::{self, quoted},
     },
     scheduler::{
-        Gate, Gres, Memory, Request, Verdict,
-        advice::alternatives::{Alternative, Change},
+        Gate, Gres, Hold, Memory, Request, Verdict,
+        advice::{
+            alternatives::Change,
+            remedies::{Remedy, Update},
+        },
     },
 };
+
+/// More ids than this would not fit on a screen.
+const MAX_JOBS: usize = 50;
 
 pub struct Fix {
     pub change: String,
     pub command: String,
     pub resets_age: bool,
+    /// `Never` for a command that cancels.
     pub starts: Verdict,
+    pub can_be_preempted: bool,
+    /// How many of its row's jobs the command names.
+    pub jobs: usize,
 }
 
 type F = Field<Fix>;
@@ -33,57 +43,85 @@ impl Row for Fix {
             .means("The command for its owner, quoted for a shell"),
         F::new("resets_age", Unit::Flag, |fix, _| fix.resets_age.into())
             .means("Whether the job loses the priority of its wait"),
-        F::new("starts", Unit::Word(&["now", "later"]), |fix, _| fix.starts.into())
-            .means("Whether it then starts now, or joins the queue"),
+        F::new("starts", Unit::Word(&["now", "maybe", "later", "never"]), |fix, _| {
+            fix.starts.into()
+        })
+        .means("When it then starts: later joins the queue, and never is scancel"),
+        F::new("preemptible", Unit::Flag, |fix, _| fix.can_be_preempted.into())
+            .means("Whether another job could then preempt it"),
     ];
 }
 
 impl Fix {
-    /// `jobs` are alike, and `request` is that of the first.
+    /// One thing holds all of `group`. Of them, `alike` ask for `request`.
     pub fn new(
         cluster: &Cluster,
-        jobs: &[&Job],
+        group: &[JobIndex],
+        alike: &[JobIndex],
         request: &Request,
-        alternative: &Alternative,
-        starts: Verdict,
+        remedy: &Remedy,
     ) -> Self {
-        let Alternative { partition, changes } = alternative;
-        let changed = request.changed(changes);
-        let is_moved = !request.partitions.iter().any(|name| **name == *partition.name);
-        let mut settings: Vec<String> =
-            changes.iter().filter_map(|change| setting(change, &changed)).collect();
-        settings.extend(is_moved.then(|| format!("Partition={}", quoted(&partition.name))));
-        settings.dedup();
-
+        let (changes, moves_to) = match remedy {
+            Remedy::Cancel => (&[][..], None),
+            Remedy::Update(update) => (&update.changes[..], update.moves_to),
+        };
+        // These two do not depend on what a job asks for.
+        let is_release = |change: &Change| matches!(change, Change::Open(Gate::Held(Hold::Owner)));
+        let jobs = if changes.iter().all(is_release) && moves_to.is_none() { group } else { alike };
+        let jobs = &jobs[..jobs.len().min(MAX_JOBS)];
         // A throttle belongs to the whole array.
         let is_throttle =
             changes.iter().any(|change| matches!(change, Change::Open(Gate::ArrayThrottle(_))));
-        let ids =
-            quoted(&jobs.iter().map(|job| id_of(job, is_throttle)).collect::<Vec<_>>().join(","));
-        let scontrol = match cluster.remote_name() {
-            Some(name) => format!("scontrol -M {}", quoted(name)),
-            None => "scontrol".to_owned(),
+        let mut ids = Vec::from_iter(jobs.iter().map(|&job| id_of(cluster.job(job), is_throttle)));
+        ids.dedup();
+        let remote =
+            cluster.remote_name().map(|name| format!(" -M {}", quoted(name))).unwrap_or_default();
+        let Remedy::Update(Update { starts, can_be_preempted, .. }) = *remedy else {
+            let ids = Vec::from_iter(ids.iter().map(|id| quoted(id))).join(" ");
+            return Self {
+                change: "cancelled".to_owned(),
+                command: format!("scancel{remote} {ids}"),
+                resets_age: true,
+                starts: Verdict::Never,
+                can_be_preempted: false,
+                jobs: jobs.len(),
+            };
         };
-        let update = (!settings.is_empty())
-            .then(|| format!("{scontrol} update JobId={ids} {}", settings.join(" ")));
-        let is_held =
-            changes.iter().any(|change| matches!(change, Change::Open(Gate::Held { .. })));
-        let commands: Vec<String> = update
-            .into_iter()
-            .chain(is_held.then(|| format!("{scontrol} release {ids}")))
-            .collect();
 
-        let mut words: Vec<String> = changes.iter().map(changes::describe).collect();
-        words.extend(is_moved.then(|| format!("in partition {}", partition.name)));
+        let changed = request.changed(changes);
+        let mut settings: Vec<String> =
+            changes.iter().filter_map(|change| setting(change, &changed)).collect();
+        settings.extend(moves_to.map(|partition| format!("Partition={}", quoted(&partition.name))));
+        settings.dedup();
+        let lifts = Change::Open(Gate::Held(Hold::BadConstraints));
+        if settings.is_empty() && changes.contains(&lifts) {
+            // An update that changes nothing will do.
+            settings.push(match request.time {
+                Some(time) => format!("TimeLimit={time}"),
+                None => format!("MinTmpDiskNode={}", request.tmp_disk_mib),
+            });
+        }
+        let ids = quoted(&ids.join(","));
+        let commands = [
+            (!settings.is_empty())
+                .then(|| format!("scontrol{remote} update JobId={ids} {}", settings.join(" "))),
+            changes.iter().any(is_release).then(|| format!("scontrol{remote} release {ids}")),
+        ];
+
+        let told = changes.iter().filter(|&change| *change != lifts || changes.len() == 1);
+        let mut words: Vec<String> = told.map(changes::describe).collect();
+        words.extend(moves_to.map(|partition| format!("in partition {}", partition.name)));
         words.dedup();
         let resets = |change: &Change| {
             matches!(change, Change::Account(_) | Change::Qos(_) | Change::Open(Gate::BeginTime(_)))
         };
         Self {
             change: words.join(" and "),
-            command: commands.join(" && "),
-            resets_age: is_moved || changes.iter().any(resets),
+            command: Vec::from_iter(commands.into_iter().flatten()).join(" && "),
+            resets_age: moves_to.is_some() || changes.iter().any(resets),
             starts,
+            can_be_preempted,
+            jobs: jobs.len(),
         }
     }
 }
@@ -102,6 +140,9 @@ fn id_of(job: &Job, whole_array: bool) -> String {
 /// The word for `scontrol update` that makes the change. `changed` is the job after it.
 fn setting(change: &Change, changed: &Request) -> Option<String> {
     let (key, value) = match change {
+        Change::DropNodelist => return Some("ReqNodeList=".to_owned()),
+        Change::DropExclude => return Some("ExcNodeList=".to_owned()),
+        Change::Reservation(name) => ("ReservationName", name.to_string()),
         Change::Time(time) => ("TimeLimit", time.to_string()),
         Change::Memory(Memory::PerNode(mib)) => ("MinMemoryNode", mib.to_string()),
         Change::Memory(Memory::PerCpu(mib)) => ("MinMemoryCPU", mib.to_string()),
@@ -116,7 +157,7 @@ fn setting(change: &Change, changed: &Request) -> Option<String> {
         Change::Open(Gate::BeginTime(_)) => ("StartTime", "now".to_owned()),
         Change::Open(Gate::Dependency { .. }) => return Some("Dependency=".to_owned()),
         Change::Open(Gate::ArrayThrottle(limit)) => ("ArrayTaskThrottle", (limit + 1).to_string()),
-        Change::Plain(_) | Change::Open(Gate::Held { .. }) => return None,
+        Change::Plain(_) | Change::Open(Gate::Held(_)) => return None,
     };
     Some(format!("{key}={}", quoted(&value)))
 }

@@ -1,5 +1,7 @@
 //! Slurm's reasons for a pending job, in plain words.
 
+use crate::{model::Job, scheduler::advice::diagnosis::Actor};
+
 /// What one of Slurm's reasons says.
 pub struct Meaning {
     pub words: String,
@@ -14,9 +16,11 @@ pub enum Course {
     Turn,
     /// It may clear by itself or not.
     Either,
-    /// Someone must act.
-    Stuck,
+    Stuck(Actor),
 }
+
+const OWNER: Course = Course::Stuck(Actor::Owner);
+const ADMIN: Course = Course::Stuck(Actor::Admin);
 
 const ROOM: &[&str] = &["resources", "priority", "backfill", "reservation", "license"];
 const NODES: &[&str] = &["resources", "reservation", "hardware"];
@@ -35,47 +39,59 @@ const REASONS: &[(&str, &str, &[&str], Course)] = &[
     ("ReqNodeNotAvail", "nodes that it needs are reserved or out of service", NODES, Course::Either),
     ("Nodes_required_for_job_are_DOWN", "its nodes are out of service, or kept for a higher tier", ROOM, Course::Either),
     ("Reservation", "it waits for its reservation", NODES, Course::Either),
-    ("ReservationDeleted", "its reservation was deleted", &["hold"], Course::Stuck),
+    ("ReservationDeleted", "its reservation was deleted", &["hold"], OWNER),
     ("Licenses", "it waits for licences", &["license"], Course::Either),
     ("BeginTime", "its begin time has not come", &["begin_time"], Course::Turn),
     ("Dependency", "it waits for other jobs", &["dependency"], Course::Either),
-    ("DependencyNeverSatisfied", "a job that it depends on ended the wrong way", &["dependency"], Course::Stuck),
+    ("DependencyNeverSatisfied", "a job that it depends on ended the wrong way", &["dependency"], OWNER),
     ("JobArrayTaskLimit", "its array runs as many tasks as it may", &["array_throttle"], Course::Turn),
-    ("JobHeldUser", "its owner holds it", &["hold"], Course::Stuck),
-    ("JobHeldAdmin", "an admin holds it", &["hold"], Course::Stuck),
-    ("JobHoldMaxRequeue", "it was requeued too often, and is held", &["hold"], Course::Stuck),
-    ("JobLaunchFailure", "it failed to launch", &["hold"], Course::Stuck),
-    ("launch_failed_requeued_held", "it failed to launch, and is held", &["hold"], Course::Stuck),
-    ("job_requeued_in_*", "it was requeued and held", &["hold"], Course::Stuck),
-    ("PartitionDown", "its partition is down", &["partition_state"], Course::Stuck),
-    ("PartitionInactive", "its partition is inactive", &["partition_state"], Course::Stuck),
-    ("PartitionTimeLimit", "it asks for more time than its partition allows", &["time_limit"], Course::Stuck),
-    ("PartitionNodeLimit", "its partition does not allow its number of nodes", ACCESS, Course::Stuck),
-    ("PartitionConfig", "its partition cannot take it", ACCESS, Course::Stuck),
-    ("MaxMemPerLimit", "it asks for more memory than is allowed", &["memory_limit"], Course::Stuck),
-    ("BadConstraints", "no nodes can meet its request", &["hardware", "feature"], Course::Stuck),
+    ("JobHeldUser", "its owner holds it", &["hold"], OWNER),
+    ("JobHeldAdmin", "an admin holds it", &["hold"], ADMIN),
+    ("JobHoldMaxRequeue", "it was requeued too often, and is held", &["hold"], ADMIN),
+    ("JobLaunchFailure", "it failed to launch", &["hold"], ADMIN),
+    ("launch_failed_requeued_held", "it failed to launch, and is held", &["hold"], OWNER),
+    ("job_requeued_in_*", "it was requeued and held", &["hold"], OWNER),
+    ("PartitionDown", "its partition is down", &["partition_state"], ADMIN),
+    ("PartitionInactive", "its partition is inactive", &["partition_state"], ADMIN),
+    ("PartitionTimeLimit", "it asks for more time than its partition allows", &["time_limit"], OWNER),
+    ("PartitionNodeLimit", "its partition does not allow its number of nodes", ACCESS, OWNER),
+    ("PartitionConfig", "its partition cannot take it", ACCESS, OWNER),
+    ("MaxMemPerLimit", "it asks for more memory than is allowed", &["memory_limit"], OWNER),
+    ("BadConstraints", "no nodes could meet its request", &["hardware", "feature", "hold"], OWNER),
     ("Constraints", "its request cannot be met now", NODES, Course::Either),
-    ("InvalidAccount", "its account is not valid", ACCESS, Course::Stuck),
-    ("InvalidQOS", "its QOS is not valid", ACCESS, Course::Stuck),
-    ("AccountNotAllowed", "its partition does not take its account", ACCESS, Course::Stuck),
-    ("QOSNotAllowed", "its partition does not take its QOS", ACCESS, Course::Stuck),
-    ("Job's_account_not_*", "its partition does not take its account", ACCESS, Course::Stuck),
-    ("Job's_QOS_not_*", "its partition does not take its QOS", ACCESS, Course::Stuck),
-    ("uid_*", "its owner is not in a group that its partition takes", ACCESS, Course::Stuck),
+    ("InvalidAccount", "its account is not valid", ACCESS, OWNER),
+    ("InvalidQOS", "its QOS is not valid", ACCESS, OWNER),
+    ("AccountNotAllowed", "its partition does not take its account", ACCESS, OWNER),
+    ("QOSNotAllowed", "its partition does not take its QOS", ACCESS, OWNER),
+    ("Job's_account_not_*", "its partition does not take its account", ACCESS, OWNER),
+    ("Job's_QOS_not_*", "its partition does not take its QOS", ACCESS, OWNER),
+    ("uid_*", "its owner is not in a group that its partition takes", ACCESS, OWNER),
     ("AccountingPolicy", "an account or QOS limit holds it", &["qos_limit", "association_limit"], Course::Either),
     ("QOSUsageThreshold", "its fair share is below what its QOS demands", &[], Course::Either),
-    ("DeadLine", "it cannot end by its deadline", &[], Course::Stuck),
+    ("DeadLine", "it cannot end by its deadline", &[], OWNER),
     ("BurstBuffer*", "it waits for its burst buffer", &[], Course::Either),
     ("FedJobLock", "another cluster of the federation is trying it", &[], Course::Turn),
-    ("FrontEndDown", "no front-end node is up", &[], Course::Stuck),
+    ("FrontEndDown", "no front-end node is up", &[], ADMIN),
     ("Power*", "too little electric power is left for it", &[], Course::Either),
     ("MpiPortsBusy", "it waits for ports for MPI", &[], Course::Either),
     ("NvidiaImexChannels", "it waits for an IMEX channel", &[], Course::Either),
-    ("SystemFailure", "Slurm itself failed", &[], Course::Stuck),
+    ("SystemFailure", "Slurm itself failed", &[], ADMIN),
 ];
 
 /// `None` for a reason that is not known here.
-pub fn meaning(reason: &str) -> Option<Meaning> {
+pub fn of(job: &Job, is_planned: bool) -> Option<Meaning> {
+    let reason = job.reason.as_deref().unwrap_or("None");
+    let mut meaning = meaning(reason)?;
+    // Backfill plans a job without giving it a reason.
+    if reason == "None" && is_planned {
+        meaning.words = format!("backfill has planned its start on {}", job.planned_nodes);
+    } else if reason.ends_with("Reserved_for_maintenance") {
+        meaning.words = "it could not end before maintenance begins".to_owned();
+    }
+    Some(meaning)
+}
+
+fn meaning(reason: &str) -> Option<Meaning> {
     let head = reason.split(',').next().unwrap_or(reason);
     let is_it =
         |code: &str| code.strip_suffix('*').map_or(code == head, |start| head.starts_with(start));
@@ -121,7 +137,9 @@ fn limit(reason: &str) -> Option<Meaning> {
         true => format!("it asks for less than {owner} minimum of {resource}"),
         false => format!("it is held by {owner} limit on {resource}{over_time}{whose}"),
     };
-    Some(Meaning { words, kinds, course: Course::Either })
+    // A limit on the job alone does not clear as others end.
+    let is_own = reason.starts_with("QOSMin") || [" for a job", " on a node"].contains(&whose);
+    Some(Meaning { words, kinds, course: if is_own { OWNER } else { Course::Either } })
 }
 
 #[cfg(test)]

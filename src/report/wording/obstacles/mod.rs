@@ -1,6 +1,7 @@
 //! An obstacle as a row, which is the same in `fit` and `why`.
 
 mod backfill;
+mod gates;
 mod nodes;
 mod words;
 
@@ -26,7 +27,8 @@ const KINDS: &[&str] = &[
     "partition_state", "access", "account", "qos", "time_limit", "node_limit", "memory_limit",
     "cpu_limit", "array_size", "job_count", "feature", "unsupported", "qos_limit",
     "association_limit", "license", "reservation", "hardware", "resources", "priority", "hold",
-    "begin_time", "dependency", "array_throttle", "not_modelled", "hidden", "uncertain", "refused",
+    "begin_time", "dependency", "array_throttle", "component",
+    "not_modelled", "hidden", "uncertain", "refused",
     "backfill",
 ];
 
@@ -176,6 +178,7 @@ impl ObstacleRow {
             | Cause::Doubt(Doubt::OutlastsReservation { name, .. }) => {
                 Self::of_kind("reservation").about(name)
             }
+            Cause::ReservationGap { name, .. } => Self::of_kind("reservation").about(name),
             Cause::Hardware(shortage) | Cause::Resources(shortage) => {
                 let nodes = shortage.rejections.iter().flat_map(|(_, nodes)| nodes);
                 let kind =
@@ -190,7 +193,8 @@ impl ObstacleRow {
                     _ => row.counting("jobs", 1, Some(*ahead), *most),
                 }
             }
-            Cause::Gate(Gate::Held { .. }) => Self::of_kind("hold"),
+            Cause::OtherComponent => Self::of_kind("component"),
+            Cause::Gate(Gate::Held(_)) => Self::of_kind("hold"),
             Cause::Gate(Gate::BeginTime(_)) => Self::of_kind("begin_time"),
             Cause::Gate(Gate::Dependency { condition, .. }) => {
                 Self::of_kind("dependency").about(condition)

@@ -1,12 +1,12 @@
 //! Each obstacle in words. A doubt says what would settle it, where something would.
 
-use super::{backfill, nodes};
+use super::{backfill, gates, nodes};
 use crate::{
     model::JobIndex,
     model::{AccessList, Cluster, Measure, PartitionState, QuotaScope, time::Limit},
     report::wording::amounts::{counted, figure, phrase, size},
     scheduler::{
-        Gate, Obstacle,
+        Obstacle,
         obstacle::{
             Cause, Doubt, Effect, Listed, QuotaBreach, QuotaLevel, Restriction, TestObjection,
         },
@@ -116,6 +116,10 @@ impl Wording<'_> {
                     Limit::between(cluster.now, *start).roughly()
                 )
             }
+            Cause::ReservationGap { name, gap } => {
+                format!("reservation {name} never leaves its nodes free for over {}", gap.briefly())
+            }
+            Cause::OtherComponent => format!("it starts together with {}", self.named(jobs)),
             Cause::Hardware(shortage) => nodes::hardware(cluster, shortage),
             Cause::Resources(shortage) => nodes::resources(cluster, shortage),
             Cause::Priority => {
@@ -125,7 +129,6 @@ impl Wording<'_> {
             Cause::BeyondBackfill { limit, most, ahead } => {
                 backfill::cutoff(*limit, *most, *ahead, self.owner)
             }
-            Cause::Gate(gate) => self.of_gate(gate, jobs),
             Cause::Test(TestObjection::Refused(words)) => words.clone(),
             Cause::Test(TestObjection::NoNodes(words)) => {
                 format!("Slurm's test finds no nodes for it: {words}")
@@ -134,6 +137,7 @@ impl Wording<'_> {
             Cause::Test(TestObjection::NotNow) => {
                 "Slurm's test finds no room for it now".to_owned()
             }
+            Cause::Gate(gate) => gates::words(cluster, gate, jobs, &self.named(jobs)),
             Cause::Doubt(doubt) => self.of_doubt(doubt),
         }
     }
@@ -159,6 +163,13 @@ impl Wording<'_> {
             (QuotaScope::Group, _) => format!("{subject} allows {amount} in all"),
         };
         let is_budget = matches!(measure, Measure::TresMinutes(_) | Measure::WallMinutes);
+        if *measure == Measure::SubmittedJobs && *asked > 1 {
+            let used = used.unwrap_or(0);
+            let room = limit.saturating_sub(used);
+            return format!(
+                "{rule}, and there are {used}; the array has {asked} tasks, and {room} would fit"
+            );
+        }
         match used.filter(|_| asked <= limit).map(|used| figure(measure, used)) {
             None => format!("{rule}, not {}", figure(measure, *asked)),
             Some(used) if is_budget => format!("{rule}, and has spent {used}"),
@@ -196,37 +207,11 @@ impl Wording<'_> {
 
     fn named(&self, jobs: &[JobIndex]) -> String {
         let id = |job: JobIndex| self.cluster.job(job);
+        let tasks = jobs.iter().map(|&job| id(job).count().unwrap_or(1)).sum();
         match *jobs {
-            [only] => format!("job {}", id(only)),
-            [first, second] => format!("jobs {} and {}", id(first), id(second)),
-            _ => counted(jobs.len() as u64, "job"),
-        }
-    }
-
-    fn of_gate(&self, gate: &Gate, jobs: &[JobIndex]) -> String {
-        match gate {
-            Gate::Held { by_admin: true } => "an admin has put it on hold".to_owned(),
-            Gate::Held { by_admin: false } => "it is on hold".to_owned(),
-            Gate::BeginTime(time) => format!(
-                "its begin time is in {}",
-                Limit::between(self.cluster.now, *time).roughly()
-            ),
-            Gate::Dependency { condition, has_failed, .. } => {
-                let state = match *jobs {
-                    _ if *has_failed => "which can no longer be met".to_owned(),
-                    [] => "which is not met yet".to_owned(),
-                    [only] => format!(
-                        "and {} is {}",
-                        self.named(jobs),
-                        self.cluster.job(only).state.label().to_lowercase()
-                    ),
-                    _ => format!("and waits for {}", self.named(jobs)),
-                };
-                format!("it depends on {condition}, {state}")
-            }
-            Gate::ArrayThrottle(limit) => {
-                format!("its array runs at most {} at a time", counted(*limit, "task"))
-            }
+            [only] if tasks == 1 => format!("job {}", id(only)),
+            [first, second] if tasks == 2 => format!("jobs {} and {}", id(first), id(second)),
+            _ => counted(tasks, "job"),
         }
     }
 
