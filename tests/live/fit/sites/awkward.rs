@@ -1,6 +1,6 @@
 //! Requests that fit by the numbers, but that some release refuses or leaves waiting all the same.
 
-use super::named::{ANY, NamedSite, PLAIN, assert_agreement};
+use super::named::{ANY, FUTURE, NamedSite, PLAIN, assert_agreement};
 
 const AWKWARD: NamedSite = NamedSite { is_exotic: true, ..PLAIN };
 
@@ -28,6 +28,7 @@ const LAYOUTS: &[NamedSite] = &[
             (ANY, "user1 -w ht1 -N 1 -n 3 --ntasks-per-socket=1"),
             (ANY, "user1 -w c1 -N 1-2 --ntasks-per-node=1"),
             (ANY, "user1 -x ht1 -N 2 -n 3 -c 5"),
+            (ANY, "user1 -x c3,ht1 -n 5 -c 3 --mem=1G"),
             (ANY, "user1 -N 2 --contiguous"),
             (ANY, "user1 -c 8 -x ht1 --core-spec=1"),
         ],
@@ -137,7 +138,7 @@ const NEIGHBOURS: &[NamedSite] = &[
                    PartitionName=top Nodes=c[1-2] PriorityTier=9",
         jobs: "run user2 low -w c1 --exclusive -t 200; run user2 high -p top -w c2 -t 200",
         then: "queue user3 wide -p top -N 2 --exclusive -t 600",
-        cases: &[(ANY, "user1 -p mid -t 10")],
+        cases: &[(ANY, "user1 -p mid -w c1 -t 10")],
         ..AWKWARD
     },
     NamedSite {
@@ -169,6 +170,25 @@ const NEIGHBOURS: &[NamedSite] = &[
         jobs: "run user2 early -w c1 --exclusive -t 120; run user2 late -w c2 -c 2 -t 360",
         then: "queue user3 tasks -x c3,ht1 --exclusive --array=1-3 -t 300",
         cases: &[(ANY, "user1 -w c2 -t 420"), (ANY, "user1 -w c2 -t 60")],
+        ..AWKWARD
+    },
+    NamedSite {
+        name: "awkward-plans-of-an-array-past-a-reservation",
+        jobs: "run user2 early -w c1 --exclusive -t 180",
+        then: "scontrol create reservation=soon nodes=c[1-2] users=root starttime=now+210minutes duration=90
+               queue user3 tasks -w c[1-2] --exclusive --array=1-3 -t 100",
+        cases: &[(ANY, "user1 -w c2 -t 140"), (ANY, "user1 -w c2 -t 200")],
+        ..AWKWARD
+    },
+    NamedSite {
+        name: "awkward-reservation-of-some-gpus",
+        releases: "23.11"..FUTURE,
+        has_accounting: true,
+        reservation: Some(("mine", "nodes=g1 tres=cpu=2,gres/gpu=1 users=user1")),
+        cases: &[
+            (ANY, "user1 -p gpu --reservation=mine --gres=gpu:1"),
+            (ANY, "user1 -p gpu --reservation=mine --gres=gpu:2"),
+        ],
         ..AWKWARD
     },
     NamedSite {

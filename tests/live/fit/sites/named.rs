@@ -1,6 +1,6 @@
 //! A site with a name, and requests whose fate its settings decide.
 
-use std::ops::Range;
+use std::{env, ops::Range};
 
 use super::site::{ACCOUNTING, NODES, Site};
 use crate::{
@@ -99,8 +99,18 @@ impl NamedSite {
     }
 }
 
+/// `CINFO_SITES` may list the names of those to try.
 #[track_caller]
 pub fn assert_agreement(sites: &[NamedSite]) {
+    let named = |name| {
+        let site = sites.iter().find(|site| site.name == name);
+        site.unwrap_or_else(|| panic!("this test has no site '{name}'"))
+    };
+    let wanted = env::var("CINFO_SITES");
+    let sites: Vec<_> = match &wanted {
+        Ok(names) => names.split(',').map(named).collect(),
+        Err(_) => sites.iter().collect(),
+    };
     let cluster = Cluster::for_sites();
     let sites = sites.iter().filter(|site| site.releases.contains(&&*cluster.release));
     let faults: Vec<_> = sites.flat_map(|site| site.faults(&cluster)).collect();
