@@ -23,11 +23,14 @@ mod source {
     pub mod paste;
     pub mod saved_text;
     pub mod scontrol;
+    pub mod second_round;
     pub mod snapshot;
+    pub mod users;
 }
 
 #[path = "../../src/cli/fit"]
 mod fit {
+    pub mod program;
     pub mod script;
     pub mod settings;
     pub mod table;

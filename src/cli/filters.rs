@@ -2,7 +2,7 @@
 
 use clap::builder::NonEmptyStringValueParser;
 
-use super::states;
+use super::{options::CommonArgs, states};
 use crate::{
     error::{Error, Result},
     model::{constraint::Constraint, hostlist::Hostlist},
@@ -10,7 +10,7 @@ use crate::{
         HostSet, NodeFilter, NodeStateTest, PartitionFilter,
         jobs::{JobFilter, User},
     },
-    source::users,
+    source::{DEMO_USER, users},
 };
 
 // The two filters that nodes and jobs share.
@@ -105,8 +105,8 @@ impl JobFilterArgs {
     }
 
     /// Saved text may be from a machine with other users, so only a live read looks them up.
-    pub fn resolve(self, is_live: bool) -> Result<JobFilter> {
-        let mut chosen = Vec::new();
+    pub fn resolve(self, common: &CommonArgs) -> Result<JobFilter> {
+        let (is_live, mut chosen) = (common.is_live(), Vec::new());
         let is_everyone = self.user.iter().any(|name| name == "all");
         for name in self.user.into_iter().filter(|_| !is_everyone) {
             let uid = if is_live { users::uid_of(&name) } else { name.parse().ok() };
@@ -122,8 +122,10 @@ impl JobFilterArgs {
         }
         if self.me && !is_everyone {
             let uid = users::own_uid();
+            let name =
+                if common.is_demo() { Some(DEMO_USER.to_owned()) } else { users::name_of(uid) };
             chosen.push(User {
-                name: users::name_of(uid).unwrap_or_else(|| uid.to_string()),
+                name: name.unwrap_or_else(|| uid.to_string()),
                 uid: is_live.then_some(uid),
             });
         }

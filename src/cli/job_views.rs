@@ -67,8 +67,10 @@ impl JobsArgs {
         if since.is_some() && ids.is_empty() && common.is_live() {
             filter.default_to_own();
         }
-        let filter = JobFilter { ids, states, names, since, ..filter.resolve(common.is_live())? };
-        let layout = common.layout_or(since.map(|_| Jobs::past_layout(filter.users.len() == 1)))?;
+        let filter = JobFilter { ids, states, names, since, ..filter.resolve(&common)? };
+        let is_of_one_user = filter.users.len() == 1;
+        let past = since.map(|_| Jobs::past_layout(is_of_one_user));
+        let layout = common.layout_or(past.or_else(|| is_of_one_user.then(Jobs::own_layout)))?;
         common.show(Jobs { filter, layout })
     }
 }
@@ -134,7 +136,7 @@ pub struct WhoArgs {
 
 impl WhoArgs {
     pub fn resolve(self) -> Result<Show> {
-        let filter = JobFilter { since: self.since, ..self.filter.resolve(self.common.is_live())? };
+        let filter = JobFilter { since: self.since, ..self.filter.resolve(&self.common)? };
         let layout = self.common.layout_or(self.since.map(|_| Who::past_layout()))?;
         let view = Who { filter, layout, kind: self.by };
         self.common.show(view)

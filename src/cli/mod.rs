@@ -3,6 +3,8 @@
 mod accounting;
 mod filters;
 mod fit;
+mod guesses;
+pub mod help;
 mod job_views;
 mod mistake;
 mod node_views;
@@ -23,7 +25,7 @@ use self::{
     fit::FitArgs,
     job_views::{JobArgs, JobsArgs, WhoArgs},
     node_views::{
-        FilteredArgs, NodeArgs, NodesArgs, OverviewArgs, PartitionsArgs, ReservationsArgs,
+        FilteredArgs, GpusArgs, NodeArgs, NodesArgs, OverviewArgs, PartitionsArgs, ReservationsArgs,
     },
     options::FormatArgs,
     publish::{CheckArgs, HtmlArgs, MetricsArgs},
@@ -38,13 +40,15 @@ use crate::{
     error::Result,
     process::stdout::StyleChoice,
     render::Format,
-    report::views::{catalog, gpus::Gpus, partition_stats::PartitionStats, problems::Problems},
+    report::views::{catalog, partition_stats::PartitionStats, problems::Problems},
     source,
 };
 
 pub enum Action {
     /// Help or the version.
     Message(clap::Error),
+    ShortHelp(String),
+    Numbers(StyleChoice),
     /// What is wrong with the arguments.
     Mistake(String),
     /// The same for `check`, which must say so as a Nagios plugin does.
@@ -69,14 +73,6 @@ Without a command: the nodes and a summary. More commands: fields schema probe c
 These also work with one dash: -no-nodes -no-summary -sort -partition -strudel
 Exit codes: 0 done, 1 could not read, 2 wrong usage, 3 nothing matched.";
 
-pub const EXAMPLES: &str = "\
-Examples:
-  cinfo -sort gpu -p gpu             the nodes with the most free GPUs first
-  cinfo gpus                         free, used and wanted GPUs by type
-  cinfo fit -G a100:2 -t 4:00:00     where this job can start
-  cinfo job                          what became of your latest job
-  cinfo --demo                       try it without a cluster";
-
 /// What is free, what is broken and where a job can start on a Slurm cluster
 #[derive(clap::Parser)]
 #[command(
@@ -89,14 +85,14 @@ Examples:
     disable_version_flag = true,
     override_usage = "cinfo [COMMAND] [OPTIONS]",
     max_term_width = 100,
-    after_help = format!("{NOTES}\n\n{EXAMPLES}")
+    after_help = format!("{NOTES}\n\n{}", help::EXAMPLES)
 )]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
 
     /// Print help
-    // One short form for -h and --help, so that it fits on two screens.
+    // clap's long form would take several screens.
     #[arg(short, long, global = true, action = clap::ArgAction::HelpShort, hide = true)]
     help: Option<bool>,
 
@@ -118,7 +114,7 @@ enum Command {
     /// Every field of some nodes, and their jobs
     Node(NodeArgs),
     /// GPUs by type: free, in use, stranded and queued for
-    Gpus(FilteredArgs),
+    Gpus(GpusArgs),
     /// Where a job can start now, and for how long
     Fit(FitArgs),
     /// Why a job waits, and what to change
@@ -159,6 +155,9 @@ enum Command {
         #[command(flatten)]
         format: FormatArgs,
     },
+    /// Every state, mark and column
+    #[command(hide = true)]
+    Numbers(FormatArgs),
     /// The JSON Schema of --json
     #[command(hide = true)]
     Schema,
@@ -191,6 +190,10 @@ pub fn command() -> clap::Command {
 pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Result<Action> {
     let command = command();
     let arguments = respell::for_clap(&command, arguments);
+    let has_command = arguments.get(1).is_some_and(|word| command.find_subcommand(word).is_some());
+    if !has_command && arguments.iter().any(|word| word == "-h") {
+        return Ok(Action::ShortHelp(help::short(&command)));
+    }
     let is_check = arguments.get(1).is_some_and(|word| word == "check");
     let mistake = if is_check { Action::CheckMistake } else { Action::Mistake };
     let matches = command.try_get_matches_from(arguments);
@@ -208,7 +211,7 @@ impl Cli {
             Some(Command::Overview(args)) => args.resolve(),
             Some(Command::Nodes(args)) => args.resolve(),
             Some(Command::Node(args)) => args.resolve(),
-            Some(Command::Gpus(args)) => args.resolve(|filter, layout| Gpus { filter, layout }),
+            Some(Command::Gpus(args)) => args.resolve(),
             Some(Command::Partitions(args)) => args.resolve(),
             Some(Command::PartitionStats(args)) => {
                 args.resolve(|filter, layout| PartitionStats { filter, layout })
@@ -234,6 +237,7 @@ impl Cli {
                 return Ok(Action::Fields { key, format: format.format(), style: format.style() });
             }
             Some(Command::Snapshot(args)) => return Ok(Action::Snapshot(args.resolve())),
+            Some(Command::Numbers(args)) => return Ok(Action::Numbers(args.style())),
             Some(Command::Schema) => return Ok(Action::Schema),
             Some(Command::Probe) => return Ok(Action::Probe),
             Some(Command::Completions { shell }) => return Ok(Action::Completions(shell)),
@@ -259,7 +263,8 @@ mod tests {
             ("--watch 5 gpus", "gpus --watch=5"),
             ("--watch 5 jobs", "jobs --watch 5"),
             ("node --watch g01", "node --watch g01"),
-            ("help fit", "fit --help"),
+            ("help fit", "fit -h"),
+            ("help numbers", "numbers"),
             ("node help", "node help"),
         ] {
             let arguments = ["cinfo"].into_iter().chain(typed.split(' ')).map(OsString::from);

@@ -2,6 +2,7 @@
 
 use super::{
     filters::{NodeFilterArgs, hostlist},
+    fit,
     options::{CommonArgs, since},
     show::Show,
 };
@@ -14,10 +15,17 @@ use crate::{
         fields::{Row, layout::Layout},
         filters::{HostSet, NodeFilter},
         views::{
-            gpus::Strudel, node_detail::NodeDetail, nodes::Nodes, overview::Overview,
-            partitions::Partitions, reservations::Reservations,
+            fit::tester::Tester,
+            gpus::{Gpus, Strudel, mine::Mine},
+            node_detail::NodeDetail,
+            nodes::Nodes,
+            overview::Overview,
+            partitions::Partitions,
+            reservations::Reservations,
         },
     },
+    scheduler::Request,
+    source::sbatch_test,
     totals::groups::Grouping,
 };
 
@@ -82,7 +90,14 @@ pub struct OverviewArgs {
 impl OverviewArgs {
     pub fn resolve(self) -> Result<Show> {
         let (filter, layout) = (self.filter.resolve(), self.common.layout()?);
-        self.common.show(Overview { filter, layout, grouping: self.by, draws_map: self.map })
+        let has_page = self.common.format() == Format::Table;
+        self.common.show(Overview {
+            filter,
+            layout,
+            grouping: self.by,
+            draws_map: self.map,
+            has_page,
+        })
     }
 }
 
@@ -124,6 +139,35 @@ impl FilteredArgs {
     ) -> Result<Show> {
         let view = view(self.filter.resolve(), self.common.layout()?);
         self.common.show(view)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct GpusArgs {
+    /// Add how many you could start a job on now, and the command for it
+    #[arg(long, conflicts_with_all = ["nodelist", "state", "constraint", "usable"])]
+    me: bool,
+
+    /// Never ask `sbatch --test-only`, which uses up a job id
+    #[arg(long, requires = "me")]
+    no_confirm: bool,
+
+    #[command(flatten)]
+    rest: FilteredArgs,
+}
+
+impl GpusArgs {
+    pub fn resolve(self) -> Result<Show> {
+        let Self { me, no_confirm, rest: FilteredArgs { filter, common } } = self;
+        let (timeout, can_test) =
+            (common.timeout(), common.is_live() && !common.is_watching() && !no_confirm);
+        let test = move |options| sbatch_test::run("sbatch", options, None, timeout);
+        let mine = me.then(|| -> Result<Mine> {
+            let usual = if common.is_live() { fit::usual_request()? } else { Request::default() };
+            Ok(Mine { usual, tester: can_test.then(|| Tester::new(Box::new(test), false)) })
+        });
+        let (mine, layout) = (mine.transpose()?, common.layout_or(me.then(Mine::layout))?);
+        common.show(Gpus { filter: filter.resolve(), layout, mine })
     }
 }
 

@@ -12,7 +12,10 @@ use super::show::Show;
 use crate::{
     error::{Error, Result},
     model::{Since, natural, time},
-    process::{input, stdout::StyleChoice},
+    process::{
+        input,
+        stdout::{self, StyleChoice},
+    },
     render::Format,
     report::{
         View,
@@ -227,6 +230,17 @@ impl CommonArgs {
 
     pub fn is_live(&self) -> bool {
         self.source.is_live()
+    }
+
+    pub fn is_demo(&self) -> bool {
+        self.source.demo
+    }
+
+    /// Whether it prints a page, once, for a terminal or as if for one.
+    pub fn is_page_on_terminal(&self) -> bool {
+        self.format() == Format::Table
+            && !self.is_watching()
+            && stdout::style(self.output.format.style()).width.is_some()
     }
 
     pub fn layout<R: Row>(&self) -> Result<Layout<R>> {

@@ -1,17 +1,17 @@
-//! The habits that clap cannot read: options before a command, `help` as a command, long options
-//! with one dash, `--watch 5`, and the words after `fit`'s script.
+//! The habits that clap cannot read: options before a command, `help` or a guess as a command, long
+//! options with one dash, `--watch 5`, and the words after `fit`'s script.
 
-use std::ffi::OsString;
+use std::{ffi::OsString, mem::take};
 
 use clap::{Arg, Command};
 
-use super::fit;
+use super::{fit, guesses};
 
 const SINGLE_DASH: [&str; 6] =
     ["-no-nodes", "-no-summary", "-sort", "-partition", "-strudel", "-help"];
 
 /// After one of these commands, a number that follows `--watch` is a job id.
-const TAKE_JOB_IDS: [&str; 2] = ["jobs", "why"];
+const TAKE_JOB_IDS: [&str; 3] = ["job", "jobs", "why"];
 
 pub fn for_clap(root: &Command, arguments: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
     let mut words: Vec<OsString> = arguments.into_iter().collect();
@@ -21,16 +21,18 @@ pub fn for_clap(root: &Command, arguments: impl IntoIterator<Item = OsString>) -
 
     let mut words = words.into_iter().peekable();
     let mut respelt = Vec::from_iter(words.by_ref().take(1 + usize::from(subcommand.is_some())));
-    // What goes to the end, behind `--`.
-    let mut operands = Vec::new();
+    let first = words.next_if(|_| is_fit).map(fit::respell::unquoted);
+    let mut words = first.into_iter().flatten().chain(words).peekable();
+    // It keeps what goes to the end, behind `--`.
+    let mut speller = fit::respell::Speller::default();
     while let Some(word) = words.next().map(with_two_dashes) {
         let text = word.to_string_lossy().into_owned();
-        if is_fit && let Some(options) = fit::respell::in_full(&text, &mut words) {
+        if is_fit && let Some(options) = speller.in_full(&text, &mut words) {
             respelt.extend(options);
             continue;
         }
         match takes_next(command, &text) {
-            _ if text == "--" => operands.extend(words.by_ref()),
+            _ if text == "--" => speller.operands.extend(words.by_ref()),
             _ if text == "--watch" && !TAKE_JOB_IDS.contains(&command.get_name()) => {
                 let seconds = words.next_if(is_number);
                 respelt.push(seconds.map_or(word, |it| format!("--watch={}", it.display()).into()));
@@ -39,22 +41,24 @@ pub fn for_clap(root: &Command, arguments: impl IntoIterator<Item = OsString>) -
                 respelt.push(word);
                 respelt.extend(words.next_if(|_| has_value));
             }
-            None if is_fit && is_for_script(&text, !operands.is_empty()) => operands.push(word),
+            None if is_fit => respelt.extend(speller.keep(word)),
             None => respelt.push(word),
         }
     }
+    let operands = speller.operands;
     respelt.extend((!operands.is_empty()).then(|| "--".into()).into_iter().chain(operands));
     respelt
 }
 
-/// Moves the command's name in front of the options, and turns `help` into `--help`.
+/// Moves the command's name in front of the options, and turns `help` into `-h`.
 fn put_command_first<'c>(root: &'c Command, words: &mut Vec<OsString>) -> Option<&'c Command> {
-    let mut index = 1;
+    let (mut index, mut may_guess) = (1, true);
     loop {
         let word = with_two_dashes(words.get(index).filter(|word| *word != "--")?.clone());
         if word == "help" {
             words.remove(index);
-            words.push("--help".into());
+            let is_topic = words.get(index).is_some_and(|next| next == "numbers");
+            words.extend((!is_topic).then(|| "-h".into()));
         } else if let Some(subcommand) = root.find_subcommand(&word) {
             words[1..=index].rotate_right(1);
             return Some(subcommand);
@@ -63,7 +67,9 @@ fn put_command_first<'c>(root: &'c Command, words: &mut Vec<OsString>) -> Option
             let in_command = |command: &Command| takes_next(command, word.to_str()?);
             let in_any = || root.get_subcommands().find_map(|command| in_command(&built(command)));
             index += 1 + usize::from(in_command(root).or_else(in_any) == Some(true));
-        } else {
+        } else if words[index - 1] == "--watch" && is_number(&word) {
+            index += 1;
+        } else if !(take(&mut may_guess) && guesses::replace(words, index)) {
             index += 1;
         }
     }
@@ -86,12 +92,6 @@ fn with_two_dashes(word: OsString) -> OsString {
 
 fn is_number(word: &OsString) -> bool {
     word.to_string_lossy().parse::<f64>().is_ok_and(f64::is_finite)
-}
-
-/// Whether a word that is no option of `fit` is the script or one of its arguments. An unknown
-/// option before the script is left for clap to explain.
-fn is_for_script(word: &str, follows_script: bool) -> bool {
-    !matches!(word, "-h" | "--help") && (follows_script || word == "-" || !word.starts_with('-'))
 }
 
 /// Whether the word after `word` is its value; `None` if `command` has no such option.

@@ -53,7 +53,7 @@ pub fn write_page(out: &mut impl Write) -> io::Result<()> {
     }
 
     writeln!(out, ".SH EXAMPLES\n.nf")?;
-    cli::EXAMPLES
+    cli::help::EXAMPLES
         .lines()
         .skip(1)
         .try_for_each(|line| writeln!(out, "{}", line.trim_start().replace('-', "\\-")))?;

@@ -14,8 +14,8 @@ use crate::{
     cli::Action,
     error::{Exit, Result},
     process::{diagnostics, stdout},
-    render,
-    report::views::{catalog, schema},
+    render::{self, Format},
+    report::views::{catalog, numbers, schema},
 };
 
 pub fn run(action: Action) -> Result<Exit> {
@@ -24,6 +24,10 @@ pub fn run(action: Action) -> Result<Exit> {
         Action::Message(message) => {
             message.print()?;
             io::stdout().flush()?;
+        }
+        Action::ShortHelp(text) => writeln!(out, "{text}")?,
+        Action::Numbers(style) => {
+            render::write(&mut out, &numbers::report(), Format::Table, stdout::style(style), None)?;
         }
         Action::Mistake(message) => {
             diagnostics::say_bare(&message);

@@ -17,9 +17,6 @@ use crate::{
     watch,
 };
 
-/// A table that fills more screens than this is too long to read.
-const LONG_SCREENS: usize = 3;
-
 pub fn show(show: Show, out: &mut impl Write) -> Result<Exit> {
     diagnostics::set_verbose(show.verbose);
     let mut needs = show.view.needs().or_all(show.all);
@@ -60,12 +57,6 @@ pub fn print(view: &dyn View, show: &Show, reading: Reading, out: &mut impl Writ
     }
     let style = stdout::style(show.style);
     timed("write", || render::write(out, &report, show.format, style, Some(first.origin)))?;
-    let rows = report.main_table.as_ref().map_or(0, |table| table.rows.count());
-    let is_long = stdout::size().is_some_and(|(_, lines)| rows > LONG_SCREENS * lines);
-    if let Some(advice) = report.advice_if_long.filter(|_| is_long && show.format == Format::Table)
-    {
-        say(advice);
-    }
     Ok(match report.found_nothing {
         _ if has_failed || report.is_partial => Exit::Failed,
         true => Exit::NoMatch,

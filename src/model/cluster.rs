@@ -27,6 +27,8 @@ pub struct Cluster {
     pub nodes: Records<Vec<Node>>,
     pub partitions: Records<Vec<Partition>>,
     pub jobs: Records<Vec<Job>>,
+    /// The viewer's, where a live source has read no others.
+    pub own_jobs: Records<Vec<Job>>,
     pub reservations: Records<Vec<Reservation>>,
     pub config: Records<Config>,
     pub accounting: Records<Accounting>,
@@ -78,12 +80,14 @@ impl Cluster {
     pub fn absorb(&mut self, further: Self) {
         #[rustfmt::skip]
         let Self {
-            nodes, partitions, jobs, reservations, config, accounting, licenses, priority_factors,
-            history, warnings, name: _, is_remote: _, origin: _, now: _, viewer: _, index: _,
+            nodes, partitions, jobs, own_jobs, reservations, config, accounting, licenses,
+            priority_factors, history, warnings,
+            name: _, is_remote: _, origin: _, now: _, viewer: _, index: _,
         } = further;
         self.nodes.fill(nodes);
         self.partitions.fill(partitions);
         self.jobs.fill(jobs);
+        self.own_jobs.fill(own_jobs);
         self.reservations.fill(reservations);
         self.config.fill(config);
         self.accounting.fill(accounting);

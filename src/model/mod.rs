@@ -39,9 +39,9 @@ mod text;
 pub mod time;
 pub mod tres;
 
-pub use accounting::{
-    Accounting, AccountingUser, Association, Qos, QosFlags, Shares, with_ancestors,
-};
+#[cfg(libslurm)]
+pub use accounting::with_ancestors;
+pub use accounting::{Accounting, AccountingUser, Association, Qos, QosFlags, Shares};
 pub use association_index::AssociationIndex;
 pub use cluster::{Cluster, Origin, Viewer};
 pub use config::{

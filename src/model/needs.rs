@@ -41,6 +41,10 @@ pub struct Needs {
     pub preemption: bool,
     /// The jobs, if a reservation is coming that they could run into.
     pub overlaps: bool,
+    /// The viewer's jobs, as [`Cluster::own_jobs`](super::Cluster::own_jobs) unless all are read.
+    pub own_jobs: bool,
+    /// The viewer's accounts and QOS, where the site enforces their limits.
+    pub own_limits: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -120,6 +124,11 @@ impl Needs {
             || self.history.is_some()
             || self.rules.is_some()
             || self.preemption
+    }
+
+    /// Whether a second round may ask for accounts and QOS.
+    pub fn may_need_accounting(&self) -> bool {
+        self.rules.is_some() || self.preemption || self.own_limits || self.own_jobs
     }
 
     /// Whether the view has what the rule of availability needs.

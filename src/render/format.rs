@@ -52,7 +52,10 @@ pub fn write(
     origin: Option<Origin>,
 ) -> Result<()> {
     match (format, &report.main_table) {
-        (Format::Table, _) => _ = page::write(out, &report.page, style)?,
+        (Format::Table, _) => {
+            page::write(out, &report.page, style)?;
+            page::write_footer(out, &report.footer, style)?;
+        }
         (Format::Json, _) => json::write(out, report, origin)?,
         (Format::Hostlist, table) => write_hostlist(out, table.as_ref())?,
         (Format::BareTable, Some(table)) => _ = Grid::new(table, false, style).write(out)?,

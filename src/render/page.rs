@@ -59,6 +59,15 @@ pub fn write(out: &mut impl Write, page: &[Block], style: Style) -> io::Result<T
     Ok(top)
 }
 
+/// A pipe gets none, so that a script sees only the answer.
+pub fn write_footer(out: &mut impl Write, lines: &[String], style: Style) -> io::Result<()> {
+    if style.width.is_none() || lines.is_empty() {
+        return Ok(());
+    }
+    writeln!(out)?;
+    lines.iter().try_for_each(|line| wrapped(out, "", line, Tone::Faint, style))
+}
+
 fn stack(out: &mut impl Write, parts: &[(String, Table)], style: Style) -> io::Result<()> {
     let tables = pairs::aligned(&parts.iter().map(|(_, table)| table).collect::<Vec<_>>());
     let mut blocks = Vec::new();

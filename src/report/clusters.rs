@@ -60,7 +60,12 @@ pub fn of_several<'a>(
     let mut merged = Report {
         found_nothing: reports.iter().all(|(_, report)| report.found_nothing),
         is_partial: reports.iter().any(|(_, report)| report.is_partial),
-        advice_if_long: reports.iter().find_map(|(_, report)| report.advice_if_long),
+        footer: reports
+            .iter()
+            .map(|(_, report)| &report.footer)
+            .max_by_key(|lines| lines.concat().len())
+            .cloned()
+            .unwrap_or_default(),
         ..Report::default()
     };
     merge_keys(&mut merged, &mut reports);

@@ -27,8 +27,8 @@ pub struct Report<'a> {
     /// The rows for a format that has room for only one table.
     pub main_table: Option<Table<'a>>,
     pub warnings: Vec<String>,
-    /// What to tell someone whose terminal the main table overflows several times.
-    pub advice_if_long: Option<&'static str>,
+    /// Lines that end the page on a terminal only: what its words mean, and where to go next.
+    pub footer: Vec<String>,
     /// The answer is "nowhere", which has its own exit code.
     pub found_nothing: bool,
     /// Some of what was asked for could not be read, so the run fails once it has printed the rest.

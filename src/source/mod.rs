@@ -28,6 +28,7 @@ use self::snapshot::Snapshot;
 pub use self::{
     live::backends,
     options::{Backend, Input, LiveOptions, Reading, SavedOptions},
+    saved::DEMO_USER,
 };
 use crate::{
     error::Result,

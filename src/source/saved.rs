@@ -19,6 +19,8 @@ use crate::{
 };
 
 const DEMO: &str = include_str!("demo.txt");
+/// Whose accounts the demo has, and so who `--me` is there.
+pub const DEMO_USER: &str = "user1";
 const DEMO_HISTORY: &str = include_str!("demo_history.txt");
 /// 2026-03-10T09:00:00Z, when the demo cluster was as its text says.
 const DEMO_TIME: Timestamp = Timestamp::constant(1_773_133_200, 0);

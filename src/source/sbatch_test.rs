@@ -31,32 +31,40 @@ const QUEUE_FULL: [&str; 2] = ["SubmitJob", "Resource temporarily unavailable"];
 /// How far this host's clock may be from the controller's, in seconds.
 const CLOCK_SKEW: i64 = 2;
 
-/// Tests a job with these options and this script.
-pub fn run(options: Vec<String>, script: Option<&str>, timeout: Duration) -> Result<TestReply> {
-    let mut sbatch = Command::new("sbatch");
-    sbatch.arg("--test-only").env("SLURM_TIME_FORMAT", "%s");
-    if script.is_none() && !options.iter().any(|option| option.starts_with("--wrap=")) {
-        sbatch.arg("--wrap=true");
+/// Tests a job with these options and this script. The `program` is sbatch or srun.
+pub fn run(
+    program: &str,
+    options: Vec<String>,
+    script: Option<&str>,
+    timeout: Duration,
+) -> Result<TestReply> {
+    let mut command = Command::new(program);
+    command.arg("--test-only").env("SLURM_TIME_FORMAT", "%s");
+    if program == "sbatch"
+        && script.is_none()
+        && !options.iter().any(|option| option.starts_with("--wrap="))
+    {
+        command.arg("--wrap=true");
     }
-    sbatch.args(options.iter().filter(|option| *option != "--quiet"));
-    let failed = |error| Error::Read(format!("cannot run sbatch: {error}; is it on PATH?"));
+    command.args(options.iter().filter(|option| *option != "--quiet"));
+    let failed = |error| Error::Read(format!("cannot run {program}: {error}; is it on PATH?"));
     let (script, wait) = (script.unwrap_or_default().to_owned(), Wait::new(timeout, true));
+    let test = format!("`{program} --test-only`");
     let began = Timestamp::now().as_second();
-    let ended = child::run(&mut sbatch, script, &wait, "`sbatch --test-only`")?.map_err(failed)?;
+    let ended = child::run(&mut command, script, &wait, &test)?.map_err(failed)?;
     let time_of_test = began - CLOCK_SKEW..=Timestamp::now().as_second() + CLOCK_SKEW;
 
     let printed = String::from_utf8_lossy(&ended.stderr);
     if ended.status.success() {
         let plan = printed.lines().rev().find_map(|line| plan(line, &time_of_test));
-        let silent =
-            || Error::Read("`sbatch --test-only` gave no plan; leave out --quiet".to_owned());
+        let silent = || Error::Read(format!("{test} gave no plan; leave out --quiet"));
         return plan.map(TestReply::Accepted).ok_or_else(silent);
     }
     let (code, words) = (SlurmCode::of_stderr(&printed), words(&printed));
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| printed.contains(phrase));
     let has_failed = matches!(code, SlurmCode::Authentication(_) | SlurmCode::FailedStart);
     if has_failed || says(&UNREACHABLE) || ended.status.code().is_none() {
-        let message = format!("`sbatch --test-only` failed: {words}");
+        let message = format!("{test} failed: {words}");
         return Err(SlurmError { code, message }.into());
     }
     Ok(match says(&NO_NODES) {
@@ -79,7 +87,7 @@ fn plan(line: &str, time_of_test: &RangeInclusive<i64>) -> Option<TestPlan> {
 
 /// The lines of a refusal without sbatch's prefixes, and without the error code that says nothing.
 fn words(printed: &str) -> String {
-    let prefixes = ["sbatch: ", "error: ", "allocation failure: "];
+    let prefixes = ["sbatch: ", "srun: ", "error: ", "allocation failure: "];
     let bare =
         |line| prefixes.iter().fold(line, |line: &str, it| line.trim_start_matches(it)).trim();
     let mut lines: Vec<&str> = printed.lines().map(bare).filter(|line| !line.is_empty()).collect();

@@ -24,7 +24,9 @@ pub fn needs(needs: &Needs, first: &Cluster) -> Option<Needs> {
             further.licenses = jobs.iter().any(|job| job.licenses.is_some());
             further.priority_factors = config.weighs_priority && !jobs.is_empty();
         }
-        None if needs.preemption && config.preempt_type == PreemptType::Qos => {
+        None if (needs.preemption && config.preempt_type == PreemptType::Qos)
+            || (needs.own_limits && config.enforces_limits) =>
+        {
             users = viewer();
         }
         Some(WhoseRules::Everyone) | None => {}
@@ -67,6 +69,11 @@ pub fn needs(needs: &Needs, first: &Cluster) -> Option<Needs> {
     let is_one_coming = || first.reservations.iter().any(|it| it.will_take_nodes(first.now));
     if needs.overlaps && needs.jobs.is_none() && is_one_coming() {
         further.jobs = Some(JobScope::Everywhere);
+    }
+    if needs.own_jobs && needs.jobs.is_none() {
+        let own = first.viewer.as_ref().map_or(JobScope::Everywhere, |it| JobScope::User(it.uid));
+        further.jobs.get_or_insert(own);
+        further.all = needs.all || further.jobs == Some(own);
     }
     further.reservations &= !needs.reservations;
     (further != Needs::default()).then_some(further)

@@ -19,6 +19,10 @@ pub struct GpuTotals {
     pub nodes_with_free: Vec<Text>,
     /// Asked for by type; `None` if the jobs are not all known.
     pub queued: Option<u64>,
+    pub blocked: Option<u64>,
+    /// The most that a job of the viewer's could start on now, if that is asked and known.
+    pub mine: Option<u64>,
+    pub mine_command: Option<String>,
     /// When time limits will have freed one more, or [`Timestamp::MAX`]; `None` if it is unknown.
     pub next_free: Option<Timestamp>,
 }
@@ -44,30 +48,30 @@ pub fn by_type(subset: &Subset) -> Vec<GpuTotals> {
             totals.nodes_with_free.extend((counts.free > 0).then(|| node.name.clone()));
         }
     }
-    let queue = queue(subset);
+    let [queued, blocked] = [JobState::Queued, JobState::Blocked].map(|it| pending(subset, it));
     let mut types: Vec<GpuTotals> = by_kind.into_values().collect();
     for totals in &mut types {
-        totals.queued = queue.as_ref().and_then(|jobs| demand(jobs, Some(&totals.kind)));
+        [totals.queued, totals.blocked] =
+            [&queued, &blocked].map(|jobs| demand(jobs.as_ref()?, Some(&totals.kind)));
     }
     types.sort_by(|a, b| natural::compare(&a.kind, &b.kind));
     types
 }
 
-/// The GPUs that queued jobs ask for without naming a type.
-pub fn queued_untyped(subset: &Subset) -> Option<u64> {
-    demand(&queue(subset)?, None)
+/// The GPUs that the jobs in this state ask for without naming a type.
+pub fn untyped_demand(subset: &Subset, state: JobState) -> Option<u64> {
+    demand(&pending(subset, state)?, None)
 }
 
-fn queue<'a>(subset: &Subset<'a>) -> Option<Vec<&'a Job>> {
+fn pending<'a>(subset: &Subset<'a>, state: JobState) -> Option<Vec<&'a Job>> {
     let cluster = subset.cluster;
     // The jobs of hidden partitions are loaded too, as they hold GPUs.
     let counts = |name| {
         subset.has_partition(name)
             && (!cluster.partitions.is_loaded() || cluster.partition(name).is_some())
     };
-    let is_queued =
-        |job: &&'a Job| job.state == JobState::Queued && job.partitions.iter().any(counts);
-    Some(subset.cluster.all_jobs()?.iter().filter(is_queued).collect())
+    let is_chosen = |job: &&'a Job| job.state == state && job.partitions.iter().any(counts);
+    Some(subset.cluster.all_jobs()?.iter().filter(is_chosen).collect())
 }
 
 /// The GPUs that `jobs` ask for by this type, or with `None`, by no type.

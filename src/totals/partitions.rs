@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::{job_count::JobCount, nodes::NodeTotals, subset::Subset, waits::WaitTotals};
-use crate::model::{JobState, Partition, Text};
+use crate::model::{JobState, Partition, Text, time::Limit};
 
 /// A part is `None` where the input lacks the records for it.
 pub struct PartitionTotals {
@@ -14,6 +14,8 @@ pub struct PartitionTotals {
     /// A pending job counts in every partition that it lists.
     pub queued: JobCount,
     pub blocked: JobCount,
+    /// The viewer's, where their account and QOS are known.
+    pub own_time_limit: Option<Limit>,
     /// With `--since`.
     pub waits: Option<WaitTotals>,
 }
@@ -40,6 +42,7 @@ pub fn by_partition(subset: &Subset) -> Vec<PartitionTotals> {
         running: no_jobs,
         queued: no_jobs,
         blocked: no_jobs,
+        own_time_limit: None,
         waits: None,
     };
     let mut totals: Vec<PartitionTotals> = names.iter().map(blank).collect();

@@ -50,12 +50,13 @@ impl Destination {
             layout: Layout::usual(),
             grouping: Grouping::Kind,
             draws_map: false,
+            has_page: true,
         };
         let who = Who { filter: jobs(), layout: Layout::usual(), kind: HolderKind::User };
         [
             Self::new("overview", overview, all),
             Self::new("nodes", nodes(filter()), all),
-            Self::new("gpus", Gpus { filter: filter(), layout: Layout::usual() }, all),
+            Self::new("gpus", Gpus::usual(), all),
             Self::new(
                 "partitions",
                 Partitions { filter: filter(), layout: Layout::usual(), since: None },

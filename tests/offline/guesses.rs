@@ -4,10 +4,29 @@ use crate::harness::{cinfo, demo, from, job};
 
 #[test]
 fn help_and_nodes_are_commands() {
-    assert_eq!(cinfo("help").text(), cinfo("--help").text());
+    assert_eq!(cinfo("help").text(), cinfo("-h").text());
     assert_eq!(cinfo("help fit").text(), cinfo("fit --help").text());
     cinfo("help gpu").fails(2, &["'gpus'"]);
     assert_eq!(demo("nodes -sort gpu -no-summary").text(), demo("-sort gpu -no-summary").text());
+}
+
+#[test]
+fn a_likely_guess_runs_the_command_that_does_it() {
+    for (guess, command) in [
+        ("queue", "jobs"),
+        ("free", "overview"),
+        ("history", "jobs --since 7d"),
+        ("share", "limits"),
+        ("seff", "job"),
+        ("me", "jobs --me"),
+        ("4147", "job 4147"),
+        ("srun", "fit srun"),
+    ] {
+        let ran = cinfo(&format!("--demo {guess}"));
+        assert_eq!(ran.stdout, demo(command).text());
+        assert_eq!(ran.stderr, format!("cinfo: showing `cinfo {command}`\n"));
+    }
+    assert_eq!(demo("seff 4101").stdout, demo("job 4101").text());
 }
 
 #[test]

@@ -26,6 +26,7 @@ mod jobs;
 mod layouts;
 mod limits;
 mod metrics;
+mod newcomer;
 mod nodes;
 mod overview;
 mod partitions;

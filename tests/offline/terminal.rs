@@ -183,17 +183,11 @@ fn a_signal_restores_the_terminal() {
 
 #[test]
 #[ignore = "needs tmux"]
-fn a_node_table_of_several_screens_mentions_the_overview() {
-    let terminal = Terminal::new(100, 15);
-    terminal
-        .save("nodes", &(1..=60).map(|number| node(&format!("n{number}"), "")).collect::<String>());
-    let count = |options| {
-        format!("./cinfo --from nodes {options} 2>>said; echo said$(grep -c overview said)")
-    };
-    for (options, said) in
-        [("-w n1", "said0"), ("--names", "said0"), (">table", "said0"), ("", "said1")]
-    {
-        terminal.enter(&format!("clear; {}:{}", count(options), options.len()));
-        terminal.wait_for(&format!("{said}:{}", options.len()));
-    }
+fn only_a_page_on_a_terminal_points_on() {
+    let terminal = Terminal::new(100, 30);
+    terminal.save("nodes", &node("n1", ""));
+    terminal.enter("clear; ./cinfo --from nodes --names; ./cinfo --from nodes | cat; echo end$?");
+    assert!(!terminal.wait_for("end0").contains("overview"));
+    terminal.enter("clear; ./cinfo --from nodes");
+    terminal.wait_for("`cinfo overview` fits this on one screen");
 }

@@ -1,5 +1,6 @@
 //! The arguments of `cinfo fit`, which are sbatch's.
 
+pub mod program;
 pub mod respell;
 mod script;
 mod settings;
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint};
 
 use self::{
+    program::Program,
     script::Script,
     settings::{Given, Setting, Settings},
     table::{OPTIONS, Role, SbatchOption, Takes},
@@ -32,6 +34,7 @@ use crate::{
             tester::Tester,
         },
     },
+    scheduler::Request,
     source::{sbatch_test, users},
 };
 
@@ -42,13 +45,21 @@ const OWN_NAMES: [&str; 2] = ["clusters", "verbose"];
 #[derive(clap::Args)]
 #[command(infer_long_args = true)]
 pub struct FitArgs {
-    /// A batch script, whose #SBATCH lines the options here override; - is standard input
+    /// A batch script (- is standard input), or a whole sbatch, salloc or srun line
     #[arg(value_hint = ValueHint::FilePath)]
     script: Option<PathBuf>,
 
     /// The script's own arguments, which only suggestions use
     #[arg(value_name = "ARG", hide = true)]
     arguments: Vec<String>,
+
+    /// The first word of a pasted line
+    #[arg(long, hide = true, default_value = "sbatch", value_parser = |word: &str| Program::named(word).ok_or("no such program"))]
+    program: Program,
+
+    /// A word of a pasted line that only suggestions use
+    #[arg(long, hide = true)]
+    as_typed: Vec<String>,
 
     /// Ask `sbatch --test-only` about the best answer, even where cinfo is sure
     #[arg(long, conflicts_with_all = ["watch", "saved", "clusters"])]
@@ -74,33 +85,49 @@ impl FitArgs {
         let Self {
             script: path,
             arguments,
+            program,
+            as_typed,
             confirm,
             no_confirm,
             since,
-            job: JobArgs(given),
+            job,
             mut common,
         } = self;
+        let JobArgs(mut given) = job;
+        let is_batch = program == Program::Sbatch;
         let Script { text, settings, unknown, mut warnings } =
-            path.as_deref().map(script::read).transpose()?.unwrap_or_default();
-        if let Some(option) = arguments.iter().find(|word| word.starts_with('-')) {
+            path.as_deref().filter(|_| is_batch).map(script::read).transpose()?.unwrap_or_default();
+        if let Some(option) = arguments.iter().find(|word| is_batch && word.starts_with('-')) {
             warnings.push(format!(
                 "'{}' is not an option of sbatch, so it is left to the script",
                 excerpt(option)
             ));
         }
+        let is_respelt = respell_times(&mut given);
         let typed = CommandLine {
-            // sbatch takes --uid only from root.
+            program: program.name(),
+            // Slurm takes --uid only from root.
             options: (given.iter())
                 .filter(|setting| setting.option.long != "uid" || users::own_uid() == 0)
                 .map(|setting| (setting.option.long, setting.value.clone()))
                 .collect(),
-            script: path.as_deref().map(as_argument).into_iter().chain(arguments).collect(),
+            rest: (as_typed.into_iter().chain(path.as_deref().map(as_argument)))
+                .chain(arguments)
+                .collect(),
+            is_respelt,
         };
         // Saved text may be of another cluster than the one that the variables are set for.
         let (variables, unknown_variables) = match common.is_live() {
-            true => (settings::from_environment(), settings::unknown_variables()),
+            true if is_batch => {
+                (settings::from_environment(program), settings::unknown_variables())
+            }
+            true => (settings::from_environment(program), Vec::new()),
             false => Default::default(),
         };
+        // srun, which tests for salloc, does not read salloc's variables.
+        let as_option = |it: &Setting| Some(format!("--{}={}", it.option.long, it.value.as_ref()?));
+        let of_salloc = variables.iter().filter(|_| program == Program::Salloc);
+        let first_options: Vec<String> = of_salloc.filter_map(as_option).collect();
         let has_fixed_shape = (settings.iter().chain(&variables))
             .any(|it| REPLACED_IN_PLAIN_JOB.contains(&it.option.long));
         let mut settings = Settings::new(settings.into_iter().chain(variables).chain(given))?;
@@ -118,8 +145,11 @@ impl FitArgs {
         let partitions = PartitionFilter(request.partitions.clone());
         // sbatch takes a hidden partition by name.
         let names_partitions = partitions.is_set();
-        let (script, timeout) = (path.map(|_| text), common.timeout());
-        let test = move |options| sbatch_test::run(options, script.as_deref(), timeout);
+        let (script, timeout) = (path.filter(|_| is_batch).map(|_| text), common.timeout());
+        let test = move |options| {
+            let options = [first_options.clone(), options].concat();
+            sbatch_test::run(program.tester(), options, script.as_deref(), timeout)
+        };
         let user = settings.value_of("uid").map(|user| user_name(user.to_owned(), &common));
         let is_another_user = user.is_some() && user != users::name_of(users::own_uid());
         if confirm && is_another_user && users::own_uid() != 0 {
@@ -136,14 +166,29 @@ impl FitArgs {
             suggests: !common.prints_one_table(),
             tester: (can_test && !common.is_watching())
                 .then(|| Tester::new(Box::new(test), confirm)),
+            folds: common.is_page_on_terminal() && !names_partitions,
             has_fixed_shape,
             since,
-            variables: settings.variables().collect(),
+            variables: settings.variables().map(|name| program.variable(name)).collect(),
             warnings,
         };
         let show = common.show(view)?;
         Ok(Show { all: show.all || names_partitions, ..show })
     }
+}
+
+/// The job that sbatch's variables describe by themselves.
+pub fn usual_request() -> Result<Request> {
+    let mut settings = Settings::new(settings::from_environment(Program::Sbatch))?;
+    settings.take("clusters");
+    settings.request()
+}
+
+/// Gives times such as `4h` the spelling that Slurm takes. Returns whether there were any.
+fn respell_times(given: &mut [Setting]) -> bool {
+    let times = given.iter_mut().filter(|it| matches!(it.option.long, "time" | "time-min"));
+    let respelt = times.filter_map(|it| Some((values::respelt_time(it.value.as_ref()?)?, it)));
+    respelt.map(|(time, setting)| setting.value = Some(time)).count() > 0
 }
 
 /// The script's name as sbatch would take it.

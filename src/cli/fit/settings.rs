@@ -2,7 +2,10 @@
 
 use std::env;
 
-use super::table::{self, OPTIONS, Role, SbatchOption};
+use super::{
+    program::Program,
+    table::{self, OPTIONS, Role, SbatchOption},
+};
 use crate::{
     error::{Error, Result},
     process::printable::excerpt,
@@ -30,10 +33,10 @@ pub enum Given {
     OnCommandLine,
 }
 
-pub fn from_environment() -> Vec<Setting> {
+pub fn from_environment(program: Program) -> Vec<Setting> {
     let settings = OPTIONS.iter().flat_map(|option| {
         option.variables.iter().filter_map(move |&variable| {
-            let value = env::var_os(variable)?.to_string_lossy().into_owned();
+            let value = env::var_os(program.variable(variable))?.to_string_lossy().into_owned();
             Some(Setting { option, value: Some(value), given: Given::InVariable(variable) })
         })
     });

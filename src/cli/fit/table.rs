@@ -117,7 +117,7 @@ pub static OPTIONS: &[SbatchOption] = &[
     modelled("constraint", values::set_constraint).short('C').variables(&["SBATCH_CONSTRAINT"])
         .help("FEATURES", "Features of every node, joined by & or |"),
     modelled("time", |job, text| set(&mut job.time, values::time(text))).short('t')
-        .variables(&["SBATCH_TIMELIMIT"]).help("TIME", "Walltime, such as 90, 4:00:00 or 2-0"),
+        .variables(&["SBATCH_TIMELIMIT"]).help("TIME", "Walltime, such as 4h, 90, 4:00:00 or 2-0"),
     modelled("partition", |job, text| set(&mut job.partitions, Ok(values::names(text)))).short('p')
         .variables(&["SBATCH_PARTITION"]).help("NAMES", "Only these partitions"),
     modelled("account", |job, text| set(&mut job.account, Ok(values::name(text)))).short('A')

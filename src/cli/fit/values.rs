@@ -1,5 +1,7 @@
 //! The values of sbatch's options.
 
+use jiff::{Span, SpanRelativeTo};
+
 use crate::{
     model::{
         Sharing,
@@ -59,6 +61,13 @@ pub fn time(text: &str) -> Parsed<Limit> {
                 .to_owned())
         }
     }
+}
+
+/// A time as cinfo prints it, such as `4h` or `1d12h`, in sbatch's spelling.
+pub fn respelt_time(text: &str) -> Option<String> {
+    let span: Span = text.parse().ok().filter(|_| !text.contains([':', '-']))?;
+    let seconds = span.to_duration(SpanRelativeTo::days_are_24_hours()).ok()?.as_secs();
+    Some(Limit::Seconds(u64::try_from(seconds).ok()?).to_string())
 }
 
 pub fn name(text: &str) -> Option<String> {

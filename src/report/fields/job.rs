@@ -120,7 +120,7 @@ impl Row for Job {
             .sorts_as(&["time_left", "start_time"]),
         F::new("node_count", Unit::Count, |job, _| job.node_count.into())
             .means("Nodes allocated, or the fewest asked for")
-            .heading("N")
+            .heading("NODE\nCOUNT")
             .aliases(&["NumNodes"]),
         F::new("nodes", Unit::Hostlist, |job, _| nodes(job))
             .means("Its nodes, as a hostlist")
@@ -149,9 +149,9 @@ impl Row for Job {
             .means("Memory given, over all nodes")
             .nullable(),
         F::new("memory", Unit::Figures, |job, _| {
-            both(job, |resources| Some(resources.mem_mib?.div_ceil(1024)))
+            both(job, |resources| resources.mem_mib.map(gigabytes))
         })
-        .means("GB asked for and given, rounded up")
+        .means("GB asked for and given, rounded up, or <1")
         .composite("GB\nreq/got")
         .sorts_as(&["mem_requested_mib", "mem_alloc_mib"]),
         F::new("gpus_requested", Unit::Count, |job, _| {
@@ -358,10 +358,14 @@ fn when<'a>(job: &'a Job, scope: Scope<'a>) -> Value<'a> {
 }
 
 /// Empty until the job has started.
-fn allocated(job: &Job, amount: fn(&Resources) -> Option<u64>) -> Value<'_> {
+fn allocated<'a, T: Into<Value<'a>>>(job: &Job, amount: fn(&Resources) -> Option<T>) -> Value<'a> {
     job.allocated.as_ref().map(|given| Value::or_unknown(amount(given))).into()
 }
 
-fn both(job: &Job, amount: fn(&Resources) -> Option<u64>) -> Value<'_> {
+fn gigabytes(mib: u64) -> Value<'static> {
+    if (1..1024).contains(&mib) { "<1".into() } else { mib.div_ceil(1024).into() }
+}
+
+fn both<'a, T: Into<Value<'a>>>(job: &Job, amount: fn(&Resources) -> Option<T>) -> Value<'a> {
     Value::pair(Value::or_unknown(amount(&job.requested)), allocated(job, amount))
 }

@@ -127,6 +127,7 @@ impl<'a> Value<'a> {
             match side {
                 Self::Count(count) => text.push_str(itoa::Buffer::new().format(count)),
                 Self::Withheld(count) => text += &format!("({count})"),
+                Self::Text(figure) => text += &figure,
                 Self::Empty => text.push('-'),
                 _ => text.push('?'),
             }

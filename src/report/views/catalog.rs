@@ -36,14 +36,18 @@ use crate::{
 pub struct Entry {
     pub key: &'static str,
     pub fields: Vec<&'static About>,
+    /// The fields that its table shows by default.
+    pub columns: &'static [&'static str],
 }
 
 pub fn entries() -> Vec<Entry> {
     fn entry<R: Row>() -> Entry {
-        Entry { key: R::KEY, fields: all_fields::<R>().map(|field| &field.about).collect() }
+        let fields = all_fields::<R>().map(|field| &field.about).collect();
+        Entry { key: R::KEY, fields, columns: R::COLUMNS }
     }
     fn nested<R: Row>() -> Entry {
-        Entry { key: R::KEY, fields: R::FIELDS.iter().map(|field| &field.about).collect() }
+        let fields = R::FIELDS.iter().map(|field| &field.about).collect();
+        Entry { key: R::KEY, fields, columns: &[] }
     }
     vec![
         entry::<Node>(),
@@ -101,7 +105,7 @@ mod tests {
 
     #[test]
     fn every_field_is_regular_explained_and_distinct() {
-        for Entry { key, fields } in entries() {
+        for Entry { key, fields, .. } in entries() {
             let mut seen = Vec::new();
             for about in fields {
                 let name = about.name;

@@ -12,6 +12,7 @@ use crate::{
             value::Value,
         },
         filters::jobs::JobFilter,
+        wording::glossary,
     },
     totals::job_count::JobCount,
 };
@@ -22,6 +23,11 @@ pub struct Jobs {
 }
 
 impl Jobs {
+    /// For one user's jobs, whose names say more than the user's does.
+    pub fn own_layout() -> Layout<Job> {
+        Layout::usual().dispensing(&["user", "node_count", "memory", "partitions"])
+    }
+
     /// The columns of a list that takes in past runs.
     pub fn past_layout(is_of_one_user: bool) -> Layout<Job> {
         #[rustfmt::skip]
@@ -57,6 +63,9 @@ impl View for Jobs {
             (is_later(job), job.state, job.place_in_order(), job.submit_time)
         });
         let totals = (self.filter.sees_all(cluster) && !report.is_partial).then(|| totals(&jobs));
+        report
+            .footer
+            .extend(glossary::of_pending(jobs.iter().any(|job| job.state == JobState::Blocked)));
         report.add_table(self.layout.table(jobs, self.filter.partitions.scope(cluster)));
         totals.into_iter().for_each(|totals| report.note(totals));
         Ok(report)
@@ -64,7 +73,7 @@ impl View for Jobs {
 }
 
 /// Such as "14 running, 1006 queued, 2 failed".
-fn totals(jobs: &[&Job]) -> String {
+pub fn totals(jobs: &[&Job]) -> String {
     let words = |(word, count): (&str, JobCount)| format!("{count} {}", word.to_lowercase());
     match count_by_status(jobs) {
         counts if counts.is_empty() => "No jobs.".to_owned(),

@@ -10,6 +10,7 @@ pub mod limits;
 pub mod metrics;
 pub mod node_detail;
 pub mod nodes;
+pub mod numbers;
 mod overlaps;
 pub mod overview;
 pub mod partition_stats;

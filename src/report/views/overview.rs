@@ -1,18 +1,22 @@
 //! `cinfo overview`: the whole cluster on one screen.
 
+use super::jobs;
 use crate::{
     error::Result,
-    model::{Cluster, Needs, Node, NodeState, PartitionState},
+    model::{Cluster, JobState, Needs, Node, NodeState, PartitionState, time::Limit},
     report::{
         Report, View,
         fields::{Field, Row, Scope, Subject, Unit, layout::Layout, value::Value},
         filters::NodeFilter,
-        page::{Block, MapNode},
-        wording::missing::require,
+        page::{Block, MapNode, Paragraph},
+        wording::{amounts::counted, glossary, missing::require},
     },
+    scheduler::Submitter,
     totals::{
         groups::{self, Grouping, NodeGroup, NodeKind, Shared},
         nodes::NodeTotals,
+        problems::coming_maintenance,
+        subset::Subset,
     },
 };
 
@@ -21,6 +25,8 @@ pub struct Overview {
     pub layout: Layout<NodeGroup>,
     pub grouping: Grouping,
     pub draws_map: bool,
+    /// Adds the viewer's jobs and the next maintenance, which only the page has a place for.
+    pub has_page: bool,
 }
 
 type F = Field<NodeGroup>;
@@ -149,7 +155,8 @@ pub fn takes_jobs(group: &NodeGroup, cluster: &Cluster) -> bool {
 
 impl View for Overview {
     fn needs(&self) -> Needs {
-        Needs { nodes: true, partitions: true, ..Needs::default() }
+        let (own_jobs, reservations) = (self.has_page, self.has_page);
+        Needs { nodes: true, partitions: true, own_jobs, reservations, ..Needs::default() }
     }
 
     fn report<'a>(&'a self, cluster: &'a Cluster) -> Result<Report<'a>> {
@@ -173,7 +180,13 @@ impl View for Overview {
         }
         let all = NodeTotals::of(&subset.nodes, &subset, subset.partitions);
         report.show(Block::Legend { counts: all.states, of_map: self.draws_map });
-        report.note(free_in_all(&all));
+        let lines = [Some(free_in_all(&all)), own_jobs(cluster), next_maintenance(&subset)];
+        report.show(Block::Prose(lines.into_iter().flatten().map(Paragraph::Text).collect()));
+        let has = |state| all.in_state(state) > 0;
+        report.footer.extend(glossary::key([
+            (has(NodeState::Running), glossary::RUNNING),
+            (has(NodeState::Busy), glossary::BUSY),
+        ]));
         Ok(report)
     }
 }
@@ -202,4 +215,31 @@ fn free_in_all(all: &NodeTotals) -> String {
             format!("{cpus} and {free} of {total} GPUs; the use of {unknown} GPUs is unknown.")
         }
     }
+}
+
+/// `None` if the input does not say who is asking, or may lack their jobs.
+fn own_jobs(cluster: &Cluster) -> Option<String> {
+    let viewer = Submitter::viewer(cluster);
+    let is_whole = cluster.all_jobs().is_some() || cluster.is_author(viewer.uid);
+    let jobs = cluster.own_jobs.loaded().or(cluster.jobs.loaded());
+    let jobs = jobs.filter(|_| viewer.uid.is_some() && is_whole)?.iter();
+    let own =
+        Vec::from_iter(jobs.filter(|job| viewer.owns(job) && job.state != JobState::Finished));
+    Some(match own.iter().any(|job| job.state.is_pending()) {
+        _ if own.is_empty() => "You have no jobs.".to_owned(),
+        true => format!("Your jobs: {}; `cinfo why` tells why they wait.", jobs::totals(&own)),
+        false => format!("Your jobs: {}.", jobs::totals(&own)),
+    })
+}
+
+fn next_maintenance(subset: &Subset) -> Option<String> {
+    let now = subset.cluster.now;
+    let next = coming_maintenance(subset, true)?.into_iter().find(|it| it.start > now)?;
+    Some(format!(
+        "Next maintenance: {}, in {}, for {}, on {}.",
+        next.name,
+        Limit::between(now, next.start).roughly(),
+        Limit::between(next.start, next.end).roughly(),
+        counted(next.nodes.len(), "node"),
+    ))
 }

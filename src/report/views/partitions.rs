@@ -15,16 +15,21 @@ use crate::{
         },
         filters::NodeFilter,
         wording::{
+            glossary,
             missing::{jobs_warning, refuse_private_partitions},
             waits as words,
         },
     },
+    scheduler::{Submitter, advice::entitlements},
     totals::{
         nodes::NodeTotals,
         partitions::PartitionTotals,
         waits::{self, WaitTotals},
     },
 };
+
+const OWN_TIME_LIMITS: &str =
+    "Some time limits are your QOS's or account's; `cinfo limits` lists your choices.";
 
 pub struct Partitions {
     pub filter: NodeFilter,
@@ -40,7 +45,7 @@ impl Row for PartitionTotals {
     const COLUMNS: &'static [&'static str] = &[
         "label",
         "state",
-        "time_limit",
+        "my_time_limit",
         "nodes",
         "cpus",
         "gpus",
@@ -202,6 +207,12 @@ impl Row for PartitionTotals {
         .means("The two waits; > where the longest still go on")
         .composite("WAIT\nmedian/90%")
         .sorts_as(&["wait_median", "wait_p90"]),
+        F::new("my_time_limit", Unit::Seconds, |row, _| {
+            row.recorded(|record| row.own_time_limit.unwrap_or(record.max_time))
+        })
+        .means("The longest walltime under your default account and QOS")
+        .heading("MY TIME\nLIMIT")
+        .nullable(),
     ];
 
     fn subject(&self) -> Subject {
@@ -265,7 +276,7 @@ impl Partitions {
     pub fn past_layout() -> Layout<PartitionTotals> {
         #[rustfmt::skip]
         let names = [
-            "label", "state", "time_limit", "nodes", "cpus", "gpus", "jobs_queued", "waits", "wait_jobs",
+            "label", "state", "my_time_limit", "nodes", "cpus", "gpus", "jobs_queued", "waits", "wait_jobs",
         ];
         Layout::of_fields(&names).dispensing(&["nodes", "cpus"])
     }
@@ -285,6 +296,7 @@ impl View for Partitions {
                 .then_some(JobScope::Listed),
             history: self.since.map(HistoryQuery::of_waits),
             preemption,
+            own_limits: self.layout.uses("my_time_limit"),
             ..Needs::default()
         }
     }
@@ -313,6 +325,16 @@ impl View for Partitions {
                     .map(|all| WaitTotals::of(all.remove(&*row.name).unwrap_or_default()));
             }
         }
+        if self.needs().own_limits {
+            let limits = entitlements::time_limits(cluster, &Submitter::viewer(cluster));
+            rows.iter_mut().for_each(|row| row.own_time_limit = limits.get(&*row.name).copied());
+        }
+        let differs = |row: &PartitionTotals| {
+            row.own_time_limit.zip(row.record.as_ref()).is_some_and(|(own, it)| own != it.max_time)
+        };
+        report.footer.extend(rows.iter().any(differs).then(|| OWN_TIME_LIMITS.to_owned()));
+        let has_blocked = rows.iter().any(|row| row.blocked.known() > Some(0));
+        report.footer.extend(glossary::of_pending(has_blocked));
         report.add_table(self.layout.table(rows, self.filter.partitions.scope(cluster)));
         Ok(report)
     }

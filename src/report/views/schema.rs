@@ -2,7 +2,11 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{catalog, gpus::QUEUED_UNTYPED, job};
+use super::{
+    catalog,
+    gpus::{BLOCKED_UNTYPED, QUEUED_UNTYPED},
+    job,
+};
 use crate::report::fields::{About, Unit};
 
 pub const VERSION: u64 = 1;
@@ -24,6 +28,10 @@ pub fn schema() -> Value {
             "description": "Where there are several: the cluster, time and other single values of each",
             "type": "array",
             "items": {"type": "object", "required": ["cluster", "time"]},
+        },
+        BLOCKED_UNTYPED: {
+            "description": "GPUs of no particular type that blocked jobs ask for",
+            "type": ["integer", "null"],
         },
         QUEUED_UNTYPED: {
             "description": "GPUs of no particular type that queued jobs ask for",

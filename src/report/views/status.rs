@@ -90,7 +90,7 @@ impl<'a> Section<'a> {
 
 impl Status {
     pub fn needs(&self) -> Needs {
-        let gpus = Gpus { filter: NodeFilter::default(), layout: Layout::usual() };
+        let gpus = Gpus::usual();
         Needs { reservations: true, ..gpus.needs() }
     }
 
@@ -121,7 +121,7 @@ impl Status {
             totals: NodeTotals::of(&subset.nodes, &subset, subset.partitions),
             next_maintenance,
             gpus: gpus::by_type(&subset),
-            gpus_queued_untyped: gpus::queued_untyped(&subset),
+            gpus_queued_untyped: gpus::untyped_demand(&subset, JobState::Queued),
             groups: self.groups(&subset),
             sections,
             warnings,

@@ -2,11 +2,12 @@
 
 use crate::{
     error::Result,
-    model::{Cluster, JobScope, Needs},
+    model::{Cluster, JobScope, JobState, Needs},
     report::{
         Report, View,
         fields::{Field, Row, Unit, layout::Layout, value::Value},
         filters::jobs::JobFilter,
+        wording::glossary,
     },
     totals::{
         consumption::Consumption,
@@ -182,6 +183,9 @@ impl View for Who {
             holders
                 .retain(|row| row.name.as_ref().is_some_and(|name| filter.partitions.admits(name)));
         }
+        report
+            .footer
+            .extend(glossary::of_pending(jobs.iter().any(|job| job.state == JobState::Blocked)));
         report.add_table(layout.table(holders, filter.partitions.scope(cluster)));
         Ok(report)
     }

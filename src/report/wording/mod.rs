@@ -3,6 +3,7 @@
 pub mod amounts;
 pub mod assumptions;
 pub mod changes;
+pub mod glossary;
 pub mod missing;
 pub mod obstacles;
 pub mod outcome;

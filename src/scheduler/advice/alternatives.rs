@@ -284,7 +284,7 @@ impl Adviser<'_> {
         kinds.into_iter().filter_map(with).collect()
     }
 
-    fn other_memberships<'a>(&self, partitions: &[&'a Partition]) -> Vec<Alternative<'a>> {
+    pub fn other_memberships<'a>(&self, partitions: &[&'a Partition]) -> Vec<Alternative<'a>> {
         let (cluster, request) = (self.scheduler.cluster, self.request);
         let mut found: Vec<Alternative> = Vec::new();
         for &partition in partitions {
@@ -334,7 +334,7 @@ impl Adviser<'_> {
 }
 
 /// The greatest number from `low` to `high` that `works`, given that smaller ones then do too.
-fn greatest(mut low: u64, mut high: u64, works: impl Fn(u64) -> bool) -> Option<u64> {
+pub(super) fn greatest(mut low: u64, mut high: u64, works: impl Fn(u64) -> bool) -> Option<u64> {
     if low > high || !works(low) {
         return None;
     }

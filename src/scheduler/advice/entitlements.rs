@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use crate::{
-    model::{Cluster, Partition, Text},
+    model::{Cluster, Measure, Partition, QosFlags, QuotaScope, Text, time::Limit},
     scheduler::{
         obstacle::Effect,
         placement::candidate::Candidate,
@@ -73,4 +73,28 @@ pub fn of<'a>(cluster: &'a Cluster, submitter: &Submitter) -> Vec<Entitlement<'a
     }
     entitlements.sort_by_key(|it| (!it.is_default_account, it.account.clone(), !it.is_default_qos));
     entitlements
+}
+
+/// The longest walltime in each partition that takes the user's jobs, under the defaults or else the
+/// first account and QOS that it admits. Where a submit plugin may choose those, it is the longest of all.
+pub fn time_limits<'a>(cluster: &'a Cluster, submitter: &Submitter) -> HashMap<&'a str, Limit> {
+    let is_chosen_by_plugin = Request::default().meets_submit_plugin(cluster);
+    let mut limits: HashMap<&str, Limit> = HashMap::default();
+    for Entitlement { qos, partitions, .. } in of(cluster, submitter) {
+        let record = qos.and_then(|name| cluster.accounting.loaded()?.qos(&name));
+        let is_lifted = record.is_some_and(|qos| qos.has(QosFlags::PartitionTimeLimit));
+        for (partition, quotas) in partitions {
+            let on_walltime = quotas.iter().filter(|quota| {
+                (quota.scope, quota.measure) == (QuotaScope::Job, &Measure::WallMinutes)
+            });
+            let own = on_walltime.map(|quota| Limit::Seconds(quota.limit.saturating_mul(60)));
+            let limit =
+                own.fold(if is_lifted { Limit::Unlimited } else { partition.max_time }, Limit::min);
+            let kept = limits.entry(&partition.name).or_insert(limit);
+            if is_chosen_by_plugin {
+                *kept = limit.max(*kept);
+            }
+        }
+    }
+    limits
 }

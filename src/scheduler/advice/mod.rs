@@ -5,6 +5,7 @@ mod blockers;
 pub mod budgets;
 pub mod diagnosis;
 pub mod entitlements;
+pub mod most_gpus;
 pub mod partitions;
 pub mod plain;
 pub mod remedies;

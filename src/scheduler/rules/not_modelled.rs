@@ -66,6 +66,10 @@ pub fn check_site(case: &Case) -> Vec<Obstacle> {
     if membership.qos.is_some_and(|qos| qos.has(QosFlags::EnforceUsageThreshold)) {
         names.push("EnforceUsageThreshold".into());
     }
+    // The controller holds the job against this cap, but neither that selector nor Slurm's test does.
+    if job.selection.is_linear() && partition.caps_cpus() {
+        names.push("MaxCPUsPerNode".into());
+    }
     let doubts = [
         (!names.is_empty()).then(|| Doubt::NotModelled(natural::distinct(names))),
         (!of_layout.is_empty()).then(|| Doubt::Layout(natural::distinct(of_layout))),

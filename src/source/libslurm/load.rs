@@ -87,6 +87,7 @@ pub fn cluster(slurm: Slurm, needs: &Needs) -> Result<Cluster> {
                 Err(error) if is_denial(&error) => Records::Refused,
                 outcome => Records::if_asked(outcome?),
             },
+            own_jobs: Records::NotAsked,
             history: Records::NotAsked,
             partitions,
             warnings,

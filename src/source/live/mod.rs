@@ -2,7 +2,7 @@
 
 mod history;
 
-use std::{env, path::Path, time::Duration};
+use std::{env, mem::take, path::Path, time::Duration};
 
 #[cfg(libslurm)]
 use super::libslurm::{self, Libslurm};
@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     error::{Error, NO_ACCOUNTING, Result, WITHOUT_SLURM},
-    model::{Cluster, HistoryQuery, Job, Needs, Since, Text},
+    model::{Cluster, HistoryQuery, Job, JobScope, Needs, Since, Text},
     process::diagnostics::{trace, warn},
 };
 
@@ -99,7 +99,12 @@ impl Live {
 
     fn read_second(&mut self, mut cluster: Cluster, needs: &Needs, wait: &Wait) -> Result<Cluster> {
         if let Some(further) = second_round::needs(needs, &cluster) {
-            cluster.absorb(self.reader.read(&further, wait)?);
+            let mut second = self.reader.read(&further, wait)?;
+            // One user's jobs must not pass for all that are on the nodes.
+            if let Some(JobScope::User(_)) = further.jobs {
+                second.own_jobs = take(&mut second.jobs);
+            }
+            cluster.absorb(second);
             note_operator(&mut cluster);
         }
         Ok(cluster)
@@ -110,7 +115,10 @@ impl Live {
         let policy = needs.policy || self.remote.is_some();
         let mut cluster = self.reader.read(&Needs { policy, ..needs.clone() }, wait)?;
         cluster.viewer = Some(users::viewer(
-            needs.policy || needs.preemption || cluster.settings().has_private_data(),
+            needs.policy
+                || needs.preemption
+                || needs.own_limits
+                || cluster.settings().has_private_data(),
         ));
         cluster.name = self.remote.clone().or_else(|| cluster.settings().cluster_name.clone());
         cluster.is_remote = self.remote.is_some();

@@ -78,13 +78,13 @@ impl Parser {
     /// For input that is read only once: takes all that a second round of requests might ask for.
     pub fn in_one_round(mut self) -> Self {
         let needs = &mut self.needs;
-        self.optional.extend((!needs.reservations).then_some(Kind::Reservation));
+        self.optional.extend((!needs.reservations || needs.own_jobs).then_some(Kind::Reservation));
         if needs.rules.is_none() && !needs.licenses {
             self.optional.extend([Kind::License, Kind::AssocMgr, Kind::Sacctmgr]);
         }
-        self.wants_accounting |= needs.rules.is_some() || needs.preemption || needs.licenses;
+        self.wants_accounting |= needs.may_need_accounting() || needs.licenses;
         needs.licenses |= self.wants_accounting;
-        if needs.overlaps && needs.jobs.is_none() {
+        if (needs.overlaps || needs.own_jobs) && needs.jobs.is_none() {
             needs.jobs = Some(JobScope::Everywhere);
             self.optional.extend([Kind::Job]);
         }
@@ -228,6 +228,7 @@ impl Parser {
             licenses: Records::if_found(self.licenses.items, needs.licenses),
             accounting: Records::if_found(accounting, self.wants_accounting),
             priority_factors: Records::NotAsked,
+            own_jobs: Records::NotAsked,
             history: Records::NotAsked,
             warnings: self.warnings,
             name: None,

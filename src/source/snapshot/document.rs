@@ -67,7 +67,7 @@ impl Document {
         #[rustfmt::skip]
         let Cluster {
             nodes, partitions, jobs, reservations, config, accounting, licenses, priority_factors,
-            history, name, origin, now, viewer, warnings, is_remote: _, index: _,
+            history, name, origin, now, viewer, warnings, is_remote: _, index: _, own_jobs: _,
         } = cluster;
         let mut withheld = Vec::new();
         Self {
@@ -117,6 +117,7 @@ impl Document {
             jobs: part("jobs", self.jobs, withheld),
             priority_factors: part("priority_factors", self.priority_factors, withheld),
             history: part("history", self.history, withheld),
+            own_jobs: Records::NotAsked,
             is_remote: false,
             index: Index::default(),
         };
@@ -180,7 +181,7 @@ fn only_needed<'t>(text: &'t str, needs: &Needs) -> Cow<'t, str> {
     };
     let has_jobs = needs.jobs.is_some() || needs.overlaps;
     let parts = [
-        (",\"accounting\":", needs.rules.is_some() || needs.preemption),
+        (",\"accounting\":", needs.may_need_accounting()),
         (",\"jobs\":", has_jobs || needs.counts_free_gpus()),
         (",\"priority_factors\":", needs.rules.is_some()),
         (",\"history\":", has_jobs || needs.history.is_some()),

@@ -296,6 +296,7 @@ object! {
         all: bool, rules: Option<WhoseRules>, preemption: bool, overlaps: bool,
         hidden_accounts: bool, names_jobs: bool, only_job: Option<u32>,
         only_node: Option<String>, history: Option<HistoryQuery>, is_for_cards: bool,
+        own_jobs: bool, own_limits: bool,
     }
 }
 choice! { Users for model::Users { Named(names: Vec<String>), All, } }

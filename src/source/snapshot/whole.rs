@@ -55,7 +55,7 @@ impl Snapshot {
         }
         let mut further = second_round::needs(needs, &cluster).unwrap_or_default();
         // Saved text does not say who is asking, and gives a view all the rules that it has.
-        if cluster.viewer.is_none() && (needs.rules.is_some() || needs.preemption) {
+        if cluster.viewer.is_none() && needs.may_need_accounting() {
             cluster.accounting.fill(take(&mut self.cluster.accounting));
             further.accounting = None;
             further.licenses = true;
@@ -83,6 +83,7 @@ impl Snapshot {
             priority_factors: part(&mut whole.priority_factors, needs.priority_factors),
             accounting: part(&mut whole.accounting, needs.accounting.is_some()),
             history: part(&mut whole.history, needs.history.is_some() || has_only_history),
+            own_jobs: Records::NotAsked,
             index: Index::default(),
             is_remote: false,
             origin: whole.origin,

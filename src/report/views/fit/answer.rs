@@ -179,7 +179,7 @@ impl Answer {
     }
 
     /// The first obstacle that rules the job out, or else all of those that decide its verdict.
-    fn reason(&self) -> Option<String> {
+    pub fn reason(&self) -> Option<String> {
         let details = |decides: fn(&ObstacleRow) -> bool| {
             self.obstacles.iter().filter(move |row| decides(row)).map(|row| row.detail.as_str())
         };
@@ -205,8 +205,8 @@ impl Answer {
 
     fn when(&self, scope: Scope) -> Value<'_> {
         match (self.opening(), self.judgement.estimated_start) {
-            (Some(Opening { max_time: Limit::Unlimited, .. }), _) => "no limit".into(),
-            (Some(opening), _) => format!("for {}", opening.max_time.roughly()).into(),
+            (Some(Opening { max_time: Limit::Unlimited, .. }), _) => "no time limit".into(),
+            (Some(opening), _) => format!("may run {}", opening.max_time.roughly()).into(),
             (None, Some(start)) => {
                 let sign = if self.judgement.start_is_bound { '>' } else { '~' };
                 format!("in {sign}{}", Limit::between(scope.cluster.now, start).roughly()).into()

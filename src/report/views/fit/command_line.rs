@@ -1,4 +1,4 @@
-//! The words of an sbatch command, kept so that a changed one can be suggested or tried.
+//! The words of an sbatch, salloc or srun command, kept so that a changed one can be suggested or tried.
 
 use std::fmt;
 
@@ -20,15 +20,22 @@ pub const REPLACED_IN_PLAIN_JOB: [&str; 8] = [
     "tres-per-task",
 ];
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct CommandLine {
+    pub program: &'static str,
     /// Long names, without their dashes.
     pub options: Vec<(&'static str, Option<String>)>,
-    /// The script's name, then its arguments.
-    pub script: Vec<String>,
+    /// Options that have no bearing on the start, then the script or command and its arguments.
+    pub rest: Vec<String>,
+    /// Slurm would not take the line as the user typed it.
+    pub is_respelt: bool,
 }
 
 impl CommandLine {
+    pub fn sbatch(options: Vec<(&'static str, Option<String>)>) -> Self {
+        Self { program: "sbatch", options, rest: Vec::new(), is_respelt: false }
+    }
+
     pub fn with(mut self, name: &'static str, value: String) -> Self {
         self.options.retain(|&(earlier, _)| earlier != name);
         self.options.push((name, Some(value)));
@@ -72,13 +79,19 @@ impl CommandLine {
 /// Quoted for a POSIX shell.
 impl fmt::Display for CommandLine {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("sbatch")?;
+        f.write_str(self.program)?;
         for (name, value) in &self.options {
             write!(f, " --{name}")?;
             if let Some(value) = value {
                 write!(f, "={}", quoted(value))?;
             }
         }
-        self.script.iter().try_for_each(|word| write!(f, " {}", quoted(word)))
+        self.rest.iter().try_for_each(|word| match word.split_once('=') {
+            // shlex would quote the whole of `--mpi=pmix` for its sign.
+            Some((name, value)) if name.starts_with("--") => {
+                write!(f, " {}={}", quoted(name), quoted(value))
+            }
+            _ => write!(f, " {}", quoted(word)),
+        })
     }
 }

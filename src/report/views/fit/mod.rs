@@ -7,7 +7,7 @@ mod real_waits;
 pub mod suggestion;
 pub mod tester;
 
-use std::cell::RefCell;
+use std::{cell::RefCell, rc::Rc};
 
 use self::{answer::Answer, command_line::CommandLine, suggestion::Suggestion, tester::Tester};
 use super::limits::budget;
@@ -18,6 +18,7 @@ use crate::{
         Report, View,
         fields::layout::Layout,
         filters::PartitionFilter,
+        page::Block,
         wording::{assumptions, missing::require_nodes_and_partitions, obstacles::Wording, waits},
     },
     scheduler::{
@@ -38,13 +39,15 @@ pub struct Fit {
     pub partitions: PartitionFilter,
     pub layout: Layout<Answer>,
     pub suggests: bool,
+    /// The page gives the partitions that rule the job out one line, unless no other is left.
+    pub folds: bool,
     pub since: Option<Since>,
     /// `None` where Slurm cannot be asked, or must not.
     pub tester: Option<Tester>,
     /// The script or a variable gives an option that a plain job does without.
     pub has_fixed_shape: bool,
     /// The `SBATCH_` variables that are part of the request.
-    pub variables: Vec<&'static str>,
+    pub variables: Vec<String>,
     /// What is amiss with the script.
     pub warnings: Vec<String>,
 }
@@ -97,6 +100,10 @@ impl View for Fit {
             let is_preemptible = it.is_preemptible(&scheduler, &submitter, &self.request);
             Suggestion::new(it, &self.request, &typed, is_preemptible)
         }));
+        let last_resort = (self.suggests && suggestions.is_empty())
+            .then(|| other_membership(&chooser, &choices))
+            .flatten()
+            .map(|it| Suggestion::new(&it, &self.request, &typed, false));
         let mut answers = Vec::from_iter(choices.into_iter().map(|it| self.answer(cluster, it)));
 
         let mut caveats = notes::about_request(cluster, &self.request, &self.variables);
@@ -121,7 +128,7 @@ impl View for Fit {
             answer.remarks.extend(unusual.map(|words| format!("under {words}")));
             answer.remarks.extend(
                 (answer.is_default && !self.partitions.is_set())
-                    .then(|| "sbatch's default".to_owned()),
+                    .then(|| "used if you give no -p".to_owned()),
             );
         }
         let is_known =
@@ -141,8 +148,18 @@ impl View for Fit {
             warnings: self.warnings.clone(),
             ..Report::default()
         };
-        report.add_table(self.layout.table(answers, scope));
-        report.page.extend(notes::advice(&suggestions));
+        let answers = Vec::from_iter(answers.into_iter().map(Rc::new));
+        let (open, ruled_out): (Vec<_>, Vec<_>) =
+            answers.iter().cloned().partition(|it| it.judgement.verdict < Verdict::Never);
+        if self.folds && !open.is_empty() {
+            report.show(Block::Table(self.layout.table(open, scope)));
+            notes::ruled_out(&ruled_out).into_iter().for_each(|line| report.note(line));
+            report.add_data(self.layout.table(answers, scope));
+        } else {
+            report.add_table(self.layout.table(answers, scope));
+        }
+        report.page.extend(notes::advice("can start now", &suggestions));
+        report.page.extend(notes::advice("can join the queue", last_resort.as_slice()));
         report.add_data(Layout::<Suggestion>::complete().table(suggestions, scope));
         budgets.iter().filter_map(budget::price).for_each(|price| report.note(price));
         report.add_data(Layout::<Budget>::complete().table(budgets, scope));
@@ -209,7 +226,9 @@ impl Fit {
         let unchanged = |partition| Alternative { partition, changes: Vec::new() };
         if let Some(best) = choices.first().filter(|it| it.judgement.verdict == Verdict::Now) {
             // Without -p, sbatch would go to the default partition, and without -M to this cluster.
-            let needs_saying = cluster.is_remote || (!self.partitions.is_set() && !best.is_default);
+            let needs_saying = cluster.is_remote
+                || self.typed.is_respelt
+                || (!self.partitions.is_set() && !best.is_default);
             return Vec::from_iter(needs_saying.then(|| unchanged(best.partition)));
         }
         let goal = if self.tester.is_some() { Verdict::Maybe } else { Verdict::Now };
@@ -227,4 +246,17 @@ impl Fit {
         let all = plainer.into_iter().chain(adviser.alternatives(&ranked)).chain(elsewhere);
         all.filter_map(|alternative| chooser.confirm(alternative)).collect()
     }
+}
+
+/// For a job that is ruled out everywhere: another account or QOS under which it would only wait.
+fn other_membership<'a>(chooser: &Chooser<'a>, choices: &[Choice<'a>]) -> Option<Alternative<'a>> {
+    let Chooser { scheduler, submitter, request, .. } = *chooser;
+    let is_ruled_out =
+        |it: &Choice| it.judgement.verdict == Verdict::Never && !it.judgement.is_refused();
+    if request.meets_submit_plugin(scheduler.cluster) || !choices.iter().all(is_ruled_out) {
+        return None;
+    }
+    let partitions = Vec::from_iter(choices.iter().map(|choice| choice.partition));
+    let adviser = Adviser { scheduler, submitter, request, goal: Verdict::Later };
+    adviser.other_memberships(&partitions).into_iter().next()
 }

@@ -1,5 +1,7 @@
 //! The sentences below the table.
 
+use std::rc::Rc;
+
 use super::{answer::Answer, suggestion::Suggestion, tester::MAX_TESTS};
 use crate::{
     model::{Cluster, hostlist::Hostlist},
@@ -7,11 +9,20 @@ use crate::{
     scheduler::{Judgement, Obstacle, Request, obstacle::Cause},
 };
 
-pub fn advice(suggestions: &[Suggestion]) -> Option<Block<'static>> {
+pub fn ruled_out(answers: &[Rc<Answer>]) -> Option<String> {
+    let name = |it: &Rc<Answer>| {
+        format!("{}{}", it.partition, if it.is_default { " (the default)" } else { "" })
+    };
+    let names = Vec::from_iter(answers.iter().map(name));
+    (!names.is_empty()).then(|| format!("Never in {}; -p NAME tells why.", names.join(", ")))
+}
+
+/// `prospect` follows "It", as in "can start now".
+pub fn advice(prospect: &str, suggestions: &[Suggestion]) -> Option<Block<'static>> {
     let lines = |Suggestion { partition, change, command, is_preemptible }: &Suggestion| {
         let risk = if *is_preemptible { " (can be preempted)" } else { "" };
         [
-            Paragraph::Text(format!("It can start now in {partition} {change}{risk}:")),
+            Paragraph::Text(format!("It {prospect} in {partition} {change}{risk}:")),
             Paragraph::Command(command.clone()),
         ]
     };
@@ -19,10 +30,10 @@ pub fn advice(suggestions: &[Suggestion]) -> Option<Block<'static>> {
 }
 
 /// What the user may not have meant, or should know, about the job as given.
-pub fn about_request(cluster: &Cluster, request: &Request, variables: &[&str]) -> Vec<String> {
+pub fn about_request(cluster: &Cluster, request: &Request, variables: &[String]) -> Vec<String> {
     let mut notes = Vec::new();
     if !variables.is_empty() {
-        notes.push(format!("As in sbatch, these apply too: {}.", variables.join(", ")));
+        notes.push(format!("These variables apply too: {}.", variables.join(", ")));
     }
     if !request.not_understood.is_empty() {
         notes.push(format!(
@@ -35,13 +46,15 @@ pub fn about_request(cluster: &Cluster, request: &Request, variables: &[&str]) -
             "--exclude names {name}, which sbatch will refuse unless it is a hidden node."
         ));
     }
-    let is_gpu_type = |name: &str| {
-        cluster
-            .nodes
-            .iter()
-            .flat_map(|node| node.gpus.iter())
-            .any(|gpu| gpu.kind.eq_ignore_ascii_case(name))
-    };
+    let kinds = || cluster.nodes.iter().flat_map(|node| node.gpus.iter()).map(|gpu| &*gpu.kind);
+    let is_gpu_type = |name: &str| kinds().any(|kind| kind.eq_ignore_ascii_case(name));
+    let asked =
+        request.all_gres().filter(|gres| gres.is_gpu()).find_map(|gres| gres.kind.as_deref());
+    if let Some(asked) = asked.filter(|&asked| kinds().all(|kind| kind != asked))
+        && let Some(meant) = kinds().find(|kind| kind.eq_ignore_ascii_case(asked))
+    {
+        notes.push(format!("No GPU has the type {asked}; did you mean {meant}?"));
+    }
     if let Some(gres) = request.gres.iter().find(|gres| !gres.is_gpu() && is_gpu_type(&gres.name)) {
         notes.push(format!("{} is a type of GPU; did you mean --gres=gpu:{gres}?", gres.name));
     }

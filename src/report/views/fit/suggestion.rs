@@ -30,7 +30,7 @@ impl Row for Suggestion {
         F::new("change", Unit::Text, |row, _| row.change.as_str().into())
             .means("What is different about it"),
         F::new("command", Unit::Name, |row, _| row.command.as_str().into())
-            .means("The sbatch command, quoted for a shell"),
+            .means("The command, quoted for a shell"),
         F::new("preemptible", Unit::Flag, |row, _| row.is_preemptible.into())
             .means("Whether another job could preempt it"),
     ];

@@ -177,6 +177,10 @@ impl Row for LimitRow {
 }
 
 impl LimitRow {
+    pub fn is_on_any_gpu(&self) -> bool {
+        amounts::resource(&self.measure).split('-').next() == Some("gres/gpu")
+    }
+
     fn new(quota: &AppliedQuota) -> Self {
         Self {
             level: quota.level.clone(),

@@ -13,7 +13,7 @@ use crate::{
         Report, View,
         fields::{Row, Scope, layout::Layout},
         page::{Block, Paragraph},
-        wording::missing::require,
+        wording::{glossary, missing::require},
     },
     scheduler::{
         Submitter,
@@ -106,6 +106,8 @@ impl View for Limits {
         let closing =
             Vec::from_iter(caveats.chain(remarks.into_iter().flatten().map(Paragraph::Text)));
         report.page.extend((!closing.is_empty()).then_some(Block::Prose(closing)));
+        let names_gpus = standing.limits.iter().any(LimitRow::is_on_any_gpu);
+        report.footer.extend(glossary::key([(names_gpus, glossary::GRES_GPU)]));
         self.add_data(&mut report, standing, budgets, shares, scope);
         Ok(report)
     }

@@ -14,7 +14,6 @@ use crate::{
     model::{Cluster, Needs},
     report::{
         View,
-        fields::layout::Layout,
         filters::NodeFilter,
         wording::missing::{jobs_warning, why_reservations_are_unknown},
     },
@@ -41,7 +40,7 @@ pub enum Detail {
 
 impl Metrics {
     pub fn needs(&self) -> Needs {
-        let gpus = Gpus { filter: NodeFilter::default(), layout: Layout::usual() };
+        let gpus = Gpus::usual();
         Needs { reservations: true, ..gpus.needs() }
     }
 

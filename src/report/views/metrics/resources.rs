@@ -2,6 +2,7 @@
 
 use super::series::{Gauge, Label, MetricSet, bytes};
 use crate::{
+    model::JobState,
     model::{NodeState, PartitionState},
     report::fields::value::word_as_key,
     scheduler::GpuCounts,
@@ -23,7 +24,7 @@ pub fn of_gpu_types(set: &mut MetricSet, subset: &Subset) {
         set.gauge("gpus_queued", "GPUs that queued jobs ask for by type").add(&kind, totals.queued);
     }
     set.gauge("gpus_queued_untyped", "GPUs that queued jobs ask for without naming a type")
-        .add(&[], gpus::queued_untyped(subset));
+        .add(&[], gpus::untyped_demand(subset, JobState::Queued));
 }
 
 pub fn of_partitions(set: &mut MetricSet, partitions: &[PartitionTotals]) {

@@ -4,15 +4,18 @@ pub mod summary;
 
 use crate::{
     error::Result,
-    model::{Cluster, Needs, Node},
+    model::{Cluster, Flags, Needs, Node, NodeState},
     report::{
         Report, View,
         fields::{CLUSTER, layout::Layout},
         filters::NodeFilter,
-        wording::missing::require,
+        wording::{glossary, missing::require},
     },
     totals::states,
 };
+
+const POINTER: &str =
+    "`cinfo overview` fits this on one screen, and `cinfo -h` shows what else to ask.";
 
 pub struct Nodes {
     pub filter: NodeFilter,
@@ -39,7 +42,7 @@ impl View for Nodes {
         let totals = self.shows_summary.then(|| states::by_state(&nodes));
         let mut report = self.filter.new_report(cluster);
         if self.shows_nodes {
-            report.advice_if_long = Some("`cinfo overview` shows all these nodes on one screen");
+            report.footer.extend(key(&nodes).into_iter().chain([POINTER.to_owned()]));
             report.add_table(self.layout.table(nodes, scope));
         }
         if let Some((states, total)) = totals {
@@ -47,4 +50,14 @@ impl View for Nodes {
         }
         Ok(report)
     }
+}
+
+fn key(nodes: &[&Node]) -> Option<String> {
+    let any = |test: fn(&Node) -> bool| nodes.iter().any(|node| test(node));
+    glossary::key([
+        (any(|node| node.state() == NodeState::Running), glossary::RUNNING),
+        (any(|node| node.state() == NodeState::Busy), glossary::BUSY),
+        (any(|node| !node.is_usable()), glossary::UNUSABLE),
+        (any(|node| node.status.flags.contains(Flags::PLANNED)), glossary::PLANNED),
+    ])
 }

@@ -102,14 +102,9 @@ fn offer(job: &Job, explanation: &Explanation, fix: &Fix) -> String {
         Verdict::Maybe if fix.jobs == 1 => "may start now",
         _ => "can join the queue",
     };
-    let age = match (fix.resets_age, fix.jobs) {
-        (true, 1) => "resets its age",
-        (false, 1) => "keeps its age",
-        (true, _) => "resets their age",
-        (false, _) => "keeps their age",
-    };
+    let age = if fix.resets_age { "loses" } else { "keeps" };
     let risk = if fix.can_be_preempted { "; can be preempted" } else { "" };
-    format!("{subject} {starts} {} ({age}{risk}):", fix.change)
+    format!("{subject} {starts} {} ({age} the priority gained by waiting{risk}):", fix.change)
 }
 
 fn outlook(cluster: &Cluster, explanation: &Explanation, owner: &str) -> String {

@@ -1,16 +1,22 @@
 //! `cinfo gpus` and `-strudel`: where every GPU of each type is.
 
+pub mod mine;
+
 use jiff::Timestamp;
 
+use self::mine::Mine;
 use crate::{
     error::Result,
-    model::{Cluster, JobScope, Needs, time::Limit},
+    model::{Cluster, JobScope, JobState, Needs, WhoseRules, time::Limit},
     report::{
         Report, View,
         fields::{Field, Row, Scope, Subject, Unit, layout::Layout, value::Value},
         filters::NodeFilter,
         page::Block,
-        wording::missing::{jobs_warning, require},
+        wording::{
+            glossary,
+            missing::{jobs_warning, require},
+        },
     },
     scheduler::GpuCounts,
     totals::{
@@ -19,8 +25,9 @@ use crate::{
     },
 };
 
-/// The key, beside the rows, for requests that name no type.
+/// The keys, beside the rows, for requests that name no type.
 pub const QUEUED_UNTYPED: &str = "queued_untyped";
+pub const BLOCKED_UNTYPED: &str = "blocked_untyped";
 
 /// The page names no more nodes with stranded GPUs than this.
 const MOST_STRANDED_SHOWN: usize = 10;
@@ -28,6 +35,14 @@ const MOST_STRANDED_SHOWN: usize = 10;
 pub struct Gpus {
     pub filter: NodeFilter,
     pub layout: Layout<GpuTotals>,
+    /// With `--me`.
+    pub mine: Option<Mine>,
+}
+
+impl Gpus {
+    pub fn usual() -> Self {
+        Self { filter: NodeFilter::default(), layout: Layout::usual(), mine: None }
+    }
 }
 
 type F = Field<GpuTotals>;
@@ -45,6 +60,7 @@ impl Row for GpuTotals {
         "unknown",
         "most_free",
         "queued",
+        "blocked",
         "next_free",
         "usage",
     ];
@@ -89,6 +105,16 @@ impl Row for GpuTotals {
             .means("The time until then")
             .composite("NEXT\nFREE IN")
             .sorts_as(&["next_free_time"]),
+        F::new("blocked", Unit::Count, |row, _| Value::or_unknown(row.blocked))
+            .means("Asked for, by type, by blocked jobs")
+            .nullable(),
+        F::new("mine", Unit::Count, |row, _| Value::or_unknown(row.mine))
+            .means("With --me: the most that one job of yours could start on now")
+            .nullable(),
+        F::new("mine_command", Unit::Name, |row, _| row.mine_command.as_deref().into())
+            .means("The sbatch command of that job")
+            .heading("COMMAND")
+            .nullable(),
     ];
 
     fn subject(&self) -> Subject {
@@ -171,11 +197,15 @@ fn add_stranded<'a>(report: &mut Report<'a>, stranded: Vec<Stranded>, scope: Sco
 
 impl View for Gpus {
     fn needs(&self) -> Needs {
+        let is_judged = self.mine.is_some();
         Needs {
             nodes: true,
             partitions: true,
             jobs: Some(JobScope::Everywhere),
             preemption: true,
+            reservations: is_judged,
+            policy: is_judged,
+            rules: is_judged.then_some(WhoseRules::Viewer),
             ..Needs::default()
         }
     }
@@ -186,15 +216,33 @@ impl View for Gpus {
         let subset = self.filter.select(cluster)?;
         report.warnings.extend(jobs_warning(cluster, "queued GPUs are"));
         let scope = self.filter.partitions.scope(cluster);
-        let types = gpus::by_type(&subset);
+        let mut types = gpus::by_type(&subset);
+        let commands =
+            self.mine.as_ref().map(|mine| mine.fill_in(&mut types, &subset)).transpose()?;
+        let untyped =
+            [JobState::Queued, JobState::Blocked].map(|it| gpus::untyped_demand(&subset, it));
+        let has_blocked =
+            types.iter().map(|row| row.blocked).chain([untyped[1]]).any(|it| it > Some(0));
+        let has_stranded = types.iter().any(|row| row.counts.stranded > 0);
+        report.footer.extend(glossary::key([
+            (has_stranded, glossary::STRANDED),
+            (has_blocked, glossary::QUEUED),
+            (has_blocked, glossary::BLOCKED),
+        ]));
         let preemptable = types.iter().filter(|row| row.counts.preemptable > 0);
         let preemptable: Vec<String> =
             preemptable.map(|row| format!("{} {}", row.counts.preemptable, row.kind)).collect();
         report.add_table(self.layout.table(types, scope));
-        let untyped = gpus::queued_untyped(&subset);
-        report.add_key(QUEUED_UNTYPED, Value::or_unknown(untyped));
-        let untyped = untyped.map_or("?".to_owned(), |count| count.to_string());
-        report.note(format!("Also queued, for any type of GPU: {untyped}"));
+        report.add_key(QUEUED_UNTYPED, Value::or_unknown(untyped[0]));
+        report.add_key(BLOCKED_UNTYPED, Value::or_unknown(untyped[1]));
+        let queued = untyped[0].map_or("?".to_owned(), |count| count.to_string());
+        let blocked =
+            untyped[1].filter(|&count| count > 0).map(|count| format!(", and {count} blocked"));
+        report.note(format!(
+            "Also queued, for any type of GPU: {queued}{}",
+            blocked.unwrap_or_default()
+        ));
+        report.page.extend(commands);
         add_stranded(&mut report, gpu_holds::stranded(&subset), scope);
         if !preemptable.is_empty() {
             report.note(format!("In use, but preemptable: {}", preemptable.join(", ")));
