@@ -191,15 +191,14 @@ pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Result<Action> {
     let command = command();
     let arguments = respell::for_clap(&command, arguments);
     let has_command = arguments.get(1).is_some_and(|word| command.find_subcommand(word).is_some());
-    if !has_command && arguments.iter().any(|word| word == "-h") {
-        return Ok(Action::ShortHelp(help::short(&command)));
-    }
+    let wants_short_help = !has_command && arguments.iter().any(|word| word == "-h");
     let is_check = arguments.get(1).is_some_and(|word| word == "check");
     let mistake = if is_check { Action::CheckMistake } else { Action::Mistake };
     let matches = command.try_get_matches_from(arguments);
     match matches.and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches)) {
         Ok(cli) => cli.resolve(),
         Err(error) if error.use_stderr() => Ok(mistake(mistake::describe(error))),
+        Err(_) if wants_short_help => Ok(Action::ShortHelp(help::short(&Cli::command()))),
         Err(message) => Ok(Action::Message(message)),
     }
 }

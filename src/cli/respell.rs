@@ -21,12 +21,14 @@ pub fn for_clap(root: &Command, arguments: impl IntoIterator<Item = OsString>) -
 
     let mut words = words.into_iter().peekable();
     let mut respelt = Vec::from_iter(words.by_ref().take(1 + usize::from(subcommand.is_some())));
-    let first = words.next_if(|_| is_fit).map(fit::respell::unquoted);
-    let mut words = first.into_iter().flatten().chain(words).peekable();
     // It keeps what goes to the end, behind `--`.
     let mut speller = fit::respell::Speller::default();
     while let Some(word) = words.next().map(with_two_dashes) {
         let text = word.to_string_lossy().into_owned();
+        if is_fit && let Some(line) = speller.unquoted(&text) {
+            words = Vec::from_iter(line.into_iter().chain(words)).into_iter().peekable();
+            continue;
+        }
         if is_fit && let Some(options) = speller.in_full(&text, &mut words) {
             respelt.extend(options);
             continue;

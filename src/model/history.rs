@@ -87,6 +87,9 @@ impl History {
                 // Its figure is of no use while it has yet to hear that the job started or ended.
                 run.elapsed = run.elapsed.filter(|_| past.state == job.state);
                 job.run = Some(run);
+                // Once a job has started, scontrol 22.05 no longer prints what it asked for.
+                job.requested.cpus = job.requested.cpus.or(past.requested.cpus);
+                job.requested.mem_mib = job.requested.mem_mib.or(past.requested.mem_mib);
             }
             !is_same && past.state == JobState::Finished
         });

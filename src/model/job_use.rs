@@ -89,7 +89,8 @@ impl JobUse<'_> {
 
     pub fn cpu_millis(self) -> Option<Measured<u64>> {
         let of_steps = self.steps.iter().filter_map(|step| step.cpu_millis);
-        let value = of_steps.reduce(u64::saturating_add).max(self.job.run.as_ref()?.cpu_millis)?;
+        // `sacct -X` gives only the total.
+        let value = of_steps.reduce(u64::saturating_add).or(self.job.run.as_ref()?.cpu_millis)?;
         // Without slurmdbd's record, the steps that have ended are missing.
         let is_recorded =
             self.job.state == JobState::Finished || self.job.run.as_ref()?.elapsed.is_some();

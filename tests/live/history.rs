@@ -135,7 +135,7 @@ fn each_end_is_told_with_its_cause() {
     let parts = submit(&cluster, "-n1 : -t 60 -n2", "srun true : true");
     let (cancelled, requeued) =
         (submit(&cluster, "", "sleep 600"), submit(&cluster, "", "sleep 600"));
-    let never = submit(&cluster, "--hold --array 1-9", "true");
+    let never = submit(&cluster, "-J held --hold --array 1-9", "true");
     assert_eq!(cluster.user(&format!("cinfo job {never} --wait")).code, Some(5));
     cluster.user(&format!("cinfo job {cancelled} {requeued} --wait=start; scancel {never}")).text();
     cluster.wait_until(&format!("sacct -n -X -j {requeued} -o State | grep RUNNING"));
@@ -169,9 +169,9 @@ fn each_end_is_told_with_its_cause() {
     );
     assert_eq!(cluster.user("cinfo job --names").text(), format!("{never}_[1-9]\n"));
 
-    // The controller now forgets them.
+    // The controller now forgets them. A window of 26.05's slurmdbd has no job that was always held.
     let kept = "id,name,user,account,qos,partitions,outcome,exit_code,elapsed,cpus_alloc,mem_alloc_mib,nodes,workdir";
-    let list = format!("jobs --since 1h --state finished -o {kept}");
+    let list = format!("jobs --since 1h --state finished -n broken,wrap -o {kept}");
     let before = agreed(&cluster, &list);
     cluster.admin_on(
         "ctl",

@@ -10,6 +10,7 @@ mod confirm;
 mod faults;
 mod fit;
 mod history;
+mod newcomer;
 mod patience;
 mod reading;
 mod sites;

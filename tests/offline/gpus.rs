@@ -36,6 +36,7 @@ fn every_gpu_is_in_one_count() {
         "cluster": null,
         "type": "a40", "total": 32, "free": 7, "in_use": 6, "stranded": 6, "unavailable": 9,
         "unknown": 4, "most_free": 4, "queued": null, "preemptable": 0, "next_free_time": null,
+        "blocked": null, "mine": null, "mine_command": null,
     }]);
     let ran = from(cluster(), "gpus --json");
     assert!(ran.stderr.contains("no job records"), "{ran:#?}");

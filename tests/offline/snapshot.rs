@@ -69,8 +69,8 @@ fn the_docs_name_every_key_and_no_command_or_path_is_kept() {
     assert!(!saved.contains("sleep") && !saved.contains("/var/") && !saved.contains("/tmp"));
     let documents =
         json!([serde_json::from_str::<Value>(&saved).unwrap(), demo("snapshot --since 9d").json()]);
-    let (docs, mut found) =
-        (fs::read_to_string(format!("{ROOT}/docs/snapshot.md")).unwrap(), Vec::new());
+    let page = |name| fs::read_to_string(format!("{ROOT}/docs/{name}.md")).unwrap();
+    let (docs, mut found) = (page("snapshot") + &page("snapshot-keys"), Vec::new());
     keys(&documents, &mut found);
     found.retain(|key| !docs.contains(&format!("`{key}`")));
     found.sort_unstable();

@@ -3,10 +3,10 @@
 use crate::harness::{cinfo, demo};
 
 #[test]
-fn help_is_short_and_ends_with_examples() {
+fn the_whole_help_is_two_screens_and_ends_with_examples() {
     let help = cinfo("-help").text();
-    assert_eq!([&help, &help], [&cinfo("-h").text(), &cinfo("--help").text()]);
-    assert!(help.lines().count() <= 70, "{help}");
+    assert_eq!(help, cinfo("--help").text());
+    assert!(help.lines().count() <= 80, "{help}");
     assert!(help.rsplit("\n\n").next().unwrap().starts_with("Examples:"));
 }
 

@@ -19,6 +19,14 @@ pub struct Speller {
 }
 
 impl Speller {
+    /// The words of a line that was pasted in quotes, in the place of a script.
+    pub fn unquoted(&self, word: &str) -> Option<Vec<OsString>> {
+        let words =
+            shlex::split(word).filter(|_| self.pasted.is_none() && self.operands.is_empty())?;
+        let is_line = words.len() > 1 && Program::named(&words[0]).is_some();
+        is_line.then(|| words.into_iter().map(OsString::from).collect())
+    }
+
     /// The options in `word`, each as `--name` or `--name=value`; `None` if they are not the job's.
     pub fn in_full(
         &mut self,
@@ -55,15 +63,6 @@ impl Speller {
         }
         self.operands.push(word);
         None
-    }
-}
-
-/// A line that was pasted in quotes, as its words.
-pub fn unquoted(word: OsString) -> Vec<OsString> {
-    let words = word.to_str().and_then(shlex::split).unwrap_or_default();
-    match words.first().and_then(|first| Program::named(first)) {
-        Some(_) => words.into_iter().map(OsString::from).collect(),
-        None => vec![word],
     }
 }
 

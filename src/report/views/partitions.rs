@@ -85,7 +85,7 @@ impl Row for PartitionTotals {
             .nullable(),
         F::new("time_limit", Unit::Seconds, |row, _| row.recorded(|record| record.max_time))
             .means("The longest walltime; null if unlimited")
-            .heading("TIME\nLIMIT")
+            .heading("MAX\nTIME")
             .aliases(&["MaxTime", "TimeLimit"])
             .nullable(),
         F::new("time_default", Unit::Seconds, |row, _| row.recorded(|record| record.default_time))
@@ -211,7 +211,7 @@ impl Row for PartitionTotals {
             row.recorded(|record| row.own_time_limit.unwrap_or(record.max_time))
         })
         .means("The longest walltime under your default account and QOS")
-        .heading("MY TIME\nLIMIT")
+        .heading("TIME\nLIMIT")
         .nullable(),
     ];
 

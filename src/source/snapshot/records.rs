@@ -1,4 +1,4 @@
-//! The records of a snapshot. Their keys and words are the format: docs/snapshot.md lists them.
+//! The records of a snapshot. Their keys and words are the format: ci/docs lists them from here.
 
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +14,8 @@ object! {
         partitions: Str, sockets: Option<u32>, cores_per_socket: Option<u32>,
         threads_per_core: Option<u32>, mem_system_mib: u64, os_free_mib: Option<u64>,
         load_percent: Option<u32>, gpus: Vec<Gpu>, gres: Option<Str>, gres_used: Option<Str>,
-        features: Str, available_features: Str, arch: Option<Str>, boot_time: Option<i64>, resumes_after_reboot: Option<bool>, resume_time: Option<i64>,
+        features: Str, available_features: Str, arch: Option<Str>, boot_time: Option<i64>,
+        resumes_after_reboot: Option<bool>, resume_time: Option<i64>,
         reason: Option<Box<Reason>>, reservation: Option<Str>, owner: Option<u32>,
         mcs_label: Option<Str>, tmp_disk_mib: Option<u64>, weight: u32,
         restricted_cores_per_gpu: u32, comment: Option<Str>, extra: Option<Str>,

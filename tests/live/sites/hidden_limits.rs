@@ -54,7 +54,9 @@ fn slurmdbd_tells_the_limits_that_the_controller_hides() {
         "ctl",
         "echo PrivateData=users >>/etc/slurm/slurmdbd.conf; daemon restart slurmdbd",
     );
-    assert_eq!(obstacle(&cluster, "-t 600"), json!(["hidden", false]));
+    // Even so, 22.05 shows a user the accounts above their own (`_cluster_get_assocs`).
+    let doubt = Cluster::runs_at_least("24.11").then(|| json!(["hidden", false]));
+    assert_eq!(obstacle(&cluster, "-t 600"), json!(doubt));
     cluster.admin_on("ctl", "daemon freeze slurmdbd");
     let ran = cluster.user("cinfo limits");
     assert!(ran.code == Some(0) && ran.stdout.contains("may have more limits"), "{ran:#?}");

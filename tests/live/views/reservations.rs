@@ -29,7 +29,8 @@ fn each_agrees_with_scontrol() {
 #[test]
 #[ignore = "needs a cluster"]
 fn the_jobs_that_will_overlap_one_are_those_that_squeue_lists() {
-    let cluster = Cluster::loaded();
+    let cluster = Cluster::to_change();
+    cluster.admin("scontrol update reservation=upgrade nodes='c[1-3],g1' starttime=now+10minutes");
     let listed = cluster.cells::<1>(
         r#"eval "$(scontrol -o show reservation upgrade | grep -oE '(StartTime|Nodes)=[^ ]+')"
            squeue -a -h -t running,suspended -w "$Nodes" -o '%i %e' |

@@ -14,9 +14,14 @@ fn at_each_size(input: &str, arguments: &str, test: impl Fn(&Terminal, usize)) {
 }
 
 /// Waits until the screen starts with what `cinfo ARGUMENTS --demo` prints, as far as that fits.
+/// The screen leaves out the faint footer, to have more rows.
 #[track_caller]
 fn assert_shows(terminal: &Terminal, width: usize, arguments: &str) {
-    let printed = demo(&format!("{arguments} --width {width}")).text();
+    let print = |colour| demo(&format!("{arguments} --width {width} --color {colour}")).text();
+    let (mut printed, painted) = (print("never"), print("always"));
+    if painted.rsplit("\n\n").next().unwrap().starts_with("\x1b[2m") {
+        printed.truncate(printed.rfind("\n\n").unwrap());
+    }
     terminal.wait_until(&printed, |screen| {
         let mut lines = printed.lines().zip(screen.lines()).take(12);
         lines.all(|(printed, shown)| printed == shown.trim_end())
