@@ -4,7 +4,7 @@ use std::{cmp::Reverse, iter, sync::OnceLock};
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Job, JobState, Node, Partition, Reservation, Text, hostlist::Hostlist};
+use super::{Job, JobState, Node, Partition, Reservation, Text, Usage, hostlist::Hostlist};
 
 /// A node's position among its cluster's nodes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -26,6 +26,7 @@ pub struct Index {
     reserved: OnceLock<Vec<Vec<NodeIndex>>>,
     busy_partitions: OnceLock<HashSet<String>>,
     qos: OnceLock<HashMap<String, Vec<Text>>>,
+    pub(super) hidden_use: OnceLock<Option<HashMap<u32, Usage>>>,
 }
 
 impl Index {

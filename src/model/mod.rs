@@ -9,6 +9,7 @@ pub mod coverage;
 pub mod gpu;
 pub mod gres;
 mod hidden_accounts;
+mod hidden_use;
 mod history;
 pub mod hostlist;
 mod index;

@@ -10,6 +10,11 @@ pub fn memory_mib(tres: &str) -> Option<u64> {
     parse_mib(value(tres, "mem")?)
 }
 
+/// In the unit of a limit on it, which for memory is MiB.
+pub fn amount(tres: &str, key: &str) -> Option<u64> {
+    if key == "mem" { memory_mib(tres) } else { count(tres, key) }
+}
+
 /// The generic resources among `tres`. An untyped entry includes the typed ones of its name.
 pub fn generic(tres: &str) -> impl Iterator<Item = Entry<'_>> {
     tres.split(',').filter(|pair| pair.starts_with("gres/")).flat_map(gres::entries)

@@ -40,7 +40,8 @@ fn now_needs_the_limits_above_to_be_known_and_their_use_seen() {
     for (school, options, verdict) in [
         ("school|root||", "", "now"),
         ("school|root|gres/gpu=2|", "", "now"),
-        ("school|root|cpu=4|", "-c 4", "maybe"),
+        ("school|root|cpu=4|", "-c 4", "now"),
+        ("school|root|node=4|", "", "maybe"),
         ("school|root|cpu=2|", "-c 4", "never"),
         ("school|root||cpu=9000", "", "maybe"),
     ] {
@@ -49,6 +50,35 @@ fn now_needs_the_limits_above_to_be_known_and_their_use_seen() {
     }
     let unseen = fit(&with_accounts(&[]), "");
     assert_eq!([&unseen["verdict"], &unseen["obstacles"][0]["kind"]], ["maybe", "hidden"]);
+}
+
+fn running(account: &str, cpus: u32) -> String {
+    let held = format!("Account={account} AllocTRES=cpu={cpus},mem=1G,node=1 NumCPUs={cpus}");
+    job("91", &format!("JobState=RUNNING Reason=None Partition=other NodeList=elsewhere {held}"))
+}
+
+#[test]
+fn what_an_account_holds_is_counted_where_every_running_job_is_seen() {
+    let text = with_accounts(&[
+        "root|||",
+        "school|root|cpu=8|",
+        "acct1|school||",
+        "acct2|school||",
+        "acct3|root||",
+    ]);
+    let private_jobs = text.replace("= usage", "= jobs,usage");
+    let unseen_job = text.replacen("CPUAlloc=0", "CPUAlloc=1", 1);
+    for (text, account, options, verdict) in [
+        (&text, "acct2", "-c 2", "now"),
+        (&text, "acct2", "-c 3", "later"),
+        (&text, "acct3", "-c 3", "now"),
+        (&text, "unlisted", "-c 2", "maybe"),
+        (&private_jobs, "acct2", "-c 2", "maybe"),
+        (&unseen_job, "acct2", "-c 2", "maybe"),
+    ] {
+        let row = fit(&(running(account, 6) + text), options);
+        assert_eq!(row["verdict"], verdict, "{account} {options}: {row}");
+    }
 }
 
 #[test]
@@ -62,6 +92,8 @@ fn a_job_that_waits_for_the_limit_holds_back_any_as_large() {
         ("Account=acct3 Reason=AssocGrpCpuLimit", "-c 4", "maybe"),
     ] {
         let waiting = job("90", &format!("Partition=cpu ReqTRES=cpu=4 {changes}"));
+        // Its account is not in the table, so the school's use cannot be counted.
+        let waiting = waiting + &running("unlisted", 1);
         assert_eq!(
             fit(&(waiting + &with_accounts(&accounts)), options)["verdict"],
             verdict,

@@ -95,10 +95,8 @@ impl Charge<'_> {
 
 /// What another job gives back of a measure when it ends. It has `minutes` left to run.
 pub fn held_by(job: &Job, measure: &Measure, minutes: u64) -> u64 {
-    let amount = |name: &str| {
-        let held = job.tres.as_deref().filter(|_| job.state.holds_nodes())?;
-        if name == "mem" { tres::memory_mib(held) } else { tres::count(held, name) }
-    };
+    let amount =
+        |name| tres::amount(job.tres.as_deref().filter(|_| job.state.holds_nodes())?, name);
     match measure {
         Measure::Tres(name) => amount(name).unwrap_or(0),
         Measure::TresMinutes(name) | Measure::TresRunMinutes(name) => {

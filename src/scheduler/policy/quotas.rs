@@ -24,7 +24,7 @@ static UNUSED: Usage = Usage(Vec::new());
 /// the association. The first to set a limit decides it. Only limits on a group are also taken
 /// from the accounts above (`acct_policy_set_qos_order`, `acct_policy_job_runnable_post_select`).
 pub fn applicable<'a>(
-    cluster: &Cluster,
+    cluster: &'a Cluster,
     submitter: &Submitter,
     membership: &Membership<'a>,
 ) -> Vec<AppliedQuota<'a>> {
@@ -60,7 +60,12 @@ pub fn applicable<'a>(
         for quota in &association.quotas {
             let is_inherited = height == 0 || quota.scope == QuotaScope::Group;
             if is_inherited && !applied[..from_qos].iter().any(|set| overrides(set, quota)) {
-                applied.push(of_association(association, quota, factor));
+                let mut quota = of_association(association, quota, factor);
+                if quota.is_use_hidden {
+                    quota.usage = cluster.counted_use(association, quota.measure);
+                    quota.is_use_hidden = quota.usage.is_none();
+                }
+                applied.push(quota);
             }
         }
     }

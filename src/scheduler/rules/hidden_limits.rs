@@ -1,4 +1,4 @@
-//! The limits of accounts whose use is private (`PrivateData=usage`).
+//! The limits of accounts whose use is private (`PrivateData=usage`), and cannot be counted.
 
 use super::Case;
 use crate::{
@@ -83,10 +83,7 @@ fn names(reason: &str, measure: &Measure) -> bool {
 
 /// `None` if a pending job asks for none of it, or its record does not tell.
 fn asked_by(job: &Job, measure: &Measure) -> Option<u64> {
-    let amount = |name: &str| {
-        let asked = job.tres.as_deref()?;
-        if name == "mem" { tres::memory_mib(asked) } else { tres::count(asked, name) }
-    };
+    let amount = |name| tres::amount(job.tres.as_deref()?, name);
     let minutes = || match job.time_limit? {
         Limit::Seconds(seconds) => Some(seconds / 60),
         Limit::Unlimited => None,

@@ -32,7 +32,7 @@ fn slurmdbd_tells_the_limits_that_the_controller_hides() {
 
     let gpus = |count| format!("-p gpu --gres=gpu:a100:{count} -t 60");
     assert_eq!(obstacle(&cluster, "-t 600"), Value::Null);
-    assert_eq!(obstacle(&cluster, &gpus(2)), json!(["association_limit", false]));
+    assert_eq!(obstacle(&cluster, &gpus(2)), Value::Null);
 
     // Another account of science takes two GPUs of three, and waits for two more.
     let submit =
@@ -44,7 +44,7 @@ fn slurmdbd_tells_the_limits_that_the_controller_hides() {
     cluster.run("login", "daemon", &format!("{0}; {0}", submit(2))).text();
     cluster.wait_until("squeue -h -o %r | grep AssocGrpGRES");
     assert_eq!(obstacle(&cluster, &gpus(2)), json!(["association_limit", true]));
-    assert_eq!(obstacle(&cluster, &gpus(1)), json!(["association_limit", false]));
+    assert_eq!(obstacle(&cluster, &gpus(1)), Value::Null);
     for (count, outcome) in [(2, "AssocGrpGRES"), (1, "RUNNING")] {
         let id = cluster.user(&submit(count)).text();
         cluster.wait_until(&format!("squeue -h -j {} -o '%T %r' | grep {outcome}", id.trim()));

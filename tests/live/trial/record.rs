@@ -9,7 +9,11 @@ use crate::cluster::Cluster;
 const SHOW_ALL: &str = "date +%FT%T
     for kind in config node partition reservation job licenses assoc_mgr
     do SLURM_BITSTR_LEN=0 scontrol -a -d show $kind || :; done
-    for table in assoc qos; do echo; sacctmgr -P show $table 2>/dev/null || :; done";
+    for table in assoc qos; do echo; sacctmgr -P show $table 2>/dev/null || :; done
+    if [[ $(scontrol show config | grep ^PrivateData) == *usage* ]]; then
+        echo; sacctmgr -P show assoc users= format=Cluster,Account,User,Partition,QOS,DefaultQOS,\
+        ParentName,GrpJobs,GrpSubmit,GrpWall,GrpTRES,GrpTRESMins,GrpTRESRunMins 2>/dev/null || :
+    fi";
 
 /// A saved text of the cluster.
 #[derive(Clone, PartialEq)]

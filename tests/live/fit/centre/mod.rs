@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// Of the 200 requests, on every release.
-const RIGHT_SO_FAR: usize = 150;
+const RIGHT_SO_FAR: usize = 181;
 
 fn centre() -> Cluster {
     Cluster::shared("centre", &["--centre"], |_| ())
