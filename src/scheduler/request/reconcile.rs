@@ -12,12 +12,12 @@ pub fn reconcile(job: &mut Request) -> Checked {
     tasks_per_gpu(job)?;
     gpus_per_task(job)?;
     gpus_per_node(job)?;
-    if !job.wants_gpus() && job.cpus_per_gpu.is_some() && job.all_gres().next().is_some() {
-        return Err("--cpus-per-gpu needs GPUs");
-    }
-    if !job.wants_gpus()
-        && (job.cpus_per_gpu.is_some() || matches!(job.memory, Some(Memory::PerGpu(_))))
-    {
+    let is_per_gpu = job.cpus_per_gpu.is_some() || matches!(job.memory, Some(Memory::PerGpu(_)));
+    if is_per_gpu && !job.wants_gpus() {
+        // Slurm checks this only for a job that asks for some GRES.
+        if job.all_gres().next().is_some() {
+            return Err("--cpus-per-gpu and --mem-per-gpu need GPUs");
+        }
         job.not_understood.push("amounts for each GPU in a job without GPUs".to_owned());
     }
     if job.gpus.as_ref().is_some_and(|gpus| gpus.count < job.least_gpus()) {
