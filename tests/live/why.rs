@@ -166,7 +166,11 @@ impl Pending {
                 panic!("{context}\nset up again, it lacks fix {index}: {}", explained.row);
             };
             cluster.user(command).text();
-            explained.assert_starts(cluster, command);
+            if explained.row["fixes"][index]["starts"] == "never" {
+                assert_eq!(cluster.admin("squeue -h -n asked"), "", "after {command}");
+            } else {
+                explained.assert_starts(cluster, command);
+            }
         }
         fixes
     }

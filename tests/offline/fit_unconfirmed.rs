@@ -30,6 +30,14 @@ fn a_submit_plugin_leaves_both_now_and_never_in_doubt() {
 }
 
 #[test]
+fn a_qos_that_the_plugin_may_rename_is_not_ruled_out() {
+    let text = include_str!("../saved/site-renames-qos.txt");
+    let verdict = |text: &str| fit(text, "--uid ana -q standard -t 10")["fit"][0]["verdict"].take();
+    assert_eq!(verdict(text), "maybe");
+    assert_eq!(verdict(&text.replace("= lua", "= (null)")), "never");
+}
+
+#[test]
 fn a_first_release_snapshot_that_only_noted_a_plugin_or_a_tree_gets_no_now() {
     for (setting, touches, options) in [
         ("JobSubmitPlugins = lua", "submission", "-N 1"),

@@ -424,6 +424,15 @@ fn a_sites_plugin_may_refuse_an_update_but_not_a_release() {
 }
 
 #[test]
+fn a_fix_is_not_promised_where_only_slurms_test_knows_the_layout() {
+    let held = job("1", "Reason=JobHeldUser Priority=0 NumNodes=2-2 ReqTRES=cpu=2,mem=2G,node=2");
+    let text = site(&[node("a", ""), node("b", ""), held]);
+    let tree = text.clone() + "TopologyPlugin = topology/tree\n";
+    assert_says(&text, "1", stuck("owner"), &["scontrol release 1"], &["can start now"]);
+    assert_says(&tree, "1", stuck("owner"), &["scontrol release 1"], &["may start now"]);
+}
+
+#[test]
 fn an_array_past_a_submit_limit_is_told_the_size_that_fits() {
     let limited = sample("budget-decays").replace("MaxSubmitJobs= ", "MaxSubmitJobs=100(30) ");
     for tasks in [80, 500] {
