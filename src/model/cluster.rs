@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use jiff::Timestamp;
 
 use super::{
-    Accounting, Config, History, Job, JobState, License, Node, Partition, PriorityFactors, Records,
-    Reservation, Resources, Text,
+    Accounting, Config, Flags, History, Job, JobState, License, MemoryLimit, Node, Partition,
+    PriorityFactors, Records, Reservation, Resources, Text,
     hostlist::Hostlist,
     index::{Index, JobIndex, NodeIndex},
     natural,
@@ -218,6 +218,20 @@ impl Cluster {
     pub fn jobs_on(&self, node: NodeIndex) -> &[JobIndex] {
         let both = self.nodes.loaded().zip(self.all_jobs());
         both.map_or(&[], |(nodes, jobs)| &self.index.jobs(nodes, jobs)[node.0])
+    }
+
+    /// Whether a node's own record proves that it has no job. One that is suspended shows only in
+    /// the memory that it keeps, so the site must give every job some.
+    pub fn shows_empty(&self, node: &Node) -> bool {
+        let counts_memory = self.config.loaded().is_some_and(|config| {
+            config.selection.tracks_memory && config.default_memory != Some(MemoryLimit::PerCpu(0))
+        });
+        let in_partitions =
+            self.partitions.iter().all(|it| it.selection.is_none_or(|it| it.tracks_memory));
+        counts_memory
+            && in_partitions
+            && (node.cpus_alloc, node.mem_alloc_mib) == (0, 0)
+            && !node.status.flags.contains(Flags::COMPLETING)
     }
 
     /// What a job that is spread unevenly holds on a node, where the source tells it.

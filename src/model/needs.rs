@@ -45,6 +45,10 @@ pub struct Needs {
     pub own_jobs: bool,
     /// The viewer's accounts and QOS, where the site enforces their limits.
     pub own_limits: bool,
+    /// The jobs, if a node that is out of service still runs some.
+    pub jobs_of_draining: bool,
+    /// The jobs, unless all the nodes of these names, in lower case, are empty.
+    pub jobs_of_nodes: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -129,6 +133,11 @@ impl Needs {
     /// Whether a second round may ask for accounts and QOS.
     pub fn may_need_accounting(&self) -> bool {
         self.rules.is_some() || self.preemption || self.own_limits || self.own_jobs
+    }
+
+    /// Whether a second round may ask for every job. What is read only once must take them anyway.
+    pub fn may_need_jobs(&self) -> bool {
+        self.overlaps || self.jobs_of_draining || !self.jobs_of_nodes.is_empty()
     }
 
     /// Whether the view has what the rule of availability needs.

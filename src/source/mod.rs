@@ -33,7 +33,7 @@ pub use self::{
 use crate::{
     error::Result,
     model::{Cluster, Needs, Since, natural},
-    process::diagnostics::trace,
+    process::{diagnostics::trace, memory},
 };
 
 pub enum Source {
@@ -82,6 +82,13 @@ impl Source {
     /// The same, for what cannot span clusters.
     pub fn read(&mut self, needs: &Needs, announce: bool) -> Result<Cluster> {
         self.read_all(needs, announce)?.only()
+    }
+
+    /// Gives back the memory of earlier reads. A watch calls it in its pauses.
+    pub fn rest(&self) {
+        #[cfg(libslurm)]
+        libslurm::free_spent_replies();
+        memory::return_free_pages();
     }
 
     /// It holds past runs only with `since`.

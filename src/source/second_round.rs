@@ -1,7 +1,9 @@
 //! What is worth asking for only once the first records show that it matters.
 
+use foldhash::HashSet;
+
 use crate::model::{
-    Cluster, Job, JobScope, Needs, NodeState, OverSubscribe, PreemptType, Users, WhoseRules,
+    Cluster, Job, JobScope, Needs, Node, NodeState, OverSubscribe, PreemptType, Users, WhoseRules,
     natural,
 };
 
@@ -66,8 +68,7 @@ pub fn needs(needs: &Needs, first: &Cluster) -> Option<Needs> {
             && sharing.any(|partition| has_rivals(&partition.name)))
         .then_some(JobScope::Everywhere);
     }
-    let is_one_coming = || first.reservations.iter().any(|it| it.will_take_nodes(first.now));
-    if needs.overlaps && needs.jobs.is_none() && is_one_coming() {
+    if needs.jobs.is_none() && jobs_matter(needs, first) {
         further.jobs = Some(JobScope::Everywhere);
     }
     if needs.own_jobs && needs.jobs.is_none() {
@@ -79,10 +80,22 @@ pub fn needs(needs: &Needs, first: &Cluster) -> Option<Needs> {
     (further != Needs::default()).then_some(further)
 }
 
+/// Reading the queue holds the controller's lock on jobs, and on a busy cluster takes ten times as
+/// long as reading the nodes.
+fn jobs_matter(needs: &Needs, first: &Cluster) -> bool {
+    let named = HashSet::from_iter(&needs.jobs_of_nodes);
+    let is_named =
+        |node: &Node| !named.is_empty() && named.contains(&node.name.to_ascii_lowercase());
+    let is_draining = |node: &Node| node.state().is_out_of_service() && node.cpus_alloc > 0;
+    (needs.overlaps && first.reservations.iter().any(|it| it.will_take_nodes(first.now)))
+        || (needs.jobs_of_draining && first.nodes.iter().any(is_draining))
+        || first.nodes.iter().any(|node| is_named(node) && !first.shows_empty(node))
+}
+
 /// Whether records that seem private may all be there, which only the viewer's `AdminLevel` tells.
 fn may_be_operator(needs: &Needs, first: &Cluster) -> bool {
-    let wants_all_jobs =
-        needs.overlaps || needs.jobs.is_some_and(|scope| !matches!(scope, JobScope::User(_)));
+    let wants_all_jobs = needs.may_need_jobs()
+        || needs.jobs.is_some_and(|scope| !matches!(scope, JobScope::User(_)));
     let is_hidden = (wants_all_jobs && first.jobs_are_private())
         || (needs.reservations && first.reservations_are_private())
         || (needs.rules.is_some() && first.settings().private_usage);

@@ -24,6 +24,7 @@ pub struct Feed {
 impl Feed {
     /// The pause starts when a read ends, so a slow controller is asked less often.
     pub(super) fn next(&mut self) -> Result<Cluster> {
+        self.source.rest();
         thread::sleep(self.interval);
         self.source.read(&self.needs, false)
     }
@@ -46,8 +47,10 @@ impl Reader {
         let (requests, asked) = mpsc::channel();
         let (answers, replies) = mpsc::channel();
         let serve = move || {
+            source.rest();
             for needs in asked {
                 let _ = answers.send(Reply { read: source.read(&needs, false), needs });
+                source.rest();
             }
         };
         thread::Builder::new().spawn(serve).map_err(|error| {

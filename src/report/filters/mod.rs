@@ -171,6 +171,11 @@ impl HostSet {
         self.0.contains(&name.to_ascii_lowercase())
     }
 
+    /// In lower case, and sorted.
+    pub fn names(&self) -> Vec<String> {
+        natural::distinct(self.0.iter().cloned())
+    }
+
     /// Its name, in lower case, if it has just one.
     pub fn only(&self) -> Option<String> {
         self.0.iter().next().filter(|_| self.0.len() == 1).cloned()

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::overlaps;
 use crate::{
     error::Result,
-    model::{Cluster, JobScope, Needs, PartitionState, time::Limit},
+    model::{Cluster, Needs, PartitionState, time::Limit},
     report::{
         Report, View,
         fields::{
@@ -241,7 +241,7 @@ impl View for Problems {
         Needs {
             nodes: true,
             partitions: true,
-            jobs: self.needs_jobs().then_some(JobScope::Everywhere),
+            jobs_of_draining: self.needs_jobs(),
             reservations: true,
             overlaps: self.lists_overlaps(),
             ..Needs::default()

@@ -8,9 +8,7 @@ use std::{
 use jiff::Timestamp;
 use slurm_sys::Slurm;
 
-use super::{
-    accounting, config, jobs, licenses, nodes, partitions, priorities, request, reservations,
-};
+use super::{accounting, config, jobs, licenses, nodes, partitions, priorities, reservations};
 use crate::{
     error::{Error, Result, SlurmCode},
     model::{Cluster, Index, Job, JobScope, Needs, Origin, Records},
@@ -20,7 +18,6 @@ use crate::{
 /// Each RPC opens its own connection, and Slurm's daemons make the same calls from many threads.
 /// This host's settings stand in for the controller's where the view needs no policy.
 pub fn cluster(slurm: Slurm, needs: &Needs) -> Result<Cluster> {
-    request::free_spent_replies();
     let (now, mut warnings) = (Timestamp::now(), Vec::new());
     let load_partitions = || {
         // Done here because this thread would otherwise wait while the first RPC loads plugins.

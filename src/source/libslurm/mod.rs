@@ -21,3 +21,4 @@ mod short_conf;
 mod values;
 
 pub use reader::{Libslurm, releases};
+pub use request::free_spent_replies;

@@ -1,10 +1,6 @@
 //! What every request to the controller has in common.
 
-use std::{
-    mem,
-    sync::{Mutex, PoisonError},
-    thread,
-};
+use std::sync::{Mutex, PoisonError};
 
 use slurm_sys::Slurm;
 
@@ -32,17 +28,13 @@ pub fn show_flags(slurm: Slurm, all: bool) -> u16 {
 static SPENT_REPLIES: Mutex<Vec<Box<dyn Send>>> = Mutex::new(Vec::new());
 
 /// Freeing a large reply takes about as long as printing the view, so it is put off until the
-/// next read. Most runs exit first.
+/// next read, or the pause before it. Most runs exit first.
 pub fn free_later(reply: impl Send + 'static) {
     SPENT_REPLIES.lock().unwrap_or_else(PoisonError::into_inner).push(Box::new(reply));
 }
 
 pub fn free_spent_replies() {
-    let spent = mem::take(&mut *SPENT_REPLIES.lock().unwrap_or_else(PoisonError::into_inner));
-    if !spent.is_empty() {
-        // If no thread can be had, the closure is dropped, and so the replies are freed here.
-        let _ = thread::Builder::new().spawn(move || drop(spent));
-    }
+    SPENT_REPLIES.lock().unwrap_or_else(PoisonError::into_inner).clear();
 }
 
 /// For a record that libslurm printed, but whose text makes no sense.

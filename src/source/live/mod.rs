@@ -84,6 +84,8 @@ impl Live {
     }
 
     pub fn read(&mut self, needs: &Needs, announce: bool) -> Result<Cluster> {
+        #[cfg(libslurm)]
+        libslurm::free_spent_replies();
         let wait = Wait::new(self.timeout, announce);
         if let Some(query) = needs.history.as_ref().filter(|_| needs.is_for_cards) {
             return self.read_for_cards(needs, query, &wait);
@@ -103,6 +105,10 @@ impl Live {
             // One user's jobs must not pass for all that are on the nodes.
             if let Some(JobScope::User(_)) = further.jobs {
                 second.own_jobs = take(&mut second.jobs);
+            }
+            // Reading the jobs may show that they are private, though this host's settings deny it.
+            if let Some(config) = cluster.config.loaded_mut() {
+                config.private_jobs |= second.settings().private_jobs;
             }
             cluster.absorb(second);
             note_operator(&mut cluster);

@@ -84,7 +84,7 @@ impl Parser {
         }
         self.wants_accounting |= needs.may_need_accounting() || needs.licenses;
         needs.licenses |= self.wants_accounting;
-        if (needs.overlaps || needs.own_jobs) && needs.jobs.is_none() {
+        if (needs.may_need_jobs() || needs.own_jobs) && needs.jobs.is_none() {
             needs.jobs = Some(JobScope::Everywhere);
             self.optional.extend([Kind::Job]);
         }

@@ -179,7 +179,7 @@ fn only_needed<'t>(text: &'t str, needs: &Needs) -> Cow<'t, str> {
     else {
         return text.into();
     };
-    let has_jobs = needs.jobs.is_some() || needs.overlaps;
+    let has_jobs = needs.jobs.is_some() || needs.may_need_jobs();
     let parts = [
         (",\"accounting\":", needs.may_need_accounting()),
         (",\"jobs\":", has_jobs || needs.counts_free_gpus()),

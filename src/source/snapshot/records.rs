@@ -298,6 +298,7 @@ object! {
         hidden_accounts: bool, names_jobs: bool, only_job: Option<u32>,
         only_node: Option<String>, history: Option<HistoryQuery>, is_for_cards: bool,
         own_jobs: bool, own_limits: bool,
+        jobs_of_draining: bool, jobs_of_nodes: Vec<String>,
     }
 }
 choice! { Users for model::Users { Named(names: Vec<String>), All, } }

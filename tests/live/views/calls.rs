@@ -45,21 +45,46 @@ fn each_view_sends_one_rpc_for_each_kind_of_record() {
         ("problems", &["JOB", "NODE", "PARTITION", "RESERVATION"]),
         (FIT, &["BUILD", "JOB", "NODE", "PARTITION", "RESERVATION"]),
     ] {
-        // The controller counts a call only after it has answered, so a count may come late.
-        eventually(|| {
-            let sdiag = cluster.admin(&format!(
-                "sdiag --reset; runuser -u user1 -- cinfo {view} >/dev/null; sdiag"
-            ));
-            let total = counts(&sdiag, "by user").find(|&(user, _)| user == "user1");
-            let sent = sorted(counts(&sdiag, "by message type").filter_map(|(name, count)| {
-                let kind = name.strip_prefix("REQUEST_").filter(|name| name.contains("_INFO"))?;
-                let kind = kind.trim_end_matches("_INFO");
-                (count > 0 && kind != "STATS").then_some(kind)
-            }));
-            let is_right = sent == kinds && total == Some(("user1", kinds.len() as u64));
-            is_right.then_some(()).ok_or(format!("`cinfo {view}` sent {sent:?}, {total:?} in all"))
-        });
+        assert_sends(&cluster, view, kinds);
     }
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn the_queue_is_read_only_for_a_node_that_has_jobs() {
+    let cluster = Cluster::to_change();
+    let (of_all, of_one) =
+        (["NODE", "PARTITION", "RESERVATION"], ["NODE_INFO_SINGLE", "PARTITION", "RESERVATION"]);
+    let with_jobs = |kinds: [&'static str; 3]| [&["JOB"], &kinds[..]].concat();
+    cluster.admin("trial empty; scontrol update nodename=c2 state=drain reason=fan");
+    assert_sends(&cluster, "problems", &of_all);
+    assert_sends(&cluster, "node c1", &of_one);
+    assert_eq!(cluster.view("node c1")["jobs"], serde_json::json!([]));
+
+    cluster.user("sbatch -w c1 --mem=1G -o /dev/null --wrap 'sleep 600'").text();
+    assert_sends(&cluster, "node c1", &with_jobs(of_one));
+    assert_sends(&cluster, "problems", &of_all);
+    cluster.admin("scontrol update nodename=c1 state=drain reason=fan");
+    assert_sends(&cluster, "problems", &with_jobs(of_all));
+    // A suspended job leaves its node idle.
+    cluster.admin("squeue -h -o %A | xargs scontrol suspend");
+    assert_eq!(cluster.view("node c1")["jobs"][0]["state"], "suspended");
+}
+
+fn assert_sends(cluster: &Cluster, view: &str, kinds: &[&str]) {
+    // The controller counts a call only after it has answered, so a count may come late.
+    eventually(|| {
+        let sdiag = cluster
+            .admin(&format!("sdiag --reset; runuser -u user1 -- cinfo {view} >/dev/null; sdiag"));
+        let total = counts(&sdiag, "by user").find(|&(user, _)| user == "user1");
+        let sent = sorted(counts(&sdiag, "by message type").filter_map(|(name, count)| {
+            let kind = name.strip_prefix("REQUEST_").filter(|name| name.contains("_INFO"))?;
+            let kind = kind.trim_end_matches("_INFO");
+            (count > 0 && kind != "STATS").then_some(kind)
+        }));
+        let is_right = sent == kinds && total == Some(("user1", kinds.len() as u64));
+        is_right.then_some(()).ok_or(format!("`cinfo {view}` sent {sent:?}, {total:?} in all"))
+    });
 }
 
 #[test]

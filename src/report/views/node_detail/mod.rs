@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::overlaps;
 use crate::{
     error::{Error, Result},
-    model::{Cluster, Job, JobScope, Needs, Node, hostlist},
+    model::{Cluster, Job, Needs, Node, hostlist},
     report::{
         Report, View,
         fields::{Row, Scope, layout::Layout, table::Table, value::Value},
@@ -50,7 +50,7 @@ fn show_cards<'a>(
             report
                 .show(Block::Heading(format!("Jobs on {name}, with their totals over all nodes")));
             report.show(Block::Table(job_layout.table(jobs, scope)));
-        } else if scope.cluster.all_jobs().is_some() {
+        } else if scope.cluster.all_jobs().is_some() || scope.cluster.shows_empty(node) {
             report.note(format!("No jobs on {name}."));
         } else {
             report.note(format!("Jobs on {name}: unknown."));
@@ -60,11 +60,10 @@ fn show_cards<'a>(
 
 impl View for NodeDetail {
     fn needs(&self) -> Needs {
-        let jobs = self.lists_jobs.then_some(JobScope::Everywhere);
         Needs {
             nodes: true,
             partitions: true,
-            jobs,
+            jobs_of_nodes: if self.lists_jobs { self.hosts.names() } else { Vec::new() },
             reservations: self.lists_jobs,
             only_node: self.hosts.only(),
             ..Needs::default()
@@ -88,7 +87,8 @@ impl View for NodeDetail {
 
         let scope = Scope { cluster, partitions: &[] };
         let mut report = Report::default();
-        if self.lists_jobs {
+        let are_empty = self.lists_jobs && nodes.iter().all(|node| cluster.shows_empty(node));
+        if self.lists_jobs && !are_empty {
             report.warnings.extend(jobs_warning(cluster, "the nodes' jobs are"));
         }
         let is_here = |job: &&Job| job.state.holds_nodes() && self.hosts.meets(&job.nodes);
@@ -107,12 +107,12 @@ impl View for NodeDetail {
             );
         }
         report.add_data(table);
-        match cluster.all_jobs() {
-            Some(_) => report.add_data(Layout::<Job>::complete().table(jobs, scope)),
-            None => report.add_key(Job::KEY, Value::Unknown),
+        match are_empty || cluster.all_jobs().is_some() {
+            true => report.add_data(Layout::<Job>::complete().table(jobs, scope)),
+            false => report.add_key(Job::KEY, Value::Unknown),
         }
         if self.lists_jobs {
-            overlaps::add(&mut report, scope, |name| self.hosts.contains(name));
+            overlaps::add(&mut report, scope, |name| !are_empty && self.hosts.contains(name));
         }
         Ok(report)
     }
