@@ -33,13 +33,17 @@ pub fn weights(list: &str) -> impl Iterator<Item = (String, f64)> {
 /// Reads a size such as `500`, `187.50G` or `2GB`. MiB is the default unit.
 pub fn parse_mib(text: &str) -> Option<u64> {
     let number = text.trim_end_matches(|c: char| c.is_ascii_alphabetic());
-    let unit = text[number.len()..].to_ascii_uppercase();
-    let power = match unit.as_str() {
-        "K" | "KB" => -1,
-        "" | "M" | "MB" => 0,
-        "G" | "GB" => 1,
-        "T" | "TB" => 2,
-        "P" | "PB" => 3,
+    let unit = match text.as_bytes()[number.len()..] {
+        [] => b'M',
+        [letter] | [letter, b'B' | b'b'] => letter.to_ascii_uppercase(),
+        _ => return None,
+    };
+    let power = match unit {
+        b'K' => -1,
+        b'M' => 0,
+        b'G' => 1,
+        b'T' => 2,
+        b'P' => 3,
         _ => return None,
     };
     let plain = number.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
