@@ -436,7 +436,6 @@ functions! {
     fn slurm_strerror(c_int) -> *mut c_char;
 
     fn slurm_load_node(time_t, *mut *mut node_info_msg_t, u16) -> c_int;
-    fn slurm_load_node_single(*mut *mut node_info_msg_t, *mut c_char, u16) -> c_int;
     fn slurm_free_node_info_msg(*mut node_info_msg_t);
     fn slurm_get_select_nodeinfo(*mut dynamic_plugin_data_t, c_uint, c_uint, *mut c_void) -> c_int,
         until "24.11";

@@ -68,14 +68,6 @@ impl Slurm {
         unsafe { self.request(|reply| load(0, reply, show_flags), free) }
     }
 
-    /// The reply has no record if the node is unknown or hidden.
-    pub fn load_node(self, name: &CStr, show_flags: u16) -> Result<Reply<node_info_msg_t>, Error> {
-        let load = self.0.functions.slurm_load_node_single()?;
-        let free = self.0.functions.slurm_free_node_info_msg()?;
-        // SAFETY: a load and its partner; it only reads the name.
-        unsafe { self.request(|reply| load(reply, name.as_ptr().cast_mut(), show_flags), free) }
-    }
-
     pub fn load_partitions(self, show_flags: u16) -> Result<Reply<partition_info_msg_t>, Error> {
         let load = self.0.functions.slurm_load_partitions()?;
         let free = self.0.functions.slurm_free_partition_info_msg()?;

@@ -72,8 +72,9 @@ pub struct JobFiles {
     pub stderr: Option<Text>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub enum JobId {
+    #[default]
     Plain,
     /// One task, or all that are still pending, such as `5-99:2%10`.
     Array {

@@ -29,6 +29,8 @@ pub struct Needs {
     pub cluster_name: bool,
     /// Hidden and group-restricted partitions too, with their nodes and jobs.
     pub all: bool,
+    /// Of one user's jobs, only the ids, states and times of submission are needed.
+    pub only_job_states: bool,
     /// A live source may read only the job of this number, if there is one.
     pub only_job: Option<u32>,
     /// A live source may read only the node of this name, if there is one.
@@ -57,10 +59,18 @@ pub enum JobScope {
     Listed,
     /// Those of hidden partitions too, as they also hold nodes.
     Everywhere,
+    /// Of those, at least the ones that hold nodes.
+    OnNodes,
     /// At least those of one user id.
     User(u32),
     /// At least the one of this number, with its other tasks or components.
     Only(u32),
+}
+
+impl JobScope {
+    pub fn takes_in_hidden(self) -> bool {
+        matches!(self, Self::Everywhere | Self::OnNodes)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -105,6 +115,12 @@ impl Needs {
         Self { jobs, all: true, names_jobs: true, ..Self::default() }
     }
 
+    /// The least that tells which jobs a user has, and in what states.
+    pub fn of_user(uid: u32) -> Self {
+        let jobs = Some(JobScope::User(uid));
+        Self { jobs, all: true, only_job_states: true, ..Self::default() }
+    }
+
     /// With what is hidden too, if `--all` asks for it.
     pub fn or_all(self, all: bool) -> Self {
         Self { all: self.all || all, ..self }
@@ -135,7 +151,7 @@ impl Needs {
         self.rules.is_some() || self.preemption || self.own_limits || self.own_jobs
     }
 
-    /// Whether a second round may ask for every job. What is read only once must take them anyway.
+    /// Whether a second round may ask for the jobs on the nodes. What is read only once must take them anyway.
     pub fn may_need_jobs(&self) -> bool {
         self.overlaps || self.jobs_of_draining || !self.jobs_of_nodes.is_empty()
     }

@@ -7,6 +7,7 @@ use crate::model::{
     Text, hostlist::Hostlist, time::Limit, tres,
 };
 
+#[derive(Default)]
 pub struct PastRun {
     pub number: u32,
     pub id: JobId,

@@ -1,5 +1,7 @@
 //! What is worth asking for only once the first records show that it matters.
 
+use std::mem::take;
+
 use foldhash::HashSet;
 
 use crate::model::{
@@ -66,18 +68,32 @@ pub fn needs(needs: &Needs, first: &Cluster) -> Option<Needs> {
         further.reservations |= gpu_nodes().any(|node| node.state() == NodeState::Reserved);
         further.jobs = (needs.jobs.is_none()
             && sharing.any(|partition| has_rivals(&partition.name)))
-        .then_some(JobScope::Everywhere);
+        .then_some(JobScope::OnNodes);
     }
     if needs.jobs.is_none() && jobs_matter(needs, first) {
-        further.jobs = Some(JobScope::Everywhere);
+        further.jobs = Some(JobScope::OnNodes);
     }
-    if needs.own_jobs && needs.jobs.is_none() {
-        let own = first.viewer.as_ref().map_or(JobScope::Everywhere, |it| JobScope::User(it.uid));
-        further.jobs.get_or_insert(own);
-        further.all = needs.all || further.jobs == Some(own);
+    if let Some(viewer) = first.viewer.as_ref().filter(|_| needs.own_jobs && needs.jobs.is_none()) {
+        further.only_job_states = further.jobs.is_none();
+        further.all = needs.all || further.only_job_states;
+        further.jobs =
+            Some(further.jobs.map_or(JobScope::User(viewer.uid), |_| JobScope::Everywhere));
     }
     further.reservations &= !needs.reservations;
     (further != Needs::default()).then_some(further)
+}
+
+/// Adds the `second` records, which were read for `further`.
+pub fn absorb(first: &mut Cluster, further: &Needs, mut second: Cluster) {
+    // One user's jobs must not pass for all that are on the nodes.
+    if let Some(JobScope::User(_)) = further.jobs {
+        second.own_jobs = take(&mut second.jobs);
+    }
+    // Reading the jobs may show that they are private, though this host's settings deny it.
+    if let Some(config) = first.config.loaded_mut() {
+        config.private_jobs |= second.settings().private_jobs;
+    }
+    first.absorb(second);
 }
 
 /// Reading the queue holds the controller's lock on jobs, and on a busy cluster takes ten times as

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     error::Result,
-    model::{Cluster, Needs, Origin, Text},
+    model::{Cluster, Needs, Origin, Records, Text},
     process::diagnostics::trace,
 };
 
@@ -47,7 +47,7 @@ impl Shared {
             Err("it is no snapshot of a live cluster".to_owned())
         } else if let Some(complaint) = age::of_snapshot(cluster.now, self.file.max_age) {
             Err(complaint)
-        } else if needs.jobs.is_some() && cluster.all_jobs().is_none() {
+        } else if cluster.jobs != Records::NotAsked && cluster.all_jobs().is_none() {
             Err("it holds only its author's jobs".to_owned())
         } else if cluster.name != self.local_name() {
             Err("it is of another cluster".to_owned())

@@ -220,7 +220,7 @@ fn free_in_all(all: &NodeTotals) -> String {
 /// `None` if the input does not say who is asking, or may lack their jobs.
 fn own_jobs(cluster: &Cluster) -> Option<String> {
     let viewer = Submitter::viewer(cluster);
-    let is_whole = cluster.all_jobs().is_some() || cluster.is_author(viewer.uid);
+    let is_whole = !cluster.jobs_are_private() || cluster.is_author(viewer.uid);
     let jobs = cluster.own_jobs.loaded().or(cluster.jobs.loaded());
     let jobs = jobs.filter(|_| viewer.uid.is_some() && is_whole)?.iter();
     let own =

@@ -14,8 +14,8 @@ use super::{
 use crate::{
     error::Result,
     model::{
-        ExitStatus, Job, JobFiles, JobId, JobScope, JobState, Needs, ResourceRecord, Resources,
-        Sharing, Submission, Text, time::Limit,
+        ExitStatus, Interner, Job, JobFiles, JobId, JobScope, JobState, Needs, ResourceRecord,
+        Resources, Sharing, Submission, Text, time::Limit,
     },
     process::diagnostics::timed,
     source::job_memory,
@@ -24,21 +24,16 @@ use crate::{
 type RawJob<'r> = Record<'r, slurm_job_info_t>;
 
 pub fn load(slurm: Slurm, scope: JobScope, needs: &Needs) -> Result<Vec<Job>> {
-    let flags = show_flags(slurm, needs.all || scope == JobScope::Everywhere);
+    let flags = show_flags(slurm, needs.all || scope.takes_in_hidden());
     let unknown_job = slurm.constants().ESLURM_INVALID_JOB_ID;
     if let JobScope::Only(number) = scope {
         let reply = send("jobs", || unless(unknown_job, slurm.load_job(number, flags)))?;
         return reply.map_or(Ok(Vec::new()), |reply| copy(slurm, &reply, needs));
     }
-    let one = needs
-        .only_job
-        .map(|number| send("jobs", || unless(unknown_job, slurm.load_job(number, flags))));
-    // If there is no such job, all are loaded, to suggest the id that was meant.
-    let reply = match (one.transpose()?.flatten(), scope) {
-        (Some(reply), _) => reply,
-        (None, JobScope::Listed) if !needs.nodes => return list(slurm, flags, needs),
-        (None, JobScope::User(uid)) => send("jobs", || slurm.load_user_jobs(uid, flags))?,
-        (None, _) => send("jobs", || slurm.load_jobs(0, flags))?,
+    let reply = match scope {
+        JobScope::Listed if !needs.nodes => return list(slurm, flags, needs),
+        JobScope::User(uid) => send("jobs", || slurm.load_user_jobs(uid, flags))?,
+        _ => send("jobs", || slurm.load_jobs(0, flags))?,
     };
     let jobs = copy(slurm, &reply, needs);
     free_later(reply);
@@ -71,6 +66,7 @@ fn copy(slurm: Slurm, reply: &Reply<job_info_msg_t>, needs: &Needs) -> Result<Ve
         slurm,
         with_submissions: needs.policy,
         strings: Strings::default(),
+        default_logs: Interner::default(),
         states: ByCode::new(),
         reasons: ByCode::new(),
     };
@@ -79,7 +75,9 @@ fn copy(slurm: Slurm, reply: &Reply<job_info_msg_t>, needs: &Needs) -> Result<Ve
     timed("copy the jobs", || -> Result<()> {
         // Id 0 marks a federation's copy of a job that is listed already.
         for raw in records.filter(|raw| raw.job_id() != 0) {
-            jobs.push(copier.job(raw)?);
+            if needs.jobs != Some(JobScope::OnNodes) || copier.holds_nodes(raw)? {
+                jobs.push(copier.job(raw)?);
+            }
         }
         Ok(())
     })?;
@@ -90,14 +88,14 @@ struct Copier {
     slurm: Slurm,
     with_submissions: bool,
     strings: Strings,
+    default_logs: Interner,
     states: ByCode<Text>,
     reasons: ByCode<Option<Text>>,
 }
 
 impl Copier {
     fn job(&mut self, raw: RawJob) -> Result<Job, sys::Error> {
-        let state_word = || self.slurm.job_state(raw.job_state()).map(Text::from);
-        let slurm_state = self.states.get(raw.job_state(), state_word)?;
+        let slurm_state = self.slurm_state(raw)?;
         let reason = self.reason(raw)?;
         let reservation = self.strings.share(raw.resv_name());
         let state = JobState::of(&slurm_state, reason.as_deref(), reservation.is_some());
@@ -133,11 +131,14 @@ impl Copier {
             needs_submission.then(|| Box::new(submission(raw, &requested, node_count, strings)));
         let id = id(raw)?;
         let default_log = (raw.batch_flag() != 0).then(|| id.default_log());
-        let stdout = strings.share(raw.std_out()).or_else(|| default_log.map(Text::from));
+        let stdout = strings
+            .share(raw.std_out())
+            .or_else(|| default_log.map(|name| self.default_logs.share(name)));
         Ok(Job {
             number: raw.job_id(),
             id,
-            name: strings.share(raw.name()).unwrap_or_default(),
+            // Few jobs share a name, so to look for one would cost more than it saves.
+            name: Text::from(string(raw.name())),
             user: strings.user(raw.user_id()),
             uid: Some(raw.user_id()),
             account: strings.share(raw.account()),
@@ -178,6 +179,14 @@ impl Copier {
             },
             run: None,
         })
+    }
+
+    fn slurm_state(&mut self, raw: RawJob) -> Result<Text, sys::Error> {
+        self.states.get(raw.job_state(), || self.slurm.job_state(raw.job_state()).map(Text::from))
+    }
+
+    fn holds_nodes(&mut self, raw: RawJob) -> Result<bool, sys::Error> {
+        Ok(JobState::of(&self.slurm_state(raw)?, None, false).holds_nodes())
     }
 
     fn reason(&mut self, raw: RawJob) -> Result<Option<Text>, sys::Error> {

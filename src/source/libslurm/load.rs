@@ -39,13 +39,10 @@ pub fn cluster(slurm: Slurm, needs: &Needs) -> Result<Cluster> {
             start(scope, needs.accounting.is_some(), move || accounting::load(slurm, needs));
         let licenses = start(scope, needs.licenses, move || licenses::load(slurm));
         let priorities = start(scope, needs.priority_factors, move || priorities::load(slurm));
-        let only_node = needs.only_node.as_deref();
-        let one_node = only_node.map(|name| nodes::request_one(slurm, name, needs)).transpose()?;
-        let (nodes, only_node) = match one_node.flatten() {
-            Some(reply) => (Some(reply), only_node),
-            // If there is no such node, all are loaded, to suggest the name that was meant.
-            None => (needs.nodes.then(|| nodes::request_all(slurm, needs)).transpose()?, None),
-        };
+        let nodes = needs.nodes.then(|| nodes::request(slurm, needs)).transpose()?;
+        // If there is no such node, all are copied, to suggest the name that was meant.
+        let is_there = |name: &&str| nodes.as_ref().is_some_and(|reply| nodes::has(reply, name));
+        let only_node = needs.only_node.as_deref().filter(is_there);
 
         let (partitions, of_nodes) = match partitions() {
             Ok(Some((of_nodes, listed))) => {
@@ -65,7 +62,7 @@ pub fn cluster(slurm: Slurm, needs: &Needs) -> Result<Cluster> {
             }
             Err(error) => return Err(error),
         };
-        let nodes = nodes.map(|reply| nodes::copy(slurm, reply, of_nodes));
+        let nodes = nodes.map(|reply| nodes::copy(slurm, reply, of_nodes, only_node));
         let (nodes, jobs) = (nodes.transpose()?, jobs()?);
         let may_be_private = jobs.as_ref().is_some_and(|jobs| are_all_own(jobs, needs));
         Ok(Cluster {
@@ -101,8 +98,7 @@ pub fn cluster(slurm: Slurm, needs: &Needs) -> Result<Cluster> {
 /// Whether a read of everyone's jobs found only the viewer's. They may then be private, whatever
 /// this host's slurm.conf says.
 fn are_all_own(jobs: &[Job], needs: &Needs) -> bool {
-    let is_narrow = needs.only_job.is_some()
-        || matches!(needs.jobs, Some(JobScope::User(_) | JobScope::Only(_)));
+    let is_narrow = matches!(needs.jobs, Some(JobScope::User(_) | JobScope::Only(_)));
     let own = Some(users::own_uid());
     !is_narrow && jobs.iter().all(|job| job.uid == own)
 }

@@ -1,6 +1,6 @@
 //! `node_info_msg_t` to [`Node`]s.
 
-use std::{ffi::CString, sync::Arc};
+use std::sync::Arc;
 
 use slurm_sys::{self as sys, Record, Reply, Slurm, node_info_msg_t, node_info_t};
 
@@ -15,32 +15,24 @@ use crate::{
     source::node_partitions::NodePartitions,
 };
 
-pub fn request_all(slurm: Slurm, needs: &Needs) -> Result<Reply<node_info_msg_t>> {
-    send("nodes", || slurm.load_nodes(flags(slurm, needs)))
-}
-
-/// `None` unless the controller shows a node of exactly this name.
-pub fn request_one(
-    slurm: Slurm,
-    name: &str,
-    needs: &Needs,
-) -> Result<Option<Reply<node_info_msg_t>>> {
-    let Ok(c_name) = CString::new(name) else { return Ok(None) };
-    let reply = send("nodes", || slurm.load_node(&c_name, flags(slurm, needs)))?;
-    // The controller also matches a node's NodeHostName, which is not what was asked for.
-    let is_found = reply.record().node_array().any(|raw| raw.name() == Some(&c_name));
-    Ok(is_found.then_some(reply))
-}
-
-fn flags(slurm: Slurm, needs: &Needs) -> u16 {
+/// The RPC for a single node is of no use: it leaves out the sums of what is allocated, and so
+/// gives those of the last time that anyone read all nodes (`_slurm_rpc_dump_node_single`).
+pub fn request(slurm: Slurm, needs: &Needs) -> Result<Reply<node_info_msg_t>> {
     // SHOW_DETAIL brings GresUsed, and SHOW_MIXED the MIXED state.
-    show_flags(slurm, needs.all) | slurm.constants().SHOW_DETAIL | slurm.constants().SHOW_MIXED
+    let details = slurm.constants().SHOW_DETAIL | slurm.constants().SHOW_MIXED;
+    send("nodes", || slurm.load_nodes(show_flags(slurm, needs.all) | details))
+}
+
+pub fn has(reply: &Reply<node_info_msg_t>, name: &str) -> bool {
+    let mut names = reply.record().node_array().filter_map(|raw| raw.name());
+    names.any(|other| other.to_bytes() == name.as_bytes())
 }
 
 pub fn copy(
     slurm: Slurm,
     reply: Reply<node_info_msg_t>,
     partitions: NodePartitions,
+    only: Option<&str>,
 ) -> Result<Vec<Node>> {
     let mut copier = Copier {
         slurm,
@@ -54,7 +46,7 @@ pub fn copy(
     timed("copy the nodes", || -> Result<()> {
         for raw in slots {
             // Hidden, future and deleted nodes leave their slots without a name.
-            if let Some(name) = text(raw.name()) {
+            if let Some(name) = text(raw.name()).filter(|name| only.is_none_or(|it| it == name)) {
                 nodes.push(copier.node(&name, raw)?);
             }
         }

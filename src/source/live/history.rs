@@ -5,8 +5,7 @@ use super::Live;
 use crate::{
     error::{Error, Result},
     model::{
-        Cluster, History, HistoryQuery, Job, JobScope, JobState, Needs, Outcome, Records, Since,
-        WhoseRules,
+        Cluster, History, HistoryQuery, Job, JobState, Needs, Outcome, Records, Since, WhoseRules,
     },
     process::diagnostics::timed,
     source::{job_log, sacct::sstat, users, wait::Wait},
@@ -122,8 +121,7 @@ impl Live {
     /// The viewer's jobs in the queue, and any later ones that have left it.
     fn own_jobs(&mut self, wait: &Wait) -> Result<Cluster> {
         let uid = users::own_uid();
-        let needs = Needs { jobs: Some(JobScope::User(uid)), all: true, ..Needs::default() };
-        let mut cluster = self.read_first(&needs, wait)?;
+        let mut cluster = self.read_first(&Needs::of_user(uid), wait)?;
         let submitted = cluster
             .jobs
             .iter()

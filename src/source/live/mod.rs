@@ -1,8 +1,9 @@
 //! Chooses the back end that reads one live cluster.
 
 mod history;
+mod narrow;
 
-use std::{env, mem::take, path::Path, time::Duration};
+use std::{env, path::Path, time::Duration};
 
 #[cfg(libslurm)]
 use super::libslurm::{self, Libslurm};
@@ -17,7 +18,7 @@ use super::{
 };
 use crate::{
     error::{Error, NO_ACCOUNTING, Result, WITHOUT_SLURM},
-    model::{Cluster, HistoryQuery, Job, JobScope, Needs, Since, Text},
+    model::{Cluster, HistoryQuery, Job, Needs, Since, Text},
     process::diagnostics::{trace, warn},
 };
 
@@ -90,27 +91,26 @@ impl Live {
         if let Some(query) = needs.history.as_ref().filter(|_| needs.is_for_cards) {
             return self.read_for_cards(needs, query, &wait);
         }
-        let first = self.read_first(needs, &wait)?;
-        let mut cluster = self.read_second(first, needs, &wait)?;
+        match self.read_narrowly(needs, &wait)? {
+            Some(cluster) => Ok(cluster),
+            None => self.read_rounds(needs, &wait),
+        }
+    }
+
+    fn read_rounds(&mut self, needs: &Needs, wait: &Wait) -> Result<Cluster> {
+        let first = self.read_first(needs, wait)?;
+        let mut cluster = self.read_second(first, needs, wait)?;
         // It comes last, as a slow slurmdbd may use up the time.
         if let Some(query) = &needs.history {
-            self.add_history(&mut cluster, query, &wait);
+            self.add_history(&mut cluster, query, wait);
         }
         Ok(cluster)
     }
 
     fn read_second(&mut self, mut cluster: Cluster, needs: &Needs, wait: &Wait) -> Result<Cluster> {
         if let Some(further) = second_round::needs(needs, &cluster) {
-            let mut second = self.reader.read(&further, wait)?;
-            // One user's jobs must not pass for all that are on the nodes.
-            if let Some(JobScope::User(_)) = further.jobs {
-                second.own_jobs = take(&mut second.jobs);
-            }
-            // Reading the jobs may show that they are private, though this host's settings deny it.
-            if let Some(config) = cluster.config.loaded_mut() {
-                config.private_jobs |= second.settings().private_jobs;
-            }
-            cluster.absorb(second);
+            let second = self.reader.read(&further, wait)?;
+            second_round::absorb(&mut cluster, &further, second);
             note_operator(&mut cluster);
         }
         Ok(cluster)

@@ -29,6 +29,10 @@ pub fn check(cluster: &mut Cluster) -> Result<(), String> {
     keep_each_once(&mut cluster.partitions, "partition", |partition| partition.name.clone())?;
     keep_each_once(&mut cluster.reservations, "reservation", |it| it.name.clone())?;
     keep_each_once(&mut cluster.licenses, "licence", |license| license.name.clone())?;
+    check_jobs(cluster)
+}
+
+pub fn check_jobs(cluster: &mut Cluster) -> Result<(), String> {
     keep_each_once(&mut cluster.jobs, "job", |job| job.number)?;
     let reserved = cluster.reservations.iter().map(|reservation| reservation.nodes.len()).sum();
     check_hostlists(reserved + names_in_jobs(cluster), reserved)

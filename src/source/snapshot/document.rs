@@ -1,8 +1,6 @@
 //! A snapshot as JSON: its version, its parts, and what makes one unfit to read.
 
-use std::borrow::Cow;
-
-use memchr::{memchr, memmem};
+use memchr::memmem;
 use serde::{Deserialize, Serialize};
 use serde_json::{Deserializer, error::Category};
 
@@ -15,13 +13,12 @@ use super::{
     stored::{Stores, Str, is_default},
     whole::Snapshot,
 };
-use crate::model::{Cluster, Index, Needs, Records};
+use crate::model::{Cluster, Index, Records};
 
 /// It rises only when an older cinfo would misread a newer snapshot.
 const VERSION: u64 = 1;
 
 const FIRST_KEY: &str = "\"cinfo_snapshot\"";
-const END: &str = ",\"complete\":true}";
 
 /// A kind of record is `null` if the source lacked it, or if it is `withheld`.
 #[derive(Serialize, Deserialize)]
@@ -43,7 +40,7 @@ pub struct Document {
     nodes: Option<Vec<Node>>,
     reservations: Option<Vec<Reservation>>,
     licenses: Option<Vec<License>>,
-    // The large parts come last, in the order of `only_needed`.
+    // The large parts come last, in the order that `partial` expects.
     accounting: Option<Accounting>,
     jobs: Option<Vec<Job>>,
     priority_factors: Option<Vec<PriorityFactors>>,
@@ -138,9 +135,8 @@ pub fn is_snapshot(text: &str) -> bool {
     FIRST_KEY.starts_with(keys) || memmem::find(keys.as_bytes(), FIRST_KEY.as_bytes()).is_some()
 }
 
-/// The one or more snapshots in `text`. With `needs`, they may lack other records.
-/// The error says why they cannot be used.
-pub fn parse(text: &str, needs: Option<&Needs>) -> Result<Vec<Snapshot>, String> {
+/// Decodes every part of each snapshot in `text`.
+pub fn parse(text: &str) -> Result<Vec<Snapshot>, String> {
     #[derive(Deserialize)]
     struct Version {
         cinfo_snapshot: u64,
@@ -151,8 +147,7 @@ pub fn parse(text: &str, needs: Option<&Needs>) -> Result<Vec<Snapshot>, String>
             "the snapshot is of version {version}, and this cinfo reads up to {VERSION}; upgrade cinfo"
         )),
     };
-    let shortened = needs.map_or(text.into(), |needs| only_needed(text, needs));
-    let documents = Deserializer::from_str(&shortened).into_iter().map(|document| {
+    let documents = Deserializer::from_str(text).into_iter().map(|document| {
         let document: Document = document.or_else(|error| {
             // A newer version may have changed any type.
             for version in Deserializer::from_str(text).into_iter::<Version>().map_while(Result::ok)
@@ -168,30 +163,4 @@ pub fn parse(text: &str, needs: Option<&Needs>) -> Result<Vec<Snapshot>, String>
         document.load().map_err(|why| format!("the snapshot is not valid: {why}"))
     });
     documents.collect()
-}
-
-/// Merely to pass over a large part would take the parser half as long as to decode it. So those that
-/// the view cannot need are cut out, if the snapshot is just as it was written.
-fn only_needed<'t>(text: &'t str, needs: &Needs) -> Cow<'t, str> {
-    let line = text.trim_end();
-    let Some(mut rest) =
-        line.strip_suffix(END).filter(|_| memchr(b'\n', line.as_bytes()).is_none())
-    else {
-        return text.into();
-    };
-    let has_jobs = needs.jobs.is_some() || needs.may_need_jobs();
-    let parts = [
-        (",\"accounting\":", needs.may_need_accounting()),
-        (",\"jobs\":", has_jobs || needs.counts_free_gpus()),
-        (",\"priority_factors\":", needs.rules.is_some()),
-        (",\"history\":", has_jobs || needs.history.is_some()),
-    ];
-    let (mut kept, mut is_kept) = (String::new(), true);
-    for (key, is_needed) in parts {
-        // No record before a part has its key, and in a string the quotes would be escaped.
-        let Some(start) = memmem::find(rest.as_bytes(), key.as_bytes()) else { continue };
-        kept += if is_kept { &rest[..start] } else { "" };
-        (rest, is_kept) = (&rest[start..], is_needed);
-    }
-    (kept + if is_kept { rest } else { "" } + END).into()
 }

@@ -297,12 +297,14 @@ object! {
         all: bool, rules: Option<WhoseRules>, preemption: bool, overlaps: bool,
         hidden_accounts: bool, names_jobs: bool, only_job: Option<u32>,
         only_node: Option<String>, history: Option<HistoryQuery>, is_for_cards: bool,
-        own_jobs: bool, own_limits: bool,
+        own_jobs: bool, own_limits: bool, only_job_states: bool,
         jobs_of_draining: bool, jobs_of_nodes: Vec<String>,
     }
 }
 choice! { Users for model::Users { Named(names: Vec<String>), All, } }
-choice! { JobScope for model::JobScope { Listed, Everywhere, User(uid: u32), Only(number: u32), } }
+choice! {
+    JobScope for model::JobScope { Listed, Everywhere, OnNodes, User(uid: u32), Only(number: u32), }
+}
 object! {
     HistoryQuery for model::HistoryQuery {}
     optional {

@@ -60,7 +60,7 @@ impl Snapshot {
             further.accounting = None;
             further.licenses = true;
         }
-        cluster.absorb(self.take(&further));
+        second_round::absorb(&mut cluster, &further, self.take(&further));
         cluster
     }
 
@@ -118,7 +118,7 @@ pub fn leave_out_partitions(cluster: &mut Cluster, unlisted: &[Text], needs: &Ne
         });
     }
     if let Some(jobs) = cluster.jobs.loaded_mut()
-        && needs.jobs != Some(JobScope::Everywhere)
+        && !needs.jobs.is_some_and(JobScope::takes_in_hidden)
     {
         jobs.retain(|job| {
             job.partitions.is_empty() || job.partitions.iter().any(|name| is_shown(&name))

@@ -6,6 +6,7 @@ use crate::{
     cluster::Cluster,
     patience::eventually,
     reading::{BACKENDS, FIT, VIEWS, number, sorted},
+    snapshots::WITHOUT_PATHS,
 };
 
 /// The `NAME ( id) count:N` lines of one of sdiag's lists.
@@ -25,13 +26,14 @@ fn each_view_sends_one_rpc_for_each_kind_of_record() {
     for (view, kinds) in [
         ("", &["NODE", "PARTITION"][..]),
         ("-strudel", &["NODE", "PARTITION"]),
-        ("overview", &["NODE", "PARTITION"]),
+        ("overview", &["JOB_USER", "NODE", "PARTITION", "RESERVATION"]),
+        ("overview --json", &["NODE", "PARTITION"]),
         ("who", &["JOB"]),
         ("reservations", &["BUILD", "JOB", "RESERVATION"]),
         ("reservations --names", &["BUILD", "RESERVATION"]),
         ("node c[1-2]", &["JOB", "NODE", "PARTITION", "RESERVATION"]),
-        ("node c1", &["JOB", "NODE_INFO_SINGLE", "PARTITION", "RESERVATION"]),
-        ("-w c1", &["NODE_INFO_SINGLE", "PARTITION"]),
+        ("node c1", &["JOB", "NODE", "PARTITION", "RESERVATION"]),
+        ("-w c1", &["NODE", "PARTITION"]),
         ("jobs 1", &["JOB_INFO_SINGLE"]),
         ("gpus", &["JOB", "NODE", "PARTITION"]),
         ("partitions", &["JOB", "NODE", "PARTITION"]),
@@ -53,37 +55,92 @@ fn each_view_sends_one_rpc_for_each_kind_of_record() {
 #[ignore = "needs a cluster"]
 fn the_queue_is_read_only_for_a_node_that_has_jobs() {
     let cluster = Cluster::to_change();
-    let (of_all, of_one) =
-        (["NODE", "PARTITION", "RESERVATION"], ["NODE_INFO_SINGLE", "PARTITION", "RESERVATION"]);
-    let with_jobs = |kinds: [&'static str; 3]| [&["JOB"], &kinds[..]].concat();
+    let without_jobs = ["NODE", "PARTITION", "RESERVATION"];
+    let with_jobs = ["JOB", "NODE", "PARTITION", "RESERVATION"];
     cluster.admin("trial empty; scontrol update nodename=c2 state=drain reason=fan");
-    assert_sends(&cluster, "problems", &of_all);
-    assert_sends(&cluster, "node c1", &of_one);
+    assert_sends(&cluster, "problems", &without_jobs);
+    assert_sends(&cluster, "node c1", &without_jobs);
     assert_eq!(cluster.view("node c1")["jobs"], serde_json::json!([]));
 
-    cluster.user("sbatch -w c1 --mem=1G -o /dev/null --wrap 'sleep 600'").text();
-    assert_sends(&cluster, "node c1", &with_jobs(of_one));
-    assert_sends(&cluster, "problems", &of_all);
+    cluster.admin(
+        "runuser -u user2 -- sbatch -w c1 --mem=1G -D /tmp -o /dev/null --wrap 'sleep 600'
+         until squeue -h -t running | grep -q .; do sleep 0.1; done",
+    );
+    // Slurm's RPC for one node would still show it empty.
+    assert_eq!(cluster.user("cinfo -w c1 --json").json()["nodes"][0]["mem_alloc_mib"], 1024);
+    assert_sends(&cluster, "node c1", &with_jobs);
+    assert_sends(&cluster, "problems", &without_jobs);
     cluster.admin("scontrol update nodename=c1 state=drain reason=fan");
-    assert_sends(&cluster, "problems", &with_jobs(of_all));
+    assert_sends(&cluster, "problems", &with_jobs);
     // A suspended job leaves its node idle.
     cluster.admin("squeue -h -o %A | xargs scontrol suspend");
     assert_eq!(cluster.view("node c1")["jobs"][0]["state"], "suspended");
 }
 
+#[test]
+#[ignore = "needs a cluster"]
+fn why_and_job_read_the_queue_only_for_a_job_that_waits() {
+    let cluster = Cluster::loaded();
+    let [running, waiting] =
+        ["part", "resources"].map(|name| cluster.count(&format!("squeue -h -n {name} -o %A")));
+    assert_eq!(sent(&cluster, "user3", "why"), ["JOB_USER"]);
+    assert_eq!(sent(&cluster, "user3", "job"), ["JOB_USER"]);
+    assert_eq!(sent(&cluster, "user1", "why -u user3"), ["BUILD", "JOB_USER"]);
+    for view in ["why", "job"] {
+        assert_sends(&cluster, &format!("{view} {running}"), &["JOB_INFO_SINGLE"]);
+        let all = ["BUILD", "JOB", "JOB_INFO_SINGLE", "NODE", "PARTITION", "RESERVATION"];
+        assert_sends(&cluster, &format!("{view} {waiting}"), &all);
+    }
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn the_fallback_loads_the_queue_only_for_a_user_with_many_jobs() {
+    let cluster = Cluster::to_change();
+    let of_jobs = |user, view: &str| {
+        let mut kinds = sent(&cluster, user, &format!("{view} --backend scontrol"));
+        kinds.retain(|kind| kind.starts_with("JOB"));
+        kinds
+    };
+    let job = cluster.count("squeue -h -n part -o %A");
+    for view in ["jobs", "job", "why"] {
+        assert_eq!(of_jobs("user1", &format!("{view} {job}")), ["JOB_INFO_SINGLE"]);
+    }
+    assert_eq!(of_jobs("user1", "jobs --me"), ["JOB_INFO_SINGLE", "JOB_USER"]);
+    for view in ["jobs --me", "why", "job"] {
+        assert_eq!(of_jobs("user3", view), ["JOB_USER"]);
+    }
+    cluster.user("for _ in {1..20}; do sbatch --hold --wrap true; done").text();
+    assert_eq!(of_jobs("user1", "overview"), ["JOB_USER"]);
+    assert_eq!(of_jobs("user1", "jobs --me"), ["JOB", "JOB_USER"]);
+    cluster.view("jobs --me");
+}
+
+/// The kinds of record that `user` asks for with a view, and how many RPCs that takes.
+fn calls(cluster: &Cluster, user: &str, view: &str) -> (Vec<String>, u64) {
+    // The controller counts a call only after it has answered.
+    let sdiag = cluster.admin(&format!(
+        "sdiag --reset; runuser -u {user} -- cinfo {view} >/dev/null || (($? == 3)); sleep 0.3; sdiag"
+    ));
+    let kinds = sorted(counts(&sdiag, "by message type").filter_map(|(name, count)| {
+        let kind = name.strip_prefix("REQUEST_").filter(|name| name.contains("_INFO"))?;
+        let kind = kind.trim_end_matches("_INFO");
+        (count > 0 && kind != "STATS").then_some(kind)
+    }));
+    let total = counts(&sdiag, "by user").find(|&(name, _)| name == user);
+    (kinds.into_iter().map(str::to_owned).collect(), total.map_or(0, |(_, count)| count))
+}
+
+fn sent(cluster: &Cluster, user: &str, view: &str) -> Vec<String> {
+    calls(cluster, user, view).0
+}
+
+/// One RPC for each of `kinds`, and no other.
 fn assert_sends(cluster: &Cluster, view: &str, kinds: &[&str]) {
-    // The controller counts a call only after it has answered, so a count may come late.
     eventually(|| {
-        let sdiag = cluster
-            .admin(&format!("sdiag --reset; runuser -u user1 -- cinfo {view} >/dev/null; sdiag"));
-        let total = counts(&sdiag, "by user").find(|&(user, _)| user == "user1");
-        let sent = sorted(counts(&sdiag, "by message type").filter_map(|(name, count)| {
-            let kind = name.strip_prefix("REQUEST_").filter(|name| name.contains("_INFO"))?;
-            let kind = kind.trim_end_matches("_INFO");
-            (count > 0 && kind != "STATS").then_some(kind)
-        }));
-        let is_right = sent == kinds && total == Some(("user1", kinds.len() as u64));
-        is_right.then_some(()).ok_or(format!("`cinfo {view}` sent {sent:?}, {total:?} in all"))
+        let (sent, total) = calls(cluster, "user1", view);
+        let is_right = sent == kinds && total == kinds.len() as u64;
+        is_right.then_some(()).ok_or(format!("`cinfo {view}` sent {sent:?}, {total} in all"))
     });
 }
 
@@ -98,9 +155,23 @@ fn a_read_of_one_record_prints_what_a_read_of_all_does() {
     let (array, leader) = (id("throttled", "ArrayJobID"), id("het", "HetJobID"));
     let jobs = [id("full", "JobID"), array, id("throttled", "JobID"), leader, leader + 1];
     let ids = jobs.map(|id| id.to_string()).into_iter();
-    // The scontrol back end reads every record.
     for id in ids.chain([format!("{array}_2"), format!("{leader}+1")]) {
-        assert_ne!(cluster.view(&format!("jobs {id}"))["jobs"][0], Value::Null, "{id}");
+        // With two ids, every record is read.
+        let narrow = BACKENDS.map(|name| format!("cinfo jobs {id} --json --backend {name}"));
+        let jobs =
+            cluster.agreed(&[&narrow[..], &[format!("cinfo jobs {id} 9999 --json")]].concat());
+        assert_ne!(jobs["jobs"][0], Value::Null, "{id}");
+    }
+    for user in ["user1", "user2", "user3"] {
+        // The same goes for two users.
+        let narrow = BACKENDS.map(|name| format!("cinfo jobs -u {user} --json --backend {name}"));
+        cluster.agreed(&[&narrow[..], &[format!("cinfo jobs -u {user},user4 --json")]].concat());
+        let [ours, theirs] = BACKENDS.map(|name| {
+            cluster.admin(&format!(
+                "runuser -u {user} -- cinfo overview --backend {name} | grep '^You'"
+            ))
+        });
+        assert_eq!(ours, theirs);
     }
     for node in ["c2", "C2", "g4", "orphan1", "hidden1 --all"] {
         assert_ne!(cluster.view(&format!("-w {node}"))["nodes"][0], Value::Null, "{node}");
@@ -185,18 +256,23 @@ fn a_fresh_shared_snapshot_spares_the_controller_and_no_other_is_used() {
     let views = ["", "overview", "node c1", "gpus", "partitions", "jobs", "who", "problems"];
     let run = |file: &str, view: &str| format!("CINFO_SNAPSHOT=/tmp/{file} cinfo {view} --json");
     for view in views {
-        cluster.agreed(&[format!("cinfo {view} --json"), run("fresh", view)]);
+        let commands = [format!("cinfo {view} --json"), run("fresh", view)];
+        cluster.agreed(&commands.map(|command| format!("{command} | jq '{WITHOUT_PATHS}'")));
     }
     // scontrol's one call shows that the count works.
     let all = views.map(|view| run("fresh", view)).join("; ");
     eventually(|| {
-        let script = format!("{all}; scontrol show reservation");
+        let script =
+            format!("{all}; CINFO_SNAPSHOT=/tmp/fresh cinfo overview; scontrol show reservation");
         let sdiag = cluster.admin(&format!(
             "sdiag --reset; runuser -u user1 -- bash -ec '{script}' >/dev/null; sdiag"
         ));
         let sent = counts(&sdiag, "by user").find(|&(user, _)| user == "user1");
         (sent == Some(("user1", 1))).then_some(()).ok_or(format!("sent {sent:?}"))
     });
+    let [live, shared] = ["", "CINFO_SNAPSHOT=/tmp/fresh"]
+        .map(|file| cluster.user(&format!("{file} cinfo overview | grep '^Your jobs'")).text());
+    assert_eq!(live, shared);
     let table = cluster
         .user("CINFO_SNAPSHOT=/tmp/fresh cinfo gpus; CINFO_SNAPSHOT=/tmp/fresh cinfo --names");
     assert!(table.stdout.contains("From a snapshot") && table.stderr.contains("from a snapshot"));

@@ -6,11 +6,11 @@ use super::{
     pieces::{self, Piece},
     query::Query,
     sealed::SealedJobs,
-    sprio,
+    sprio, user_jobs,
 };
 use crate::{
     error::{Error, Result, SlurmCode, SlurmError},
-    model::{Cluster, Needs, Origin, PriorityFactors, Records},
+    model::{Cluster, Job, Needs, Origin, PriorityFactors, Records},
     process::diagnostics::trace,
     source::scontrol::{Kind, Parser},
 };
@@ -21,6 +21,10 @@ pub struct Answers {
     job_listing: String,
     priority_factors: Records<Vec<PriorityFactors>>,
     accounting_is_refused: bool,
+    /// As squeue lists them, until their records have come.
+    pub user_jobs: Option<Vec<Job>>,
+    /// scontrol has no node of the one name that was asked for.
+    pub lacks_the_node: bool,
     /// Reported only at the end: if the command then fails, that explains a bad record better.
     faults: Vec<(Kind, String)>,
 }
@@ -33,12 +37,20 @@ impl Answers {
             job_listing: String::new(),
             priority_factors: Records::if_found(None, needs.priority_factors),
             accounting_is_refused: false,
+            user_jobs: None,
+            lacks_the_node: false,
             faults: Vec::new(),
         }
     }
 
     pub fn take_piece(&mut self, kind: Kind, piece: &Piece) {
         let (text, _) = encoding_rs::UTF_8.decode_without_bom_handling(&piece.bytes);
+        if kind == Kind::Node {
+            self.lacks_the_node = text.starts_with("Node ") && text.ends_with(" not found\n");
+            if self.lacks_the_node {
+                return;
+            }
+        }
         let parsed = self.parse(kind, &text, piece.first_line);
         self.faults.extend(parsed.err().map(|fault| (kind, fault)));
     }
@@ -81,6 +93,15 @@ impl Answers {
                 self.priority_factors = Records::if_found(sprio::parse(&text), true)
             }
             (Query::Squeue, Ok(text)) => self.job_listing = text,
+            (Query::JobsOf(_), Ok(text)) => self.user_jobs = user_jobs::parse(&text),
+            (Query::EachJob, Ok(text)) => {
+                let records = user_jobs::without_prompts(&text);
+                if records.starts_with("JobId=") {
+                    self.user_jobs = None;
+                    self.parse(Kind::Job, &records, 1).map_err(Error::Read)?;
+                }
+            }
+            (Query::Show(Kind::Node), Err(_)) if self.lacks_the_node => {}
             (Query::Show(Kind::AssocMgr), Err(error)) if is_refusal(&error) => {
                 self.accounting_is_refused = true;
                 self.faults.retain(|&(kind, _)| kind != Kind::AssocMgr);
@@ -110,6 +131,9 @@ impl Answers {
         }
         let mut cluster = self.parser.finish(Origin::Scontrol, Timestamp::now());
         cluster.priority_factors = self.priority_factors;
+        if let Some(jobs) = self.user_jobs {
+            cluster.jobs = Records::Loaded(jobs);
+        }
         if self.accounting_is_refused {
             cluster.accounting = Records::Refused;
         }

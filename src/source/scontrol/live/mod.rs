@@ -6,6 +6,7 @@ pub mod query;
 mod sealed;
 mod settings;
 mod sprio;
+mod user_jobs;
 
 use std::{
     env, io,
@@ -18,7 +19,7 @@ use std::{
 use self::{
     answers::Answers,
     pieces::Piece,
-    query::{Query, queries},
+    query::{Query, of_one_user, queries},
 };
 use super::{Kind, sacctmgr};
 use crate::{
@@ -60,7 +61,7 @@ impl Scontrol {
 
     fn command(&self, query: Query, needs: &Needs) -> Command {
         let mut command = match query {
-            Query::Show(_) | Query::IfAllowed(_) => Command::new(&self.program),
+            Query::Show(_) | Query::IfAllowed(_) | Query::EachJob => Command::new(&self.program),
             other => Command::new(other.title()),
         };
         for (name, _) in env::vars_os() {
@@ -74,7 +75,11 @@ impl Scontrol {
             ("LC_ALL", "C"),
             ("SLURM_BITSTR_LEN", "0"),
         ]);
-        if query == Query::Show(Kind::Job) {
+        if query == Query::EachJob {
+            // With these, readline adds nothing to the prompt.
+            command.envs([("INPUTRC", "/dev/null"), ("TERM", "dumb")]);
+        }
+        if matches!(query, Query::Show(Kind::Job) | Query::EachJob) {
             command.env("SLURM_TIME_FORMAT", format!("%FT%T{}", self.seal));
         }
         match &self.cluster {
@@ -86,11 +91,13 @@ impl Scontrol {
         command
     }
 
-    fn start(&self, query: Query, needs: &Needs, news: &Sender<News>) -> io::Result<Guard> {
-        let input = match query {
-            Query::Sacctmgr => sacctmgr::commands(needs),
-            _ => String::new(),
-        };
+    fn start(
+        &self,
+        query: Query,
+        input: String,
+        needs: &Needs,
+        news: &Sender<News>,
+    ) -> io::Result<Guard> {
         let (printed, ended) = (news.clone(), news.clone());
         let on_end = move |outcome| _ = ended.send(News::Ended(query, outcome));
         if let Query::Show(Kind::Config) | Query::IfAllowed(Kind::Config) = query {
@@ -121,10 +128,34 @@ impl Scontrol {
     pub fn read(&self, needs: &Needs, wait: &Wait) -> Result<Cluster> {
         let mut answers = Answers::new(needs, self.seal.clone());
         self.ask(queries(needs), needs, wait, &mut answers)?;
+        if answers.lacks_the_node {
+            // All are loaded, to suggest the name that was meant.
+            let needs = Needs { only_node: None, ..needs.clone() };
+            self.ask([Query::Show(Kind::Node)], &needs, wait, &mut answers)?;
+        }
+        if of_one_user(needs).is_some() {
+            self.complete_user_jobs(needs, wait, &mut answers)?;
+        }
         if answers.needs_listing() {
             self.ask([Query::Squeue], needs, wait, &mut answers)?;
         }
         answers.finish()
+    }
+
+    /// Follows squeue's list with the records of those jobs, or failing that, of all.
+    fn complete_user_jobs(&self, needs: &Needs, wait: &Wait, answers: &mut Answers) -> Result<()> {
+        match &answers.user_jobs {
+            Some(jobs) if jobs.is_empty() || needs.only_job_states => return Ok(()),
+            Some(jobs) if user_jobs::commands(jobs).is_some() => {
+                self.ask([Query::EachJob], needs, wait, answers)?;
+                if answers.user_jobs.is_none() {
+                    return Ok(());
+                }
+            }
+            _ => {}
+        }
+        answers.user_jobs = None;
+        self.ask([Query::Show(Kind::Job)], needs, wait, answers)
     }
 
     /// Runs `queries` at the same time. The optional ones must come last.
@@ -138,7 +169,12 @@ impl Scontrol {
         let (sender, news) = mpsc::channel();
         let mut running = Vec::new();
         for query in queries {
-            match self.start(query, needs, &sender) {
+            let input = match query {
+                Query::Sacctmgr => Some(sacctmgr::commands(needs)),
+                Query::EachJob => answers.user_jobs.as_deref().and_then(user_jobs::commands),
+                _ => None,
+            };
+            match self.start(query, input.unwrap_or_default(), needs, &sender) {
                 Ok(guard) => running.push((query, guard)),
                 Err(error) if query.is_optional() => {
                     trace(format_args!("going on without `{}`: {error}", query.title()));

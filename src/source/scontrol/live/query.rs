@@ -1,9 +1,9 @@
 //! The commands that the scontrol back end runs.
 
-use super::{sealed, sprio};
+use super::{sealed, sprio, user_jobs};
 use crate::{
     model::{JobScope, Needs, Users},
-    source::scontrol::Kind,
+    source::{scontrol::Kind, users},
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -15,6 +15,10 @@ pub enum Query {
     Sacctmgr,
     Sprio,
     Squeue,
+    /// Which jobs one user has.
+    JobsOf(u32),
+    /// Those jobs in full, by commands on standard input.
+    EachJob,
 }
 
 impl Query {
@@ -23,7 +27,8 @@ impl Query {
             Self::Show(kind) | Self::IfAllowed(kind) => format!("scontrol show {}", kind.noun()),
             Self::Sacctmgr => "sacctmgr".to_owned(),
             Self::Sprio => "sprio".to_owned(),
-            Self::Squeue => "squeue".to_owned(),
+            Self::Squeue | Self::JobsOf(_) => "squeue".to_owned(),
+            Self::EachJob => Self::Show(Kind::Job).title(),
         }
     }
 
@@ -43,19 +48,30 @@ impl Query {
             }
             _ => None,
         };
+        // scontrol would take a name that starts with a hyphen for an option.
+        let node =
+            needs.only_node.as_deref().filter(|name| name.starts_with(char::is_alphanumeric));
+        let uid;
         let words = match self {
             Self::Show(kind) | Self::IfAllowed(kind) => {
-                let all =
-                    needs.all || (kind == Kind::Job && needs.jobs == Some(JobScope::Everywhere));
+                let all = needs.all
+                    || (kind == Kind::Job && needs.jobs.is_some_and(JobScope::takes_in_hidden));
                 let words = [
                     all.then_some("-a"),
                     matches!(kind, Kind::Node | Kind::Job).then_some("-d"),
                     Some("show"),
                     Some(kind.noun()),
                     number.as_deref(),
+                    node.filter(|_| kind == Kind::Node),
                     users.as_deref().filter(|_| kind == Kind::AssocMgr),
                 ];
                 words.into_iter().flatten().collect()
+            }
+            Self::EachJob => vec!["-a", "-d"],
+            Self::JobsOf(user) => {
+                uid = format!("--user={user}");
+                let words = [&uid, "--states=all", "--noheader", "--Format", user_jobs::FORMAT];
+                needs.all.then_some("--all").into_iter().chain(words).collect()
             }
             Self::Sacctmgr => vec!["--readonly", "--parsable2"],
             Self::Sprio => vec!["--noheader", "--format", sprio::FORMAT],
@@ -67,13 +83,23 @@ impl Query {
     }
 }
 
+/// The query for one user's jobs, if those are enough. Old releases of squeue list nothing for an
+/// id that has no name.
+pub fn of_one_user(needs: &Needs) -> Option<Query> {
+    match needs.jobs? {
+        JobScope::User(uid) => users::name_of(uid).map(|_| Query::JobsOf(uid)),
+        _ => None,
+    }
+}
+
 /// The optional ones come last.
 pub fn queries(needs: &Needs) -> impl Iterator<Item = Query> {
     let accounting = needs.accounting.is_some();
+    let of_one_user = of_one_user(needs);
     let wanted = [
         (Query::Show(Kind::Node), needs.nodes),
         (Query::Show(Kind::Partition), needs.partitions),
-        (Query::Show(Kind::Job), needs.jobs.is_some()),
+        (Query::Show(Kind::Job), needs.jobs.is_some() && of_one_user.is_none()),
         (Query::Show(Kind::Reservation), needs.reservations),
         (Query::Show(Kind::Config), needs.requires_settings()),
         (Query::Show(Kind::AssocMgr), accounting),
@@ -83,5 +109,8 @@ pub fn queries(needs: &Needs) -> impl Iterator<Item = Query> {
         (Query::Sacctmgr, accounting),
         (Query::Sprio, needs.priority_factors),
     ];
-    wanted.into_iter().filter_map(|(query, is_wanted)| is_wanted.then_some(query))
+    wanted
+        .into_iter()
+        .filter_map(|(query, is_wanted)| is_wanted.then_some(query))
+        .chain(of_one_user)
 }
