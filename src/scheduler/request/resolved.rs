@@ -54,6 +54,8 @@ pub struct ResolvedRequest {
     pub max_memory: Option<MemoryLimit>,
     /// The CPUs that it asked for, if `MaxMemPerCPU` changed them.
     pub cpus_before_memory: Option<u64>,
+    /// `MaxMemPerCPU` has multiplied the CPUs of each task, but not the least for a node.
+    pub has_multiplied_cpus: bool,
 }
 
 impl ResolvedRequest {
@@ -102,6 +104,7 @@ impl ResolvedRequest {
             asked_nodes: nodes,
             max_memory: partition.max_memory.or(config.max_memory).filter(|_| !is_unmetered),
             cpus_before_memory: None,
+            has_multiplied_cpus: false,
         };
         resolved.apply_nodelist(cluster);
         resolved.apply_node_limits(partition, qos);
@@ -166,6 +169,7 @@ impl ResolvedRequest {
         match self.memory.unwrap_or_else(|| all_memory(cluster, partition)) {
             Memory::PerCpu(mib) => {
                 let factor = mib.div_ceil(most);
+                self.has_multiplied_cpus = factor > 1;
                 self.cpus_per_task = self.cpus_per_task.saturating_mul(factor);
                 self.memory = Some(Memory::PerCpu(mib.div_ceil(factor)));
             }

@@ -66,10 +66,12 @@ pub fn check_site(case: &Case) -> Vec<Obstacle> {
     if membership.qos.is_some_and(|qos| qos.has(QosFlags::EnforceUsageThreshold)) {
         names.push("EnforceUsageThreshold".into());
     }
-    // The controller holds the job against this cap, but neither that selector nor Slurm's test does.
-    if job.selection.is_linear() && partition.caps_cpus() {
-        names.push("MaxCPUsPerNode".into());
-    }
+    // Under these, sbatch has been seen to refuse or hold a job that Slurm's own test accepts.
+    let beyond_the_test = [
+        ("MaxCPUsPerNode", job.selection.is_linear() && partition.caps_cpus()),
+        ("MaxMemPerCPU", job.has_multiplied_cpus && job.min_nodes > 1),
+    ];
+    names.extend(beyond_the_test.iter().filter(|it| it.1).map(|it| Text::from(it.0)));
     let doubts = [
         (!names.is_empty()).then(|| Doubt::NotModelled(natural::distinct(names))),
         (!of_layout.is_empty()).then(|| Doubt::Layout(natural::distinct(of_layout))),
@@ -81,7 +83,7 @@ pub fn check_site(case: &Case) -> Vec<Obstacle> {
 mod tests {
     use super::*;
     use crate::scheduler::{
-        Gres,
+        Gres, Memory,
         testing::{NOTHING, assert_rule, names},
     };
 
@@ -102,6 +104,9 @@ mod tests {
             ("node a; node b; SelectTypeParameters = CR_CORE,CR_LLN", |job| job.tasks = Some(9), "maybe Layout"),
             ("node a Gres=gpu:2(S:0-1); partition main LLN=YES",
              |job| (job.gres, job.tasks_per_node) = (vec![Gres::gpus(None, 1)], Some(2)), "maybe Layout"),
+            ("node a; node b; partition main MaxMemPerCPU=2048", |job| job.memory = Some(Memory::PerCpu(3072)), ""),
+            ("node a; node b; partition main MaxMemPerCPU=2048",
+             |job| (job.nodes, job.memory) = (Some(2..=2), Some(Memory::PerCpu(3072))), "maybe NotModelled"),
             ("node b; TopologyPlugin = topology/block", |job| job.sharing = Sharing::Nobody, ""),
             ("node b; TopologyPlugin = topology/block", |job| job.nodes = Some(2..=2), "maybe Layout"),
             ("node b; TopologyPlugin = topology/tree", |job| job.tasks = Some(8), ""),

@@ -2,9 +2,9 @@
 
 use super::{Case, accounting_limits, partition_access, time_limit};
 use crate::{
-    model::EnforcePartLimits,
+    model::{EnforcePartLimits, Text},
     scheduler::{
-        obstacle::{Cause, Doubt, Effect, Obstacle},
+        obstacle::{Cause, Doubt, Effect, Obstacle, QuotaBreach, QuotaLevel},
         placement::candidate::Candidate,
         policy::{membership::Membership, plugin_qos},
     },
@@ -43,12 +43,23 @@ fn holds_under(case: &Case, qos: &str) -> Option<Cause> {
     rules.iter().flat_map(|rule| rule(&case)).find(holds).map(|obstacle| obstacle.cause)
 }
 
-/// Plugins commonly fill in or rename what sbatch would refuse as it stands.
+/// Plugins commonly fill in or rename what sbatch would refuse as it stands. And where nothing
+/// points to one QOS, the limits of the case's own prove nothing.
 pub fn allow_for(case: &Case, obstacles: &mut [Obstacle]) {
-    if case.candidate.request.meets_submit_plugin(case.candidate.cluster) {
-        let open = obstacles.iter_mut().filter(|it| it.cause.is_checked_on_submission());
-        open.for_each(|obstacle| obstacle.effect = Effect::Uncertain);
+    let Candidate { cluster, submitter, request, partition, .. } = case.candidate;
+    if !request.meets_submit_plugin(cluster) {
+        return;
     }
+    let is_guess = |name: &Text| {
+        !cluster.qos_of_jobs_in(&partition.name).contains(name)
+            && !request.qos.iter().any(|asked| asked.eq_ignore_ascii_case(name))
+            && plugin_qos::possible(cluster, submitter, request, partition).len() > 1
+    };
+    let is_open = |obstacle: &&mut Obstacle| match &obstacle.cause {
+        Cause::Quota(QuotaBreach { level: QuotaLevel::Qos(name), .. }) => is_guess(name),
+        cause => cause.is_checked_on_submission(),
+    };
+    obstacles.iter_mut().filter(is_open).for_each(|it| it.effect = Effect::Uncertain);
 }
 
 #[cfg(test)]

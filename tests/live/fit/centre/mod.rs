@@ -8,8 +8,8 @@ use crate::{
     trial::{Case, Judge, Request, Score, Trial, ask_cinfo},
 };
 
-/// Of the 200 requests, on every release.
-const RIGHT_SO_FAR: usize = 181;
+/// Of every fifth request, on each release. The other four meet a private budget or an unknown QOS.
+const RIGHT_OF_40: usize = 36;
 
 fn centre() -> Cluster {
     Cluster::shared("centre", &["--centre"], |_| ())
@@ -38,8 +38,8 @@ fn assert_partitions_are_named(cases: &[Case]) {
     }
 }
 
-/// The scenario of `slow_no_claim_is_false_of_everyday_requests`, with nothing submitted. Replayed
-/// from its saved text it is nearly all `maybe`, as only here can `fit` ask Slurm's own test.
+/// Part of the scenario of `slow_no_claim_is_false_of_everyday_requests`, with nothing submitted.
+/// From its saved text it is nearly all `maybe`, as only here can `fit` ask Slurm's own test.
 #[test]
 #[ignore = "needs a test cluster"]
 fn recorded_verdicts_are_given_live() {
@@ -52,7 +52,7 @@ fn recorded_verdicts_are_given_live() {
 
     let mut judge = Judge::of_settled(&cluster);
     let mut right = 0;
-    for ((truth, request), backend) in recorded.zip(BACKENDS.into_iter().cycle()) {
+    for ((truth, request), backend) in recorded.step_by(5).zip(BACKENDS.into_iter().cycle()) {
         let request = Request::parse(request.trim());
         let answer = ask_cinfo(&mut judge, &request, backend);
         let row = request.row_in(&answer).unwrap_or_else(|| panic!("no row for {request}"));
@@ -60,11 +60,10 @@ fn recorded_verdicts_are_given_live() {
             right += 1;
         } else {
             println!("{truth}, not {}: {request}: {}", row["verdict"], row["reason"]);
-            assert!(row["verdict"] == "maybe" || row["verdict"] == "later", "a false claim");
+            assert_eq!(row["verdict"], "maybe", "a false claim");
         }
     }
-    println!("right: {right}");
-    assert!(right >= RIGHT_SO_FAR, "{right} right, down from {RIGHT_SO_FAR}");
+    assert!(right >= RIGHT_OF_40, "{right} right, down from {RIGHT_OF_40}");
 }
 
 #[test]

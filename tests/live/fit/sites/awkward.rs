@@ -78,6 +78,18 @@ const LAYOUTS: &[NamedSite] = &[
         ..AWKWARD
     },
     NamedSite {
+        name: "awkward-cpus-multiplied-for-memory",
+        settings: "SelectTypeParameters=CR_Socket_Memory
+                   PartitionName=lean Nodes=c[1-3],g[1-2] MaxMemPerCPU=4096",
+        cases: &[
+            (ANY, "user1 -p lean -N 2 --ntasks-per-node=1 --mem-per-cpu=6G"),
+            (ANY, "user1 -p lean -N 2 -n 2 --mem-per-cpu=6G"),
+            (ANY, "user1 -p lean -n 12 --mem-per-cpu=6G"),
+            (ANY, "user1 -p lean --ntasks-per-node=1 --mem-per-cpu=6G"),
+        ],
+        ..AWKWARD
+    },
+    NamedSite {
         name: "awkward-specialised-sockets",
         settings: "SelectTypeParameters=CR_Socket_Memory\nAllowSpecResourcesUsage=YES",
         edit: ("TmpDisk=20000", "TmpDisk=20000 CoreSpecCount=2"),
