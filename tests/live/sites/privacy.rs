@@ -44,7 +44,7 @@ fn jobs_and_reservations_are_unknown(cluster: &Cluster) {
     assert_has(row(&problems["problems"], "nodes", "c3"), json!({"empty_by": null}));
     assert_eq!(problems["maintenance"], Value::Null);
 
-    for view in ["gpus", "partitions", "partition-stats", "jobs", "jobs -u user2", "node c2"] {
+    for view in ["gpus", "partitions", "partition-stats", "jobs", "jobs -u user2", "node c3"] {
         assert_warns(cluster, view, "jobs are private");
     }
     // The controller's setting counts, even if this host's slurm.conf lacks it.
