@@ -245,6 +245,7 @@ fn is_numeric(unit: Unit) -> bool {
             | Unit::Load
             | Unit::Share
             | Unit::Hours
+            | Unit::Points
             | Unit::Seconds
             | Unit::Figures
     )

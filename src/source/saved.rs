@@ -14,7 +14,10 @@ use super::{
 };
 use crate::{
     error::{Error, Result},
-    model::{Cluster, History, HistoryQuery, Job, Needs, Origin, Records, Since, natural},
+    model::{
+        Cluster, History, HistoryQuery, Job, Needs, Origin, PriorityFactors, Records, Since,
+        natural,
+    },
     process::{diagnostics::timed, input, printable::excerpt},
 };
 
@@ -22,6 +25,9 @@ const DEMO: &str = include_str!("demo.txt");
 /// Whose accounts the demo has, and so who `--me` is there.
 pub const DEMO_USER: &str = "user1";
 const DEMO_HISTORY: &str = include_str!("demo_history.txt");
+/// The points for age, association and fair share of the demo's queue for GPUs.
+const DEMO_PRIORITIES: [(u32, [i64; 3]); 3] =
+    [(4145, [10, 3400, 710]), (4146, [10, 3400, 460]), (4147, [10, 3000, 200])];
 /// 2026-03-10T09:00:00Z, when the demo cluster was as its text says.
 const DEMO_TIME: Timestamp = Timestamp::constant(1_773_133_200, 0);
 
@@ -75,7 +81,15 @@ fn read_files(options: &SavedOptions, needs: &Needs, is_for_view: bool) -> Resul
         if needs.history.is_some() {
             sacct::take_tables("the demo", DEMO_HISTORY, &mut runs)?;
         }
-        let cluster = parser.finish(Origin::Demo, options.now.unwrap_or(DEMO_TIME));
+        let mut cluster = parser.finish(Origin::Demo, options.now.unwrap_or(DEMO_TIME));
+        let factors = DEMO_PRIORITIES.map(|(job, [age, association, fair_share])| {
+            PriorityFactors::new(
+                job,
+                "gpu".into(),
+                [age, association, fair_share, 0, 0, 0, 0, 0, 0],
+            )
+        });
+        cluster.priority_factors = Records::Loaded(factors.into());
         return Ok(of_text(cluster, Some(runs.finish()), needs));
     }
     // scontrol writes local time, with no zone.

@@ -440,3 +440,16 @@ fn an_array_past_a_submit_limit_is_told_the_size_that_fits() {
         assert!(ran.stdout.contains(&format!("has {tasks} tasks, and 70 would fit")), "{ran:#?}");
     }
 }
+
+#[test]
+fn each_part_of_a_priority_stands_beside_that_of_the_head_of_the_queue() {
+    let page = demo("why 4147").text();
+    assert!(
+        page.contains("Its priority is 3210, against 4120 for job 4145 at the head: "),
+        "{page}"
+    );
+    assert!(page.contains("fair share 200 against 710 (of 1000)"), "{page}");
+    let row = demo("why 4147 --json").json()["why"][0].take();
+    assert_eq!(row["head_job"], "4145");
+    assert_eq!(column(&row["priority_parts"], "scale"), json!([1000, 4000, 1000]));
+}

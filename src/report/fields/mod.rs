@@ -132,6 +132,8 @@ pub enum Unit {
     Load,
     Seconds,
     Hours,
+    /// Of priority, which may be below 0.
+    Points,
     Time,
     Percent,
     /// From 0 to 1.
@@ -165,6 +167,7 @@ impl Unit {
             Self::Load => "CPUs",
             Self::Seconds => "seconds",
             Self::Hours => "hours",
+            Self::Points => "points",
             Self::Time => "time",
             Self::Percent => "percent",
             Self::Share => "share",

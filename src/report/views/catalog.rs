@@ -5,7 +5,7 @@ use super::{
     job::array::ArrayTotals,
     limits::{access::Access, limit::LimitRow, share::ShareRow},
     partition_stats::ClassTotals,
-    why::{explanation::Explanation, fix::Fix},
+    why::{explanation::Explanation, fix::Fix, priority::PriorityPart},
 };
 use crate::{
     model::{Job, Node, Reservation},
@@ -60,6 +60,7 @@ pub fn entries() -> Vec<Entry> {
         nested::<ObstacleRow>(),
         entry::<Explanation>(),
         nested::<Fix>(),
+        nested::<PriorityPart>(),
         entry::<LimitRow>(),
         entry::<Access>(),
         entry::<Budget>(),

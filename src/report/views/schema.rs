@@ -83,6 +83,7 @@ fn field(about: &About) -> Value {
         Unit::Word(words) => json!({"type": "string", "enum": words}),
         Unit::Flag => json!({"type": "boolean"}),
         Unit::Count | Unit::Mib | Unit::Gb | Unit::Mhz | Unit::Seconds | Unit::Percent => count,
+        Unit::Points => json!({"type": "number"}),
         Unit::Load | Unit::Share | Unit::Hours => json!({"type": "number", "minimum": 0}),
         Unit::Time => json!({"type": "string", "format": "date-time"}),
         Unit::CountByType => json!({"type": "object", "additionalProperties": count}),

@@ -66,4 +66,25 @@ fn slow_fair_share_and_budgets_are_those_of_sshare() {
             );
         }
     }
+    the_parts_of_a_priority_are_those_of_sprio(&cluster);
+}
+
+fn the_parts_of_a_priority_are_those_of_sprio(cluster: &Cluster) {
+    let whole = "sbatch --parsable -o /dev/null -p cpu -N 6 --exclusive -t 60";
+    let submit = |user, options| {
+        let id =
+            cluster.run("login", user, &format!("{whole} {options} --wrap 'sleep 600'")).text();
+        id.trim().to_owned()
+    };
+    submit("user4", "");
+    cluster.wait_until("squeue -h -t running | grep .");
+    let (head, own) = (submit("user4", ""), submit("user1", "--nice=3"));
+    cluster.wait_until(&format!("squeue -h -j {own} -o %r | grep Priority"));
+    let why = cluster.view(&format!("why {own}"))["why"][0].take();
+    let (part, points) = (row(&why["priority_parts"], "factor", "fair share"), |id: &str| {
+        cluster.user(&format!("sprio -h -j {id} -o %F")).text().trim().parse::<f64>().unwrap()
+    });
+    assert_eq!((&why["head_job"], &part["scale"]), (&Value::from(&*head), &Value::from(10_000)));
+    assert_eq!([&part["points"], &part["head_points"]], [points(&own), points(&head)]);
+    assert_eq!(row(&why["priority_parts"], "factor", "nice")["points"], -3.0);
 }

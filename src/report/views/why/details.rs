@@ -105,21 +105,6 @@ pub fn endings(cluster: &Cluster, jobs: &[JobIndex]) -> Option<String> {
     (!running.is_empty()).then(|| format!("Ending: {}.", listed(running.iter().map(ending))))
 }
 
-pub fn priority(cluster: &Cluster, job: &Job) -> Option<String> {
-    let factors = cluster.priority_factors.iter().find(|factors| factors.job == job.number);
-    let parts = factors
-        .into_iter()
-        .flat_map(|factors| &factors.parts)
-        .map(|(name, part)| format!("{name} {part}"));
-    Some(match parts.collect::<Vec<_>>().as_slice() {
-        [] if !cluster.settings().weighs_priority => {
-            "Jobs go in the order of their submission.".to_owned()
-        }
-        [] => format!("Its priority is {}.", job.priority?),
-        parts => format!("Its priority is {}: {}.", job.priority?, parts.join(", ")),
-    })
-}
-
 pub fn listed(items: impl ExactSizeIterator<Item = String>) -> String {
     let rest = items.len().saturating_sub(MAX_NAMED);
     let named = items.take(MAX_NAMED).collect::<Vec<_>>().join(", ");

@@ -5,6 +5,7 @@ use jiff::Timestamp;
 use super::{
     details,
     fix::Fix,
+    priority::{self, PriorityPart},
     reasons::{self, Course, Meaning},
 };
 use crate::{
@@ -48,6 +49,9 @@ pub struct Explanation {
     pub obstacles: Vec<Obstacle>,
     pub obstacle_rows: Vec<ObstacleRow>,
     pub position: Option<u64>,
+    /// Of the jobs ahead of it, the one with the highest priority.
+    pub head: Option<JobIndex>,
+    pub priority_parts: Vec<PriorityPart>,
     pub estimated_start: Option<Timestamp>,
     pub start_is_bound: bool,
     /// Nothing is in its way, so it awaits only the next scheduling pass.
@@ -126,6 +130,15 @@ impl Row for Explanation {
             .nullable(),
         F::new("examined", Unit::Flag, |row, _| row.is_examined.into())
             .means("False for jobs that are only counted; name one to have it explained"),
+        F::new("head_job", Unit::Id, |row, scope| {
+            row.head.map(|job| scope.cluster.job(job).to_string()).into()
+        })
+        .means("Of the jobs ahead of it, the one with the highest priority")
+        .nullable(),
+        F::new("priority_parts", Unit::Rows(PriorityPart::KEY), |row, scope| {
+            fields::nested(&row.priority_parts, scope)
+        })
+        .means("What its priority is made of"),
     ];
 }
 
@@ -213,7 +226,17 @@ impl Explanation {
         let ahead = judgement.filter(|_| is_queued && cluster.all_jobs().is_some()).map(|it| {
             it.jobs_ahead.iter().map(|&job| cluster.job(job).count().unwrap_or(1)).sum::<u64>()
         });
+        let rivals = judgement.into_iter().flat_map(|it| it.jobs_ahead.iter().copied());
+        // `max_by_key` takes the last of equals.
+        let head = rivals.rev().max_by_key(|&job| cluster.job(job).priority);
         Self {
+            priority_parts: priority::parts(
+                cluster,
+                job,
+                head.map(|it| cluster.job(it)),
+                partition,
+            ),
+            head,
             is_examined: true,
             outlook,
             actor,

@@ -4,6 +4,7 @@ mod details;
 pub mod explanation;
 pub mod fix;
 mod groups;
+pub mod priority;
 mod prose;
 mod reasons;
 

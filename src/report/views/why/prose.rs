@@ -4,6 +4,7 @@ use super::{
     details::{self, endings, listed},
     explanation::{Explanation, Outlook, called},
     fix::Fix,
+    priority,
 };
 use crate::{
     model::{Cluster, Job, JobState, Measure, time::Limit},
@@ -218,7 +219,11 @@ fn item(
         _ => detail,
     };
     let more = match &obstacle.cause {
-        Cause::Priority => details::priority(cluster, explanation.job(cluster)),
+        Cause::Priority => {
+            let (job, head) =
+                (explanation.job(cluster), explanation.head.map(|it| cluster.job(it)));
+            priority::describe(cluster, job, head, &explanation.priority_parts)
+        }
         Cause::Gate(Gate::Dependency { has_failed: false, .. })
             if obstacle.effect == Effect::Permanent =>
         {
