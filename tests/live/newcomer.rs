@@ -51,3 +51,17 @@ fn what_a_user_is_offered_is_granted() {
         assert!(page.contains("Next maintenance: monthly, in "), "{page}");
     }
 }
+
+/// Slurm refuses the largest job that the model finds, as its nodes are on two islands.
+#[test]
+#[ignore = "needs a cluster"]
+fn slow_gpus_are_offered_at_the_centre_once_slurm_confirms_them() {
+    let mut cluster = Cluster::new(&["--centre"]);
+    cluster.viewer = "user3".into();
+    let gpus = cluster.view("gpus --me");
+    assert_eq!(row(&gpus["gpus"], "type", "a100")["mine"], 4);
+    for row in rows(&gpus["gpus"]) {
+        assert_fate(&cluster, row["mine_command"].as_str().unwrap(), "RUNNING");
+    }
+    assert!(cluster.view("gpus --me --no-confirm")["gpus"][0]["mine"].is_null());
+}

@@ -1,5 +1,7 @@
 //! The most GPUs of one type that a user could start a job on now.
 
+use std::mem::replace;
+
 use super::alternatives::greatest;
 use crate::{
     model::{Partition, TestReply, gpu::UNTYPED, time::Limit},
@@ -42,11 +44,18 @@ impl<'a> GpuSearch<'a> {
         Gres::gpus(Some(kind).filter(|&kind| kind != UNTYPED).map(String::from), count)
     }
 
-    /// If Slurm does not confirm the largest job, the answer is the largest that needs no test.
+    /// If Slurm does not confirm the largest job, the largest on one node is tried, and then the
+    /// largest that needs no test.
     pub fn most(&self, kind: &str) -> Most {
-        let goals = self.ask.map(|_| Verdict::Maybe).into_iter().chain([Verdict::Now]);
-        let mut largest = goals.filter_map(|goal| self.largest(kind, goal));
-        let found = largest.find_map(|(count, job, partition)| self.confirm(count, job, partition));
+        let tested = self.ask.map(|_| [(Verdict::Maybe, u64::MAX), (Verdict::Maybe, 1)]);
+        let searches = tested.into_iter().flatten().chain([(Verdict::Now, u64::MAX)]);
+        let mut too_many = u64::MAX;
+        let found = searches.filter_map(|(goal, nodes)| self.largest(kind, goal, nodes)).find_map(
+            |(count, job, partition)| {
+                let is_smaller = count < replace(&mut too_many, count);
+                is_smaller.then(|| self.confirm(count, job, partition))?
+            },
+        );
         let is_in_doubt = |partition: &&Partition| {
             let job = self.job(partition, &Membership::default(), 1, Self::gres(kind, 1));
             self.scheduler.judge(self.submitter, &job, partition).verdict <= Verdict::Maybe
@@ -66,7 +75,12 @@ impl<'a> GpuSearch<'a> {
     }
 
     /// The plain job with the most. Of equals, it is the one on the fewest nodes, under the defaults.
-    fn largest(&self, kind: &str, goal: Verdict) -> Option<(u64, Request, &'a Partition)> {
+    fn largest(
+        &self,
+        kind: &str,
+        goal: Verdict,
+        most_nodes: u64,
+    ) -> Option<(u64, Request, &'a Partition)> {
         let cluster = self.scheduler.cluster;
         let mut best: Option<(u64, Request, &Partition)> = None;
         for &partition in self.partitions {
@@ -90,9 +104,10 @@ impl<'a> GpuSearch<'a> {
                     (1..=greatest(1, most_per_node, |each| works(1, each)).unwrap_or(0)).rev()
                 {
                     let to_beat = best.as_ref().map_or(0, |&(count, ..)| count);
-                    let nodes = greatest(to_beat / each + 1, sizes.len() as u64, |nodes| {
-                        works(nodes, each)
-                    });
+                    let nodes =
+                        greatest(to_beat / each + 1, most_nodes.min(sizes.len() as u64), |nodes| {
+                            works(nodes, each)
+                        });
                     best = nodes.map(|nodes| (nodes * each, job(nodes, each), partition)).or(best);
                 }
             }

@@ -31,7 +31,9 @@ fn slow_fair_share_and_budgets_are_those_of_sshare() {
             };
             let (own, account) = (json(""), json("-A mllab"));
             assert_eq!((rows(&own["shares"]).len(), rows(&account["shares"]).len()), (5, 4));
-            let margin = if backend == "libslurm" { 0.0002 } else { 0.02 };
+            // scontrol prints two places, and the classic factor is worked out from those.
+            let of_text = if flags.is_empty() { 0.02 } else { 0.05 };
+            let margin = if backend == "libslurm" { 0.0002 } else { of_text };
             let listed = cluster.cells::<6>(
                 "sshare -anP -o Account,User,NormShares,EffectvUsage,FairShare,GrpTRESRaw",
             );

@@ -66,10 +66,10 @@ pub fn about_tests(answers: &[Answer], can_ask: bool) -> Vec<String> {
     let confirmed = answers.iter().filter(|answer| answer.judgement.confirmed == Some(true));
     let confirmed = Vec::from_iter(confirmed.map(|answer| &*answer.partition));
     let accepted = (!confirmed.is_empty())
-        .then(|| format!("sbatch --test-only accepts it in {}.", confirmed.join(", ")));
+        .then(|| format!("Slurm's own test (--test-only) accepts it in {}.", confirmed.join(", ")));
     let unasked =
         answers.iter().any(|answer| answer.judgement.awaits_test()).then(|| match can_ask {
-            true => format!("cinfo asks sbatch only {MAX_TESTS} times; give -p to settle a maybe."),
+            true => format!("cinfo asks Slurm only {MAX_TESTS} times; give -p to settle a maybe."),
             false => {
                 "A maybe here needs sbatch --test-only, which cinfo runs for your own job on a \
                   live cluster, without --watch or --no-confirm."

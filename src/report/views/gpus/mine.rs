@@ -76,7 +76,7 @@ impl Mine {
             types.iter().find(|row| row.mine.is_none_or(|it| it == 0 && row.counts.free > 0));
         lines.push(Paragraph::Text(match lacking {
             Some(row) => format!(
-                "`cinfo fit --gres={} -t 1h` tells what holds back {}.",
+                "`cinfo fit --gres={} -t 1h` tells more of {}.",
                 GpuSearch::gres(&row.kind, 1),
                 row.kind
             ),
