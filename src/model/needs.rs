@@ -109,6 +109,13 @@ impl WhoseRules {
 }
 
 impl Needs {
+    /// What every verdict rests on.
+    pub fn of_scheduler() -> Self {
+        let (nodes, partitions, reservations, policy) = (true, true, true, true);
+        let jobs = Some(JobScope::Everywhere);
+        Self { nodes, partitions, jobs, reservations, policy, ..Self::default() }
+    }
+
     /// The least that shows these jobs, if the controller has them.
     pub fn of_jobs(ids: &[String]) -> Self {
         let jobs = Some(Job::only_number(ids).map_or(JobScope::Everywhere, JobScope::Only));

@@ -18,17 +18,7 @@ pub struct Snapshot {
 impl Snapshot {
     /// The first round of a live read, and all of a saved one.
     pub fn needs() -> Needs {
-        Needs {
-            nodes: true,
-            partitions: true,
-            jobs: Some(JobScope::Everywhere),
-            reservations: true,
-            policy: true,
-            licenses: true,
-            all: true,
-
-            ..Needs::default()
-        }
+        Needs { licenses: true, all: true, ..Needs::of_scheduler() }
     }
 
     /// The second round: the partitions that are shown without `--all`, and the rules of every

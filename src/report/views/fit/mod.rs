@@ -13,7 +13,7 @@ use self::{answer::Answer, command_line::CommandLine, suggestion::Suggestion, te
 use super::limits::budget;
 use crate::{
     error::{Error, Result},
-    model::{Cluster, HistoryQuery, JobScope, Needs, Partition, Since, WhoseRules},
+    model::{Cluster, HistoryQuery, Needs, Partition, Since, WhoseRules},
     report::{
         Report, View,
         fields::layout::Layout,
@@ -55,15 +55,10 @@ pub struct Fit {
 impl View for Fit {
     fn needs(&self) -> Needs {
         Needs {
-            nodes: true,
-            partitions: true,
-            jobs: Some(JobScope::Everywhere),
-            reservations: true,
-            policy: true,
             licenses: !self.request.licenses.is_empty(),
             rules: Some(self.user.clone().map_or(WhoseRules::Viewer, WhoseRules::User)),
             history: self.since.map(HistoryQuery::of_waits),
-            ..Needs::default()
+            ..Needs::of_scheduler()
         }
     }
 

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use self::mine::Mine;
 use crate::{
     error::Result,
-    model::{Cluster, JobScope, JobState, Needs, WhoseRules, time::Limit},
+    model::{Cluster, JobState, Needs, WhoseRules, time::Limit},
     report::{
         Report, View,
         fields::{Field, Row, Scope, Subject, Unit, layout::Layout, value::Value},
@@ -197,17 +197,9 @@ fn add_stranded<'a>(report: &mut Report<'a>, stranded: Vec<Stranded>, scope: Sco
 
 impl View for Gpus {
     fn needs(&self) -> Needs {
-        let is_judged = self.mine.is_some();
-        Needs {
-            nodes: true,
-            partitions: true,
-            jobs: Some(JobScope::Everywhere),
-            preemption: true,
-            reservations: is_judged,
-            policy: is_judged,
-            rules: is_judged.then_some(WhoseRules::Viewer),
-            ..Needs::default()
-        }
+        let counted = Needs { reservations: false, policy: false, ..Needs::of_scheduler() };
+        let judged = Needs { rules: Some(WhoseRules::Viewer), ..Needs::of_scheduler() };
+        Needs { preemption: true, ..if self.mine.is_some() { judged } else { counted } }
     }
 
     fn report<'a>(&'a self, cluster: &'a Cluster) -> Result<Report<'a>> {

@@ -14,7 +14,7 @@ use self::explanation::{Explanation, Outlook};
 use crate::{
     error::{Error, Result},
     model::JobIndex,
-    model::{Cluster, HistoryQuery, Job, JobScope, Needs, Records, WhoseRules, natural},
+    model::{Cluster, HistoryQuery, Job, Needs, Records, WhoseRules, natural},
     report::{
         Report, View,
         fields::{Scope, layout::Layout},
@@ -41,11 +41,6 @@ pub struct Why {
 impl View for Why {
     fn needs(&self) -> Needs {
         Needs {
-            nodes: true,
-            partitions: true,
-            jobs: Some(JobScope::Everywhere),
-            reservations: true,
-            policy: true,
             // The job may be in a hidden partition, or behind one that is.
             all: true,
             rules: Some(match &self.user {
@@ -57,7 +52,7 @@ impl View for Why {
                 with_steps: true,
                 ..HistoryQuery::default()
             }),
-            ..Needs::default()
+            ..Needs::of_scheduler()
         }
     }
 
