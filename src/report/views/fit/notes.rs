@@ -61,22 +61,14 @@ pub fn about_request(cluster: &Cluster, request: &Request, variables: &[String])
     notes
 }
 
-/// What `sbatch --test-only` has confirmed, and what it was not asked.
-pub fn about_tests(answers: &[Answer], can_ask: bool) -> Vec<String> {
-    let confirmed = answers.iter().filter(|answer| answer.judgement.confirmed == Some(true));
-    let confirmed = Vec::from_iter(confirmed.map(|answer| &*answer.partition));
-    let accepted = (!confirmed.is_empty())
-        .then(|| format!("Slurm's own test (--test-only) accepts it in {}.", confirmed.join(", ")));
-    let unasked =
-        answers.iter().any(|answer| answer.judgement.awaits_test()).then(|| match can_ask {
-            true => format!("cinfo asks Slurm only {MAX_TESTS} times; give -p to settle a maybe."),
-            false => {
-                "A maybe here needs sbatch --test-only, which cinfo runs for your own job on a \
+/// Why Slurm's own test has not settled every doubt that it could.
+pub fn about_tests(answers: &[Answer], can_ask: bool) -> Option<String> {
+    answers.iter().any(|answer| answer.judgement.awaits_test()).then(|| match can_ask {
+        true => format!("cinfo asks Slurm only {MAX_TESTS} times; give -p to settle a maybe."),
+        false => "A maybe here needs sbatch --test-only, which cinfo runs for your own job on a \
                   live cluster, without --watch or --no-confirm."
-                    .to_owned()
-            }
-        });
-    accepted.into_iter().chain(unasked).collect()
+            .to_owned(),
+    })
 }
 
 pub fn first_unknown_node(cluster: &Cluster, list: &Hostlist) -> Option<String> {
@@ -103,7 +95,12 @@ pub fn closing(
     let timed = || answers.iter().map(|it| &it.judgement).filter(|it| it.estimated_start.is_some());
     let has_estimate = timed().any(|judgement| !judgement.start_is_bound);
     let has_bound = timed().any(|judgement| judgement.start_is_bound);
+    let confirmed = answers.iter().filter(|answer| answer.judgement.confirmed == Some(true));
+    let confirmed = Vec::from_iter(confirmed.map(|answer| &*answer.partition));
     let remarks = [
+        (!confirmed.is_empty()).then(|| {
+            format!("Slurm's own test (--test-only) accepts it in {}.", confirmed.join(", "))
+        }),
         usual_membership
             .map(|words| format!("The job runs under {words}; `cinfo limits` lists the choices.")),
         has_estimate.then(|| {
