@@ -158,12 +158,16 @@ pub struct GpusArgs {
 
 impl GpusArgs {
     pub fn resolve(self) -> Result<Show> {
-        let Self { me, no_confirm, rest: FilteredArgs { filter, common } } = self;
+        let Self { me, no_confirm, rest: FilteredArgs { filter, mut common } } = self;
         let (timeout, can_test) =
             (common.timeout(), common.is_live() && !common.is_watching() && !no_confirm);
         let test = move |options| sbatch_test::run("sbatch", options, None, timeout);
         let mine = me.then(|| -> Result<Mine> {
-            let usual = if common.is_live() { fit::usual_request()? } else { Request::default() };
+            let usual = if common.is_live() {
+                fit::usual_request(&mut common)?
+            } else {
+                Request::default()
+            };
             Ok(Mine { usual, tester: can_test.then(|| Tester::new(Box::new(test), false)) })
         });
         let (mine, layout) = (mine.transpose()?, common.layout_or(me.then(Mine::layout))?);

@@ -177,10 +177,10 @@ impl FitArgs {
     }
 }
 
-/// The job that sbatch's variables describe by themselves.
-pub fn usual_request() -> Result<Request> {
+/// The job that sbatch's variables describe by themselves. It is judged where sbatch would send it.
+pub fn usual_request(common: &mut CommonArgs) -> Result<Request> {
     let mut settings = Settings::new(settings::from_environment(Program::Sbatch))?;
-    settings.take("clusters");
+    settings.take("clusters").inspect(|clusters| common.default_to_clusters(clusters));
     settings.request()
 }
 
