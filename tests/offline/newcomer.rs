@@ -80,6 +80,13 @@ fn a_pasted_line_is_suggested_back_as_slurm_spells_it() {
 }
 
 #[test]
+fn a_line_of_several_components_is_not_judged_by_its_first() {
+    for line in ["srun -n1 a : -n9999 b", "salloc -n1 : -n9999", "sbatch -n1 : -n9999 job.sh"] {
+        demo(&format!("fit {line}")).fails(2, &["heterogeneous"]);
+    }
+}
+
+#[test]
 fn rows_that_are_ruled_out_fold_on_a_terminal_unless_nothing_is_left() {
     let rows = |arguments| demo(arguments).stdout.matches(" never ").count();
     assert_eq!(rows("fit -G a100:1 --width 80"), 0);

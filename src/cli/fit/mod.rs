@@ -95,6 +95,13 @@ impl FitArgs {
         } = self;
         let JobArgs(mut given) = job;
         let is_batch = program == Program::Sbatch;
+        // srun's components each have a command, so its colon may come late.
+        let has_colon = path.as_deref() == Some(Path::new(":"))
+            || (program == Program::Srun && arguments.iter().any(|word| word == ":"));
+        if has_colon {
+            let message = "heterogeneous jobs are not supported; ask about one component at a time";
+            return Err(Error::Usage(message.to_owned()));
+        }
         let Script { text, settings, unknown, mut warnings } =
             path.as_deref().filter(|_| is_batch).map(script::read).transpose()?.unwrap_or_default();
         if let Some(option) = arguments.iter().find(|word| is_batch && word.starts_with('-')) {
