@@ -21,9 +21,16 @@ pub fn estimate(case: &Case, obstacles: &[Obstacle]) -> Option<Estimate> {
     let now = candidate.cluster.now;
     let temporary = || obstacles.iter().filter(|obstacle| obstacle.effect == Effect::Temporary);
     let earliest = temporary().try_fold(now, |latest, it| Some(latest.max(clears(case, it)?)))?;
+    let wait_at_limit = temporary().filter_map(|obstacle| match &obstacle.cause {
+        Cause::Quota(breach) => queue.wait_at_limit(candidate, breach),
+        _ => None,
+    });
+    let wait_at_limit = wait_at_limit.max();
+    let earliest = earliest.max(wait_at_limit.map_or(now, |wait| wait.after(now)));
     let is_out_of_reach = temporary().any(|it| matches!(it.cause, Cause::BeyondBackfill { .. }));
+    let is_bound = is_out_of_reach || wait_at_limit.is_some();
     if earliest > now && !placement.victims().is_empty() {
-        return Some(Estimate { start: earliest, is_bound: is_out_of_reach });
+        return Some(Estimate { start: earliest, is_bound });
     }
 
     let rivals = Vec::from_iter(queue.rivals_of(candidate).iter().map(|rival| rival.job));
@@ -42,7 +49,7 @@ pub fn estimate(case: &Case, obstacles: &[Obstacle]) -> Option<Estimate> {
         let wait = queue.backlog().wait(candidate, placement.when_empty().nodes());
         start = start.max(wait.after(now));
     }
-    let is_bound = is_out_of_reach || !unscheduled.is_empty();
+    let is_bound = is_bound || !unscheduled.is_empty();
     (now < start && start < Timestamp::MAX).then_some(Estimate { start, is_bound })
 }
 

@@ -5,6 +5,7 @@
 
 mod backlog;
 mod caps;
+mod limit_backlog;
 mod pass;
 mod planner;
 mod reach;
