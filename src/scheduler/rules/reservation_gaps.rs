@@ -4,7 +4,7 @@ use super::Case;
 use crate::{
     model::{Reservation, ReservationFlags as Flags, time::Limit},
     scheduler::{
-        obstacle::{Cause, Obstacle},
+        obstacle::{Cause, Effect, Obstacle},
         placement::reservation_windows::Other,
     },
 };
@@ -25,8 +25,10 @@ pub fn check(case: &Case) -> Vec<Obstacle> {
     let in_the_way =
         too_short.into_iter().filter(|(_, it)| capable.nodes().any(|node| it.holds(node)));
     let widest = in_the_way.max_by_key(|&(gap, _)| gap);
+    // As with a drained node, sbatch queues the job, which is then stuck until someone acts.
+    let effect = if candidate.is_new() { Effect::Temporary } else { Effect::Permanent };
     Vec::from_iter(widest.map(|(gap, other)| {
-        Obstacle::permanent(Cause::ReservationGap { name: other.reservation.name.clone(), gap })
+        Obstacle::new(effect, Cause::ReservationGap { name: other.reservation.name.clone(), gap })
     }))
 }
 
@@ -56,10 +58,10 @@ mod tests {
             ("reservation r StartTime=@10:00 EndTime=@12:00", |job| job.time = minutes(23 * 60), ""),
             ("reservation r StartTime=@10:00 EndTime=@12:00 Flags=DAILY", |job| job.time = minutes(22 * 60), ""),
             ("reservation r StartTime=@10:00 EndTime=@12:00 Flags=DAILY",
-             |job| job.time = minutes(23 * 60), "never ReservationGap"),
+             |job| job.time = minutes(23 * 60), "later ReservationGap"),
             ("reservation r StartTime=@10:00 EndTime=@12:00 Flags=WEEKDAY", |job| job.time = minutes(23 * 60), ""),
             ("reservation r StartTime=@10:00 EndTime=@12:00 Flags=TIME_FLOAT",
-             |job| job.time = minutes(61), "never ReservationGap"),
+             |job| job.time = minutes(61), "later ReservationGap"),
         ]);
     }
 }
