@@ -3,13 +3,14 @@
 use super::Case;
 use crate::{
     model::{
-        Flags, QosFlags, Sharing, Text,
+        AllocationUnit, Flags, QosFlags, Sharing, Text,
         coverage::{Touches, Unmodelled},
         natural,
     },
     scheduler::{
+        Memory,
         obstacle::{Doubt, Obstacle},
-        placement::candidate::Candidate,
+        placement::{candidate::Candidate, survey::Survey},
         request::shape::Shape,
     },
 };
@@ -66,12 +67,7 @@ pub fn check_site(case: &Case) -> Vec<Obstacle> {
     if membership.qos.is_some_and(|qos| qos.has(QosFlags::EnforceUsageThreshold)) {
         names.push("EnforceUsageThreshold".into());
     }
-    // Under these, sbatch has been seen to refuse or hold a job that Slurm's own test accepts.
-    let beyond_the_test = [
-        ("MaxCPUsPerNode", job.selection.is_linear() && partition.caps_cpus()),
-        ("MaxMemPerCPU", job.has_multiplied_cpus && job.min_nodes > 1),
-    ];
-    names.extend(beyond_the_test.iter().filter(|it| it.1).map(|it| Text::from(it.0)));
+    names.extend(beyond_slurms_test(case, available).map(Text::from));
     let doubts = [
         (!names.is_empty()).then(|| Doubt::NotModelled(natural::distinct(names))),
         (!of_layout.is_empty()).then(|| Doubt::Layout(natural::distinct(of_layout))),
@@ -79,17 +75,41 @@ pub fn check_site(case: &Case) -> Vec<Obstacle> {
     doubts.into_iter().flatten().map(Obstacle::doubt).collect()
 }
 
+/// The settings under which Slurm may refuse or hold a job that its own test accepts.
+fn beyond_slurms_test(case: &Case, available: &Survey) -> impl Iterator<Item = &'static str> {
+    let Candidate { cluster, partition, job, .. } = case.candidate;
+    let spans_nodes = || case.placement.allocation(available).nodes > 1;
+    let pays_for_sockets = job.selection.unit == AllocationUnit::Socket
+        && matches!(job.memory, Some(Memory::PerCpu(_)));
+    let has_wide_core = |node| cluster.node(node).cpus_on_core() > job.cpus_per_task;
+    let settings = [
+        // The controller holds the job against this cap, but that selector does not.
+        ("MaxCPUsPerNode", job.selection.is_linear() && partition.caps_cpus()),
+        // The test stops before it rounds each node's share up to whole sockets.
+        ("CR_Socket", pays_for_sockets && spans_nodes()),
+        // Slurm keeps a core back for each further node, and may leave the first less than a task.
+        (
+            "MaxMemPerCPU",
+            job.has_multiplied_cpus && available.nodes().any(has_wide_core) && spans_nodes(),
+        ),
+    ];
+    settings.into_iter().filter_map(|(name, applies)| applies.then_some(name))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::scheduler::{
-        Gres, Memory,
+        Gres, Request,
         testing::{NOTHING, assert_rule, names},
     };
 
     #[test]
     #[rustfmt::skip]
     fn a_setting_leaves_a_doubt_only_where_it_could_matter() {
+        let sockets = "node a; node b; SelectTypeParameters = CR_SOCKET_MEMORY";
+        let over_the_limit: fn(&mut Request) =
+            |job| (job.nodes, job.memory) = (Some(2..=2), Some(Memory::PerCpu(3072)));
         assert_rule(check_site, &[
             ("", NOTHING, ""),
             ("NewLimit = 3", NOTHING, "maybe NotModelled"),
@@ -104,9 +124,11 @@ mod tests {
             ("node a; node b; SelectTypeParameters = CR_CORE,CR_LLN", |job| job.tasks = Some(9), "maybe Layout"),
             ("node a Gres=gpu:2(S:0-1); partition main LLN=YES",
              |job| (job.gres, job.tasks_per_node) = (vec![Gres::gpus(None, 1)], Some(2)), "maybe Layout"),
-            ("node a; node b; partition main MaxMemPerCPU=2048", |job| job.memory = Some(Memory::PerCpu(3072)), ""),
-            ("node a; node b; partition main MaxMemPerCPU=2048",
-             |job| (job.nodes, job.memory) = (Some(2..=2), Some(Memory::PerCpu(3072))), "maybe NotModelled"),
+            (sockets, |job| job.tasks = Some(2), ""),
+            (sockets, |job| job.tasks = Some(12), "maybe NotModelled"),
+            ("node a; node b; partition main MaxMemPerCPU=2048", over_the_limit, ""),
+            ("node a; node b Sockets=1 CoresPerSocket=2 ThreadsPerCore=4; partition main MaxMemPerCPU=2048",
+             over_the_limit, "maybe NotModelled"),
             ("node b; TopologyPlugin = topology/block", |job| job.sharing = Sharing::Nobody, ""),
             ("node b; TopologyPlugin = topology/block", |job| job.nodes = Some(2..=2), "maybe Layout"),
             ("node b; TopologyPlugin = topology/tree", |job| job.tasks = Some(8), ""),

@@ -84,7 +84,7 @@ const LAYOUTS: &[NamedSite] = &[
         cases: &[
             (ANY, "user1 -p lean -N 2 --ntasks-per-node=1 --mem-per-cpu=6G"),
             (ANY, "user1 -p lean -N 2 -n 2 --mem-per-cpu=6G"),
-            (ANY, "user1 -p lean -n 12 --mem-per-cpu=6G"),
+            (ANY, "user1 -p batch -n 12 --mem-per-cpu=6G"),
             (ANY, "user1 -p lean --ntasks-per-node=1 --mem-per-cpu=6G"),
         ],
         ..AWKWARD

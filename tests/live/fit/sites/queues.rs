@@ -22,6 +22,8 @@ const REACH: &[NamedSite] = &[
         name: "queue-of-arrays-fills-backfill",
         then: "many 30 user3 array -p gpu -w g1 --gres=gpu:4 -t 10 --array=1-50",
         cases: &[("later", "user1 -t 30")],
+        // For jobs this new, Slurm does not yet show how many of their tasks backfill has tried.
+        is_exotic: true,
         ..BEHIND_A_WIDE_JOB
     },
     NamedSite {
