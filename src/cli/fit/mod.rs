@@ -99,8 +99,7 @@ impl FitArgs {
         let has_colon = path.as_deref() == Some(Path::new(":"))
             || (program == Program::Srun && arguments.iter().any(|word| word == ":"));
         if has_colon {
-            let message = "heterogeneous jobs are not supported; ask about one component at a time";
-            return Err(Error::Usage(message.to_owned()));
+            return Err(Error::Usage(script::HETEROGENEOUS.to_owned()));
         }
         let Script { text, settings, unknown, mut warnings } =
             path.as_deref().filter(|_| is_batch).map(script::read).transpose()?.unwrap_or_default();

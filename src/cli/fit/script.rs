@@ -11,6 +11,9 @@ use crate::{
     process::{input, printable::excerpt},
 };
 
+pub const HETEROGENEOUS: &str =
+    "cinfo cannot judge a heterogeneous job; try each component's options alone";
+
 /// Slurm's own default limit.
 const MAX_SCRIPT_MIB: u64 = 4;
 /// Far more than any real script has. It bounds the work on one that is not.
@@ -138,9 +141,7 @@ pub type Found<'a> = (&'static SbatchOption, Option<&'a str>);
 /// Reads a word as getopt does; `None` for a long option that is not in the table.
 pub fn options_in(word: &str) -> Result<Option<Vec<Found<'_>>>, String> {
     if ["hetjob", "packjob", ":"].iter().any(|separator| separator.eq_ignore_ascii_case(word)) {
-        return Err(
-            "cinfo cannot judge a heterogeneous job; try each component's options alone".to_owned()
-        );
+        return Err(HETEROGENEOUS.to_owned());
     }
     if let Some(long) = word.strip_prefix("--").filter(|long| !long.is_empty()) {
         let (name, value) =

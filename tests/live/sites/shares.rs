@@ -80,7 +80,7 @@ fn the_parts_of_a_priority_are_those_of_sprio(cluster: &Cluster) {
     };
     submit("user4", "");
     cluster.wait_until("squeue -h -t running | grep .");
-    let (head, own) = (submit("user4", ""), submit("user1", "--nice=3"));
+    let (head, own) = (submit("user4", ""), submit("user1", "--nice=20000"));
     cluster.wait_until(&format!("squeue -h -j {own} -o %r | grep Priority"));
     let why = cluster.view(&format!("why {own}"))["why"][0].take();
     let (part, points) = (row(&why["priority_parts"], "factor", "fair share"), |id: &str| {
@@ -88,5 +88,5 @@ fn the_parts_of_a_priority_are_those_of_sprio(cluster: &Cluster) {
     });
     assert_eq!((&why["head_job"], &part["scale"]), (&Value::from(&*head), &Value::from(10_000)));
     assert_eq!([&part["points"], &part["head_points"]], [points(&own), points(&head)]);
-    assert_eq!(row(&why["priority_parts"], "factor", "nice")["points"], -3.0);
+    assert_eq!(row(&why["priority_parts"], "factor", "nice")["points"], -20_000.0);
 }
