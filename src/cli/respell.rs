@@ -69,10 +69,11 @@ fn put_command_first<'c>(root: &'c Command, words: &mut Vec<OsString>) -> Option
             let in_command = |command: &Command| takes_next(command, word.to_str()?);
             let in_any = || root.get_subcommands().find_map(|command| in_command(&built(command)));
             index += 1 + usize::from(in_command(root).or_else(in_any) == Some(true));
-        } else if words[index - 1] == "--watch" && is_number(&word) {
-            index += 1;
-        } else if !(take(&mut may_guess) && guesses::replace(words, index)) {
-            index += 1;
+        } else {
+            let is_interval = words[index - 1] == "--watch" && is_number(&word);
+            let is_replaced =
+                !is_interval && take(&mut may_guess) && guesses::replace(words, index);
+            index += usize::from(!is_replaced);
         }
     }
 }
