@@ -1,5 +1,7 @@
 //! A value as people read it.
 
+use std::sync::LazyLock;
+
 use jiff::tz::TimeZone;
 
 use super::marks;
@@ -10,6 +12,9 @@ use crate::{
 };
 
 const BAR_WIDTH: u64 = 10;
+
+/// On a host that names no zone, jiff would search the disk for one at each cell.
+static ZONE: LazyLock<TimeZone> = LazyLock::new(TimeZone::system);
 
 pub fn text_of(value: &Value) -> String {
     let mut text = String::new();
@@ -43,7 +48,7 @@ pub fn append(out: &mut String, value: &Value) {
             out.push('%');
         }
         Value::Time(time) => {
-            *out += &TimeZone::system().to_datetime(*time).strftime("%F %R").to_string()
+            *out += &ZONE.to_datetime(*time).strftime("%F %R").to_string()
         }
         Value::Duration(limit) => *out += &limit.briefly(),
         Value::Gpus(gpus) => {
