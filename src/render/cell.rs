@@ -47,9 +47,7 @@ pub fn append(out: &mut String, value: &Value) {
             out.push_str(itoa::Buffer::new().format((share.value * 100.0).round() as u64));
             out.push('%');
         }
-        Value::Time(time) => {
-            *out += &ZONE.to_datetime(*time).strftime("%F %R").to_string()
-        }
+        Value::Time(time) => *out += &ZONE.to_datetime(*time).strftime("%F %R").to_string(),
         Value::Duration(limit) => *out += &limit.briefly(),
         Value::Gpus(gpus) => {
             let used = |gpu: &Gpu| Value::pair(Value::or_unknown(gpu.used), gpu.total.into());
