@@ -133,8 +133,8 @@ fn each_end_is_told_with_its_cause() {
     let failed = submit(&cluster, "-J broken -o %x-%j.log", "echo no such input >&2; exit 3");
     let array = submit(&cluster, "--array 1-5", "exit $((SLURM_ARRAY_TASK_ID > 2))");
     let parts = submit(&cluster, "-n1 : -t 60 -n2", "srun true : true");
-    let (cancelled, requeued) =
-        (submit(&cluster, "", "sleep 600"), submit(&cluster, "", "sleep 600"));
+    // A shell that outlives its child would exit with 143, which sacct prints as 15.
+    let [cancelled, requeued] = [(); 2].map(|()| submit(&cluster, "", "exec sleep 600"));
     let never = submit(&cluster, "-J held --hold --array 1-9", "true");
     assert_eq!(cluster.user(&format!("cinfo job {never} --wait")).code, Some(5));
     cluster.user(&format!("cinfo job {cancelled} {requeued} --wait=start; scancel {never}")).text();

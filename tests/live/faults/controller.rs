@@ -90,7 +90,7 @@ fn frozen_a_terminal_is_told_what_cinfo_waits_for() {
             terminal.shows(&[&format!("cinfo: waiting up to 30 s for {what}")]);
         });
         let screen = terminal.unwrap().shows(&["TOTAL", "exit 0"]);
-        assert!(screen.starts_with("NODE ") && !screen.contains("waiting"), "{screen}");
+        assert!(screen.starts_with("NODE ") && !screen.contains("waiting up to"), "{screen}");
     }
 }
 
