@@ -46,6 +46,8 @@ impl ShareRow {
 
     fn name(&self) -> String {
         match &self.user {
+            // No row above it names the account, as where that is private.
+            Some(user) if self.depth == 0 => format!("{user} in {}", self.account),
             Some(user) => user.to_string(),
             None => format!("account {}", self.account),
         }

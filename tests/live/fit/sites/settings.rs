@@ -90,6 +90,7 @@ const SHARING: &[NamedSite] = &[
             ("never", "user1 -w ht1 --mincpus=10"),
             ("now", "user1 -w ht1 --mincpus=10 -c 2"),
         ],
+        is_exotic: true,
         ..PLAIN
     },
     NamedSite {
@@ -261,6 +262,7 @@ const PARTITION_RULES: &[NamedSite] = &[
             ("never", "user1 -p capped -w g3 -c 5 -t 10"),
             ("now", "user1 -p capped -w g3 --exclusive -t 10"),
         ],
+        is_exotic: true,
         ..PLAIN
     },
     NamedSite {

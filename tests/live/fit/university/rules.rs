@@ -129,23 +129,20 @@ fn slow_private_usage_is_unknown_and_not_unlimited() {
     cluster.wait_until("! sinfo -h -t unknown -o %N | grep .");
 
     let view = cluster.view("limits");
-    assert_eq!(limit(&view, "mllab", "gres/gpu"), None);
+    assert_has(limit(&view, "mllab", "gres/gpu").unwrap(), json!({"limit": 8, "used": null}));
     assert_has(limit(&view, "normal", "gres/gpu:a100").unwrap(), json!({"limit": 2}));
     for backend in BACKENDS {
-        for view in ["limits", "fit -p debug -G 1"] {
-            let ran = cluster.user(&format!("cinfo {view} --backend {backend} 2>&1"));
-            assert_eq!(ran.text().matches("PrivateData").count(), 1, "{view} by {backend}");
-        }
         let row = |gpus: &str| {
             let fit = format!("cinfo fit -p gpu -G {gpus} --json --backend {backend}");
             cluster.user(&format!("{fit} || (($? == 3))")).json()["fit"][0].take()
         };
-        // The partition's DenyAccounts might name one of the hidden accounts above the user's.
-        let verdict = if Cluster::runs_at_least("23.02") { "maybe" } else { "now" };
-        assert_eq!(row("1")["verdict"], verdict);
+        // slurmdbd tells the accounts above the user's, and the queue how many GPUs they hold.
+        assert_eq!(row("1")["verdict"], "now");
         // The user's own limits still show.
         let row = row("a100:4");
         assert_eq!(row["verdict"], "never");
         assert!(column(&row["obstacles"], "kind").contains(&"qos_limit"), "{row}");
     }
+    cluster.user("timeout 60 srun -p gpu -G 1 true").text();
+    assert!(cluster.user("cinfo limits").text().contains("\nuser1 in teaching "));
 }
