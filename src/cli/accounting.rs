@@ -1,8 +1,12 @@
 //! The arguments of `cinfo why` and `cinfo limits`.
 
-use super::{filters::job_id, options::CommonArgs, show::Show};
+use super::{
+    filters::{job_id, known_uid},
+    options::CommonArgs,
+    show::Show,
+};
 use crate::{
-    error::{Error, Result},
+    error::Result,
     report::views::{
         limits::{Limits, Whose},
         why::Why,
@@ -26,10 +30,8 @@ pub struct WhyArgs {
 
 impl WhyArgs {
     pub fn resolve(self) -> Result<Show> {
-        if let Some(name) = self.user.as_deref().filter(|_| self.common.is_live())
-            && users::uid_of(name).is_none()
-        {
-            return Err(Error::unknown("user", name, [], "Give a login name or a numeric id."));
+        if let Some(name) = self.user.as_deref().filter(|_| self.common.is_live()) {
+            known_uid(name)?;
         }
         let user = self.user.map(|user| user_name(user, &self.common));
         let view = Why { ids: self.ids, user, layout: self.common.layout()? };

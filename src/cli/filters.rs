@@ -99,6 +99,12 @@ pub struct JobFilterArgs {
     place: PlaceArgs,
 }
 
+/// The id of a user of this machine, given by name or number.
+pub fn known_uid(name: &str) -> Result<u32> {
+    users::uid_of(name)
+        .ok_or_else(|| Error::unknown("user", name, [], "Give a login name or a numeric id."))
+}
+
 impl JobFilterArgs {
     pub fn default_to_own(&mut self) {
         self.me |= self.user.is_empty() && self.account.is_empty();
@@ -109,15 +115,7 @@ impl JobFilterArgs {
         let (is_live, mut chosen) = (common.is_live(), Vec::new());
         let is_everyone = self.user.iter().any(|name| name == "all");
         for name in self.user.into_iter().filter(|_| !is_everyone) {
-            let uid = if is_live { users::uid_of(&name) } else { name.parse().ok() };
-            if is_live && uid.is_none() {
-                return Err(Error::unknown(
-                    "user",
-                    &name,
-                    [],
-                    "Give a login name or a numeric id.",
-                ));
-            }
+            let uid = if is_live { Some(known_uid(&name)?) } else { name.parse().ok() };
             chosen.push(User { name, uid });
         }
         if self.me && !is_everyone {

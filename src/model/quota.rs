@@ -42,6 +42,13 @@ pub enum Measure {
     WallMinutes,
 }
 
+impl Measure {
+    /// Whether its use stays counted after a job ends.
+    pub fn is_cumulative(&self) -> bool {
+        matches!(self, Self::TresMinutes(_) | Self::WallMinutes)
+    }
+}
+
 /// The use of each measure, whether or not it has a limit. One that is left out is 0.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Usage(pub Vec<(Measure, u64)>);

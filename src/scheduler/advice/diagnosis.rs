@@ -4,7 +4,7 @@ use std::{cell::OnceCell, mem::take};
 
 use super::{alternatives::Change, blockers::Blockers};
 use crate::{
-    model::{Cluster, JobId, JobIndex, JobState, Measure, Partition, QuotaScope},
+    model::{Cluster, JobId, JobIndex, JobState, Partition, QuotaScope},
     scheduler::{
         judge::Scheduler,
         obstacle::{Cause, Effect, Obstacle},
@@ -172,8 +172,7 @@ fn actor_for(obstacle: &Obstacle) -> Option<Actor> {
         _ if obstacle.effect != Effect::Permanent => None,
         Cause::Gate(Gate::Held(Hold::Admin)) | Cause::PartitionState(_) => Some(Actor::Admin),
         Cause::Quota(breach) => {
-            let is_budget = breach.scope == QuotaScope::Group
-                && matches!(breach.measure, Measure::TresMinutes(_) | Measure::WallMinutes);
+            let is_budget = breach.scope == QuotaScope::Group && breach.measure.is_cumulative();
             let is_shut = breach.limit == 0
                 || (is_budget && breach.used.is_some_and(|used| used >= breach.limit));
             Some(if is_shut { Actor::Admin } else { Actor::Owner })

@@ -132,8 +132,7 @@ impl AppliedQuota<'_> {
 
     /// Whether it caps what a group has spent so far.
     pub fn is_budget(&self) -> bool {
-        self.scope == QuotaScope::Group
-            && matches!(self.measure, Measure::TresMinutes(_) | Measure::WallMinutes)
+        self.scope == QuotaScope::Group && self.measure.is_cumulative()
     }
 
     pub fn is_on(&self, tres: &str) -> bool {

@@ -179,7 +179,7 @@ impl Answer {
     }
 
     /// The first obstacle that rules the job out, or else all of those that decide its verdict.
-    pub fn reason(&self) -> Option<String> {
+    fn reason(&self) -> Option<String> {
         let details = |decides: fn(&ObstacleRow) -> bool| {
             self.obstacles.iter().filter(move |row| decides(row)).map(|row| row.detail.as_str())
         };

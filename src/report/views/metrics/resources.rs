@@ -2,8 +2,7 @@
 
 use super::series::{Gauge, Label, MetricSet, bytes};
 use crate::{
-    model::JobState,
-    model::{NodeState, PartitionState},
+    model::{JobState, NodeState, PartitionState},
     report::fields::value::word_as_key,
     scheduler::GpuCounts,
     totals::{gpus, nodes::NodeTotals, partitions::PartitionTotals, subset::Subset},

@@ -233,8 +233,7 @@ fn item(
             if obstacle.effect == Effect::Temporary && breach.measure != Measure::RunningJobs =>
         {
             let asked = figure(&breach.measure, breach.asked);
-            let is_budget =
-                matches!(breach.measure, Measure::TresMinutes(_) | Measure::WallMinutes);
+            let is_budget = breach.measure.is_cumulative();
             let decay = is_budget.then(|| "What is spent decays or is reset in time.".to_owned());
             let relief = endings(cluster, &obstacle.jobs)
                 .or(decay.filter(|_| cluster.settings().usage_decays()));

@@ -162,7 +162,7 @@ impl Wording<'_> {
             (QuotaScope::Account, _) => format!("{subject} allows an account {amount}"),
             (QuotaScope::Group, _) => format!("{subject} allows {amount} in all"),
         };
-        let is_budget = matches!(measure, Measure::TresMinutes(_) | Measure::WallMinutes);
+        let is_budget = measure.is_cumulative();
         if *measure == Measure::SubmittedJobs && *asked > 1 {
             let used = used.unwrap_or(0);
             let room = limit.saturating_sub(used);
